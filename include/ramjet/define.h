@@ -1,0 +1,82 @@
+/** @file
+ * Your own functions as functors. The macros stand at file scope. */
+#ifndef RAMJET_DEFINE_H
+#define RAMJET_DEFINE_H
+
+#include "define_macros.h"
+#include "status.h"
+#include "types.h"
+
+RJ_BEGIN_
+
+/** Defines an ordinary static C function, and keeps its text for the GPU. It has 1 to 8 parameters, each a `T` or
+ * a pointer to a `T`. Pass it to an algorithm with rj_fn().
+ * @code
+ * RJ_FUNCTION(float, squared, (float x), { return x * x; });
+ * @endcode */
+#define RJ_FUNCTION(result, name, params, ...) \
+    static result name params __VA_ARGS__ RJ_DESCRIBE_(result, name, params, \
+                                                       RJ_TEXT_(result name params __VA_ARGS__))
+
+/** Declares types, constants and helpers for both the C compiler and the GPU. The file's RJ_FUNCTIONs see them. */
+#define RJ_DECLARE(...) __VA_ARGS__ RJ_DECLARE_(RJ_CAT_(rj_declaration, __COUNTER__), RJ_TEXT_(__VA_ARGS__))
+
+/** Describes an existing function whose signature rj_fn() cannot tell, so that the CPU can call it. */
+#define RJ_PROTOTYPE(result, name, params) RJ_DESCRIBE_(result, name, params, NULL)
+
+/** The address of any function. */
+typedef void (*rj_address)(void);
+
+/** Calls a function `n` times. `at[0]` is the result and `at[k]` the k-th argument; after each call each moves on
+ * by its `step`, in bytes. `at[arity + 1]` is the definition's `state`. */
+typedef void (*rj_loop)(ptrdiff_t n, char *const *at, const ptrdiff_t *step);
+
+/** Runs an operator along an array: `*total = f(*total, in[i])` for each `i` below `n`. Unless `out` is NULL,
+ * `out[i]` receives each new total. `out` may be `in`. */
+typedef void (*rj_fold)(ptrdiff_t n, const void *in, void *out, void *total);
+
+/** A parameter of a function. */
+typedef struct {
+    rj_type type;   /**< Its type, or the type that it points to. */
+    bool pointer;   /**< It is a pointer. */
+    bool read_only; /**< The type is const. */
+} rj_parameter;
+
+/** Flags of an rj_definition. */
+enum {
+    RJ_UNSIGNED_CHAR = 1, /**< In `source`, plain `char` is unsigned. */
+};
+
+/** What the macros record, and what a binding from another language fills in by hand.
+ * One without a `name` holds declarations alone. */
+typedef struct rj_definition {
+    size_t size;                /**< `sizeof(rj_definition)`, which lets later releases add members. */
+    const void *unit;           /**< Definitions with the same `unit` see each other, as in one C file. */
+    int order;                  /**< Its place within the unit. */
+    int line;                   /**< For messages. */
+    int arity;                  /**< The number of parameters. */
+    unsigned flags;             /**< RJ_UNSIGNED_CHAR, or 0. */
+    const char *file;           /**< For messages; may be NULL. */
+    const char *name;           /**< The function's name. */
+    const char *source;         /**< Its preprocessed C text, or NULL if it cannot run on the GPU. */
+    rj_address address;         /**< What rj_fn() knows it by; may be NULL. */
+    rj_loop loop;               /**< Its CPU form, or NULL if it has none. */
+    rj_fold fold;               /**< Speeds up an operator on the CPU; may be NULL. */
+    void *state;                /**< Handed to `loop`. */
+    rj_type returns;            /**< The type of its result. */
+    rj_parameter parameters[8]; /**< The first `arity` count. */
+} rj_definition;
+
+/** Copies a definition, with its strings, into the registry. `definition` itself is only a key from then on.
+ * On failure `rj_error_message(NULL)` says why. */
+RJ_API rj_status rj_register(const rj_definition *definition);
+
+/** Forgets a definition. No call may be using its unit. */
+RJ_API void rj_unregister(const rj_definition *definition);
+
+/** The functor of a registered definition. */
+RJ_API rj_functor rj_functor_from(const rj_definition *definition);
+
+RJ_END_
+
+#endif

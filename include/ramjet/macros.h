@@ -1,0 +1,66 @@
+/* The preprocessor's share of the public macros. Names that end in an underscore are private. */
+#ifndef RAMJET_MACROS_H
+#define RAMJET_MACROS_H
+
+#include <limits.h>
+#include <stddef.h>
+#include <stdint.h>
+
+// clang-format off
+#define RJ_CAT_(a, b) RJ_CAT2_(a, b)
+#define RJ_CAT2_(a, b) a##b
+#define RJ_TEXT_(...) #__VA_ARGS__
+#define RJ_OPEN_(...) __VA_ARGS__
+#define RJ_SECOND_(...) RJ_SECOND2_(__VA_ARGS__)
+#define RJ_SECOND2_(a, b, ...) b
+
+/* An array of T and its length. The call that is never made refuses an argument of another type,
+ * which the initialiser would take for the first word of a T. */
+#define RJ_LIST_(T, ...) (T[]){__VA_ARGS__}, sizeof((T[]){__VA_ARGS__}) / sizeof(T) * \
+    sizeof(((char (*)(RJ_SIXTEEN_(T), ...))0)(__VA_ARGS__, RJ_SIXTEEN_(*(T *)0)))
+#define RJ_SIXTEEN_(x) x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x
+
+/* C's arithmetic types with their kinds. The list stands twice because a macro cannot nest in itself. */
+#define RJ_CHAR_ (CHAR_MIN < 0 ? RJ_I8 : RJ_U8)
+#define RJ_LONG_ (sizeof(long) == 8 ? RJ_I64 : RJ_I32)
+#define RJ_ULONG_ (sizeof(long) == 8 ? RJ_U64 : RJ_U32)
+#define RJ_SCALARS_(m, ...) \
+    m(_Bool, RJ_BOOL, __VA_ARGS__) m(char, RJ_CHAR_, __VA_ARGS__) m(signed char, RJ_I8, __VA_ARGS__) \
+    m(unsigned char, RJ_U8, __VA_ARGS__) m(short, RJ_I16, __VA_ARGS__) m(unsigned short, RJ_U16, __VA_ARGS__) \
+    m(int, RJ_I32, __VA_ARGS__) m(unsigned, RJ_U32, __VA_ARGS__) m(long, RJ_LONG_, __VA_ARGS__) \
+    m(unsigned long, RJ_ULONG_, __VA_ARGS__) m(long long, RJ_I64, __VA_ARGS__) \
+    m(unsigned long long, RJ_U64, __VA_ARGS__) m(float, RJ_F32, __VA_ARGS__) m(double, RJ_F64, __VA_ARGS__)
+#define RJ_SCALARS2_(m, ...) \
+    m(_Bool, RJ_BOOL, __VA_ARGS__) m(char, RJ_CHAR_, __VA_ARGS__) m(signed char, RJ_I8, __VA_ARGS__) \
+    m(unsigned char, RJ_U8, __VA_ARGS__) m(short, RJ_I16, __VA_ARGS__) m(unsigned short, RJ_U16, __VA_ARGS__) \
+    m(int, RJ_I32, __VA_ARGS__) m(unsigned, RJ_U32, __VA_ARGS__) m(long, RJ_LONG_, __VA_ARGS__) \
+    m(unsigned long, RJ_ULONG_, __VA_ARGS__) m(long long, RJ_I64, __VA_ARGS__) \
+    m(unsigned long long, RJ_U64, __VA_ARGS__) m(float, RJ_F32, __VA_ARGS__) m(double, RJ_F64, __VA_ARGS__)
+
+/* A kind is chosen by a value, not by a pointer, so that qualifiers drop away. A solid type has char for void. */
+#define RJ_KIND_CASE_(T, kind, unused) T: kind,
+#define RJ_KIND_(T) _Generic((T *)0, void *: RJ_VOID, const void *: RJ_VOID, \
+    default: _Generic(*(RJ_SOLID_(T) *)1, RJ_SCALARS_(RJ_KIND_CASE_, ~) default: RJ_BYTES))
+#define RJ_SOLID_(T) __typeof__(*_Generic((T *)0, void *: (char *)0, const void *: (char *)0, default: (T *)0))
+#define RJ_TYPE_FIELDS_(T) {RJ_KIND_(T), _Alignof(RJ_SOLID_(T)), sizeof(RJ_SOLID_(T))}
+#define RJ_IS_CONST_(p) __builtin_types_compatible_p(__typeof__(*(p)) *, const __typeof__(*(p)) *)
+/* There is no array of void, so a void pointer does not compile. */
+#define RJ_STRIDE_(p) ((ptrdiff_t)sizeof(__typeof__(*(p))[1]))
+
+/* The signature of a plain pointer, as arity << 16 | result kind << 8 | parameter kind; 0 if unknown. */
+#define RJ_SIGNATURE_CASE_(T, t, R, r) R (*)(T): 1 << 16 | r << 8 | t, R (*)(T, T): 2 << 16 | r << 8 | t,
+#define RJ_SIGNATURE_ROW_(R, r, unused) RJ_SCALARS2_(RJ_SIGNATURE_CASE_, R, r)
+#define RJ_SIGNATURE_(f) _Generic((f), RJ_SCALARS_(RJ_SIGNATURE_ROW_, ~) \
+    int (*)(const void *, const void *): 2 << 16 | RJ_I32 << 8 | RJ_VOID, \
+    int (*)(const void *, const void *, void *): 3 << 16 | RJ_I32 << 8 | RJ_VOID, default: 0)
+// clang-format on
+
+/* A null pointer stays null, for the algorithm to report. The integer and the empty asm hide what p points to:
+ * shown a const pointer to a variable that is to receive a result, compilers warn that it is never set. */
+__attribute__((unused)) static inline const void *rj_address_(uintptr_t p, size_t offset)
+{
+    __asm__("" : "+r"(p));
+    return (const void *)(p ? p + offset : 0);
+}
+
+#endif

@@ -1,0 +1,29 @@
+/** @file
+ * Reductions.
+ *
+ * An operator must be associative. It need not commute, and needs no identity. The accumulator has the type that a
+ * function returns or, with a built-in, C's common type of the input and the output. Floating-point results repeat
+ * bit for bit on one backend and device model. */
+#ifndef RAMJET_REDUCE_H
+#define RAMJET_REDUCE_H
+
+#include "context.h"
+#include "types.h"
+
+RJ_BEGIN_
+
+/** `result[0] = init[0] op in[0] op in[1] ...`
+ * @code
+ * rj_reduce(rj, rj_array(x, n), rj_constant(0), rj_plus, rj_scalar(&sum));
+ * @endcode */
+RJ_CHECKED rj_status rj_reduce(rj_context *rj, rj_iter in, rj_iter init, rj_functor op, rj_iter result);
+
+/** For each run of keys, writes its first key and its values reduced by `op`. A run goes on while
+ * `same(previous, current)` holds. `count`, in host or device memory or NULL, receives the number of runs.
+ * If an output is too short for them, the call gives RJ_ERROR_LENGTH and still sets `count`. */
+RJ_CHECKED rj_status rj_reduce_by_key(rj_context *rj, rj_iter keys, rj_iter values, rj_iter keys_out,
+                                      rj_iter values_out, rj_functor same, rj_functor op, size_t *count);
+
+RJ_END_
+
+#endif

@@ -1,0 +1,25 @@
+/** @file
+ * Sorting. Every sort is stable, and keeps each element's bits.
+ *
+ * A comparator returns `bool` (`a` goes before `b`), has the signature of `qsort`'s or `qsort_r`'s, or is wrapped
+ * in rj_three_way(). One that is inconsistent still ends, and leaves a permutation of the input. */
+#ifndef RAMJET_SORT_H
+#define RAMJET_SORT_H
+
+#include "context.h"
+#include "types.h"
+
+RJ_BEGIN_
+
+/** Sorts `it` in place. */
+RJ_CHECKED rj_status rj_sort(rj_context *rj, rj_iter it, rj_functor before);
+
+/** Sorts `keys` in place, and moves each of `values` with its key. */
+RJ_CHECKED rj_status rj_sort_by_key(rj_context *rj, rj_iter keys, rj_iter values, rj_functor before);
+
+#define rj_stable_sort rj_sort               /**< Thrust's name for it. */
+#define rj_stable_sort_by_key rj_sort_by_key /**< Thrust's name for it. */
+
+RJ_END_
+
+#endif

@@ -1,0 +1,52 @@
+/** @file
+ * Element types, and the two kinds of value that describe a call: iterators and functors. */
+#ifndef RAMJET_TYPES_H
+#define RAMJET_TYPES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "linkage.h"
+#include "macros.h"
+
+/** What Ramjet knows of a type. 13 to 18 are reserved for half, bfloat16, float and double complex,
+ * and signed and unsigned 128-bit integers. */
+typedef enum {
+    RJ_VOID = 0,
+    RJ_BOOL = 1,
+    RJ_I8 = 2,
+    RJ_U8 = 3,
+    RJ_I16 = 4,
+    RJ_U16 = 5,
+    RJ_I32 = 6,
+    RJ_U32 = 7,
+    RJ_I64 = 8,
+    RJ_U64 = 9,
+    RJ_F32 = 10,
+    RJ_F64 = 11,
+    RJ_BYTES = 12, /**< Any other C type, known by size and alignment. */
+} rj_kind;
+
+/** An element type. */
+typedef struct {
+    uint16_t kind;      /**< An rj_kind. */
+    uint16_t alignment; /**< In bytes. */
+    uint32_t size;      /**< In bytes. */
+} rj_type;
+
+/** The rj_type of a C type or of an expression, which is not evaluated. */
+#define rj_type_of(...) ((rj_type)RJ_TYPE_FIELDS_(__typeof__(__VA_ARGS__)))
+
+/** A sequence to read or write. It is a plain value: copy, store and return it; there is nothing to free.
+ * A constructor cannot fail: it remembers a fault, and the algorithm that receives the iterator reports it. */
+typedef struct {
+    uint64_t opaque[80]; /**< Private. */
+} rj_iter;
+
+/** An operator, predicate, comparator or mapping. A plain value, as an rj_iter is. */
+typedef struct {
+    uint64_t opaque[80]; /**< Private. */
+} rj_functor;
+
+#endif

@@ -1,0 +1,20 @@
+/* C text to CUDA text: users' functions, rewritten so that they mean on the GPU what they mean in C. */
+#ifndef CODEGEN_TRANSLATE_H
+#define CODEGEN_TRANSLATE_H
+
+#include "lib/core/fault.h"
+#include "lib/functor/function.h"
+
+/* Appends the function, with what it needs of its unit, in a namespace of its own, and then
+ *
+ *     DEVICE void function<number>(void *result, void *argument1, ...)
+ *
+ * which calls it. Each pointer is the address of a value of the definition's type, aligned for it; a pointer
+ * parameter receives its address as it is. The text expects "basics.cuh" to have been included.
+ * Text that cannot be translated is RJ_ERROR_COMPILE, with the user's file and line, the construct and the cure. */
+bool translate_function(Text *out, const Function *function, unsigned number, Fault *fault);
+
+/* Turns the log of a failed compilation into RJ_ERROR_COMPILE, at the user's file and line where it names one. */
+void explain_compile_log(const char *log, Fault *fault);
+
+#endif

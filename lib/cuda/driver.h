@@ -1,0 +1,82 @@
+/* The CUDA driver, loaded with dlopen. Declaring the little that is used here lets the library build without the
+ * toolkit. The symbols are those of CUDA 12.0: several bare names are the 32-bit ABI. */
+#ifndef CUDA_DRIVER_H
+#define CUDA_DRIVER_H
+
+#include <stdint.h>
+
+#include "lib/core/fault.h"
+
+typedef int CUresult;
+typedef struct CUctx_st *CUcontext;
+typedef struct CUmod_st *CUmodule;
+typedef struct CUfunc_st *CUfunction;
+typedef struct CUstream_st *CUstream;
+typedef unsigned long long CUdeviceptr;
+
+enum {
+    CUDA_ERROR_OUT_OF_MEMORY = 2,
+    CUDA_ERROR_STUB_LIBRARY = 34,
+    CUDA_ERROR_NO_DEVICE = 100,
+
+    CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT = 16,
+    CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR = 75,
+    CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = 76,
+
+    CU_POINTER_ATTRIBUTE_MEMORY_TYPE = 2,
+    CU_POINTER_ATTRIBUTE_IS_MANAGED = 8,
+    CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL = 9,
+    CU_POINTER_ATTRIBUTE_RANGE_START_ADDR = 11,
+    CU_POINTER_ATTRIBUTE_RANGE_SIZE = 12,
+    CU_MEMORYTYPE_DEVICE = 2,
+
+    CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
+    CU_MEMHOSTALLOC_DEVICEMAP = 2,
+};
+
+/* X(member, symbol, parameters) */
+// clang-format off
+#define DRIVER_FUNCTIONS(X) \
+    X(init, cuInit, (unsigned flags)) \
+    X(version, cuDriverGetVersion, (int *version)) \
+    X(error_string, cuGetErrorString, (CUresult error, const char **string)) \
+    X(device_count, cuDeviceGetCount, (int *count)) \
+    X(device_get, cuDeviceGet, (int *device, int ordinal)) \
+    X(device_name, cuDeviceGetName, (char *name, int bytes, int device)) \
+    X(device_attribute, cuDeviceGetAttribute, (int *value, int attribute, int device)) \
+    X(retain_context, cuDevicePrimaryCtxRetain, (CUcontext *context, int device)) \
+    X(push_context, cuCtxPushCurrent_v2, (CUcontext context)) \
+    X(pop_context, cuCtxPopCurrent_v2, (CUcontext *context)) \
+    X(pointer_attributes, cuPointerGetAttributes, (unsigned count, int *attributes, void **values, CUdeviceptr at)) \
+    X(allocate, cuMemAlloc_v2, (CUdeviceptr *at, size_t bytes)) \
+    X(free, cuMemFree_v2, (CUdeviceptr at)) \
+    X(allocate_pinned, cuMemHostAlloc, (void **at, size_t bytes, unsigned flags)) \
+    X(free_pinned, cuMemFreeHost, (void *at)) \
+    X(copy, cuMemcpyAsync, (CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream)) \
+    X(set, cuMemsetD8Async, (CUdeviceptr to, unsigned char value, size_t bytes, CUstream stream)) \
+    X(synchronize, cuStreamSynchronize, (CUstream stream)) \
+    X(load_module, cuModuleLoadData, (CUmodule *module, const void *image)) \
+    X(unload_module, cuModuleUnload, (CUmodule module)) \
+    X(get_function, cuModuleGetFunction, (CUfunction *function, CUmodule module, const char *name)) \
+    X(set_function_attribute, cuFuncSetAttribute, (CUfunction function, int attribute, int value)) \
+    X(launch, cuLaunchKernel, (CUfunction function, unsigned blocks_x, unsigned blocks_y, unsigned blocks_z, \
+                               unsigned threads_x, unsigned threads_y, unsigned threads_z, unsigned shared_bytes, \
+                               CUstream stream, void **parameters, void **extra))
+// clang-format on
+
+typedef struct {
+#define DRIVER_MEMBER(member, symbol, parameters) CUresult(*member) parameters;
+    DRIVER_FUNCTIONS(DRIVER_MEMBER)
+} Driver;
+
+/* Usable once driver_start() or driver_is_loaded() has returned true. */
+extern Driver driver;
+
+/* Loads and initialises the driver. RJ_ERROR_UNAVAILABLE says why there is none. */
+bool driver_start(Fault *fault);
+/* Whether the process has the driver loaded. If not, no pointer can be a device pointer. Never initialises it. */
+bool driver_is_loaded(void);
+/* Turns the result of `doing` something, such as "launching a kernel", into a fault. True if it succeeded. */
+bool driver_check(CUresult result, const char *doing, Fault *fault);
+
+#endif

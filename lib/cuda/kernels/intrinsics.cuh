@@ -1,0 +1,118 @@
+/* All that kernels know of the hardware: inline PTX, warp intrinsics, barriers and atomics.
+ * Warp functions are called by all 32 lanes, and block functions by all threads that have not returned. */
+#pragma once
+
+#define DEVICE __device__ __forceinline__
+#define UNROLL _Pragma("unroll")
+#define ROLLED _Pragma("unroll 1")
+/* An entry point, for blocks of `threads`, of which a multiprocessor should have registers for `blocks`. */
+#define KERNEL(threads, blocks) extern "C" __global__ void __launch_bounds__(threads, blocks)
+/* Marks a kernel's parameter whose address may be taken without a copy. */
+#define UNIFORM const __grid_constant__
+
+typedef signed char i8;
+typedef unsigned char u8;
+typedef short i16;
+typedef unsigned short u16;
+typedef int i32;
+typedef unsigned u32;
+typedef long long i64;
+typedef unsigned long long u64;
+typedef float f32;
+typedef double f64;
+
+/* The widest access to memory. */
+struct alignas(16) Vector {
+    u32 x, y, z, w;
+};
+
+/* ---- Threads and blocks ---- */
+
+DEVICE u32 thread_index() { return threadIdx.x; }
+DEVICE u32 block_index() { return blockIdx.x; }
+DEVICE u32 block_count() { return gridDim.x; }
+
+/* The block's shared memory, as much as the launch asked for. Kernels declare no other. */
+DEVICE void *shared_memory()
+{
+    extern __shared__ __align__(128) char memory[];
+    return memory;
+}
+
+DEVICE void sync_block() { __syncthreads(); }
+/* A barrier that also tells whether `vote` holds for any thread. */
+DEVICE bool sync_block_any(bool vote) { return __syncthreads_or(vote); }
+
+/* ---- Warps ---- */
+
+DEVICE void sync_warp() { __syncwarp(); }
+DEVICE u32 ballot(bool vote) { return __ballot_sync(~0u, vote); }
+DEVICE u32 shuffle_word(u32 word, u32 lane) { return __shfl_sync(~0u, word, lane); }
+/* A lane with none `distance` below or above it keeps its own word. */
+DEVICE u32 shuffle_word_up(u32 word, u32 distance) { return __shfl_up_sync(~0u, word, distance); }
+DEVICE u32 shuffle_word_down(u32 word, u32 distance) { return __shfl_down_sync(~0u, word, distance); }
+
+/* ---- Bits ---- */
+
+DEVICE u32 count_ones(u32 bits) { return __popc(bits); }
+DEVICE u32 count_ones(u64 bits) { return __popcll(bits); }
+/* The places of the lowest and the highest set bit. There must be one. */
+DEVICE u32 lowest_one(u32 bits) { return __ffs(bits) - 1; }
+DEVICE u32 lowest_one(u64 bits) { return __ffsll(bits) - 1; }
+DEVICE u32 highest_one(u32 bits) { return 31 - __clz(bits); }
+DEVICE u32 highest_one(u64 bits) { return 63 - __clzll(bits); }
+DEVICE u64 multiply_high(u64 a, u64 b) { return __umul64hi(a, b); }
+
+/* ---- Atomics, on device or shared memory. Each returns the old value. ---- */
+
+template <class T> DEVICE T atomic_add(T *at, T value) { return atomicAdd(at, value); }
+template <class T> DEVICE T atomic_or(T *at, T value) { return atomicOr(at, value); }
+template <class T> DEVICE T atomic_max(T *at, T value) { return atomicMax(at, value); }
+template <class T> DEVICE T atomic_swap_if(T *at, T expected, T value) { return atomicCAS(at, expected, value); }
+
+/* ---- Words that blocks pass to each other while they run ---- */
+
+DEVICE u64 peek(const u64 *at)
+{
+    u64 word;
+    asm volatile("ld.relaxed.gpu.global.u64 %0, [%1];" : "=l"(word) : "l"(at) : "memory");
+    return word;
+}
+
+DEVICE void post(u64 *at, u64 word)
+{
+    asm volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(at), "l"(word) : "memory");
+}
+
+/* Orders this thread's accesses as other blocks see them. */
+DEVICE void fence() { __threadfence(); }
+/* Belongs in every loop that waits for another block. */
+DEVICE void nap() { __nanosleep(40); }
+
+/* ---- Moving data ---- */
+
+/* Starts a copy from device to shared memory, which this thread's await_copies() completes. */
+DEVICE void copy_async(Vector *to, const Vector *from)
+{
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"((u32)__cvta_generic_to_shared(to)), "l"(from)
+                 : "memory");
+#else
+    *to = *from;
+#endif
+}
+
+DEVICE void await_copies()
+{
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}
+
+/* A hint, from one thread, to bring device memory into the L2 cache. Both arguments are multiples of 16. */
+DEVICE void prefetch_bytes(const void *at, u32 bytes)
+{
+#if __CUDA_ARCH__ >= 900
+    asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(at), "r"(bytes));
+#endif
+}
