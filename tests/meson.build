@@ -1,0 +1,37 @@
+# test_NAME.c, for each NAME here, is a program of TESTs (see harness/harness.h), which runs once on each backend.
+topics = [
+  'kernels',
+]
+
+harness_dependencies = [
+  ramjet_dep,
+  dependency('cmocka'),
+  dependency('threads'),
+  meson.get_compiler('c').find_library('m'),
+  meson.get_compiler('c').find_library('dl'),
+]
+# Tests compare floats bit for bit with the GPU's, which fuses nothing unasked.
+harness_arguments = ['-D_GNU_SOURCE', '-ffp-contract=off']
+harness = static_library(
+  'harness',
+  files('harness/assertions.c', 'harness/data.c', 'harness/main.c', 'harness/memory.c'),
+  c_args: harness_arguments,
+  dependencies: harness_dependencies,
+  include_directories: '..',
+)
+harness_dep = declare_dependency(
+  compile_args: harness_arguments,
+  dependencies: harness_dependencies,
+  include_directories: '..',
+  link_whole: harness,
+)
+
+# Each backend's arguments to test().
+backends = {'cpu': {}, 'card': {'is_parallel': false}}
+
+foreach topic : topics
+  program = executable('test_' + topic, 'test_' + topic + '.c', dependencies: harness_dep)
+  foreach backend, arguments : backends
+    test(topic, program, args: backend, suite: backend, timeout: 600, kwargs: arguments)
+  endforeach
+endforeach

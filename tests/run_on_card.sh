@@ -1,0 +1,30 @@
+#!/bin/sh
+# Runs every test program in a folder on the GPU, with no need of Meson or the source tree.
+# The folder is this script's own unless one is named; `./dev bundle` makes one. With no GPU, the run fails.
+#
+#     run_on_card.sh [FOLDER]
+set -u
+folder=$(cd "${1:-$(dirname "$0")}" && pwd) || exit
+export LD_LIBRARY_PATH="$folder${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+logs=$(mktemp -d) || exit
+trap 'rm -r "$logs"' EXIT
+
+# The programs spend their time on the host, compiling and checking, so they run side by side.
+for program in "$folder"/test_*; do
+    [ -d "$program" ] && continue
+    log=$logs/${program##*/}
+    { timeout "${RAMJET_TEST_TIMEOUT:-300}" "$program" card >"$log" 2>&1 || echo "exit status $?" >>"$log"; } &
+done
+wait
+
+passed=0 failed=0 skipped=0
+for log in "$logs"/*; do
+    tally=$(grep -E '^[0-9]+ passed, [0-9]+ failed, [0-9]+ skipped$' "$log") || tally='0 passed, 1 failed, 0 skipped'
+    echo "${log##*/}: $tally"
+    grep -q '^exit status' "$log" && grep -B1 -vE '^\[ +(RUN|OK|PASSED) +\]|^\[=+\]' "$log"
+    # shellcheck disable=SC2086 # The tally's words become $1 to $6.
+    set -- $tally
+    passed=$((passed + $1)) failed=$((failed + $3)) skipped=$((skipped + $5))
+done
+echo "$passed passed, $failed failed, $skipped skipped"
+[ "$failed" = 0 ] && [ "$passed" != 0 ]

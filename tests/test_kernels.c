@@ -1,0 +1,77 @@
+/* One small job for each kernel: the program to give to compute-sanitizer.
+ *
+ *     compute-sanitizer --tool racecheck test_kernels card */
+#include "tests/harness/harness.h"
+#include "tests/harness/operators.h"
+
+enum { N = SEVERAL_TILES };
+
+RJ_FUNCTION(bool, by_high_half, (int32_t a, int32_t b), { return a >> 16 < b >> 16; });
+
+TEST(copy_kernel)
+{
+    const int32_t *in = random_integers(N, 1000);
+    int32_t *want = host_array(int32_t, N), *out = blank(int32_t, N);
+    for (size_t i = 0; i < N; i++) want[i] = -in[i];
+    assert_ok(rj_transform(rj, input(in, N), rj_array(out, N), rj_negate));
+    assert_items(out, want, N);
+}
+
+TEST(reduce_kernel)
+{
+    const uint32_t *in = random_array(uint32_t, N);
+    uint32_t want = 7, *out = blank(uint32_t, 1);
+    for (size_t i = 0; i < N; i++) want = compose32(want, in[i]);
+    assert_ok(rj_reduce(rj, input(in, N), rj_constant(7U), rj_fn(compose32), rj_scalar(out)));
+    assert_values(out, want);
+}
+
+TEST(scan_kernel)
+{
+    const uint32_t *in = random_array(uint32_t, N);
+    uint32_t *want = host_array(uint32_t, N), *out = blank(uint32_t, N);
+    for (size_t i = 0; i < N; i++) want[i] = i ? compose32(want[i - 1], in[i]) : in[i];
+    assert_ok(rj_inclusive_scan(rj, input(in, N), rj_array(out, N), rj_fn(compose32)));
+    assert_items(out, want, N);
+}
+
+TEST(keyed_scan_kernel)
+{
+    const int32_t *keys = random_runs(N, 300), *in = random_integers(N, 1000);
+    int32_t *want = host_array(int32_t, N), *out = blank(int32_t, N);
+    for (size_t i = 0; i < N; i++) want[i] = in[i] + (i && keys[i - 1] == keys[i] ? want[i - 1] : 0);
+    assert_ok(rj_inclusive_scan_by_key(rj, input(keys, N), input(in, N), rj_array(out, N), rj_equal_to, rj_plus));
+    assert_items(out, want, N);
+}
+
+TEST(compacting_scan_kernel)
+{
+    const int32_t *keys = random_runs(N, 9), *in = random_integers(N, 1000);
+    const size_t runs = (size_t)keys[N - 1] + 1;
+    int32_t *want = host_array(int32_t, runs), *out = blank(int32_t, runs);
+    size_t count = 0;
+    for (size_t i = 0; i < N; i++) want[keys[i]] += in[i];
+    assert_ok(rj_reduce_by_key(rj, input(keys, N), input(in, N), rj_array(blank(int32_t, runs), runs),
+                               rj_array(out, runs), rj_equal_to, rj_plus, &count));
+    assert_int_equal(count, runs);
+    assert_items(out, want, runs);
+}
+
+TEST(find_kernel)
+{
+    int32_t *in = host_array(int32_t, N);
+    size_t index = 0;
+    in[N - 9] = in[N - 2] = 1;
+    assert_ok(rj_find_if(rj, input(in, N), rj_nonzero, &index));
+    assert_int_equal(index, N - 9);
+}
+
+TEST(comparison_sort_kernels)
+{
+    int32_t *in = host_array(int32_t, N), *want = host_array(int32_t, N);
+    for (size_t i = 0; i < N; i++) want[i] = (int32_t)(i - N / 2) * (1 << 16);
+    for (size_t i = 0; i < N; i++) in[i] = want[i * 7919 % N];
+    int32_t *items = placed(in, N);
+    assert_ok(rj_sort(rj, rj_array(items, N), rj_fn(by_high_half)));
+    assert_items(items, want, N);
+}
