@@ -29,6 +29,22 @@ harness_dep = declare_dependency(
 # Each backend's arguments to test().
 backends = {'cpu': {}, 'card': {'is_parallel': false}}
 
+subdir('standin')
+if standin_found
+  backends += {'standin': {'env': standin_env, 'depends': standin_libraries}}
+
+  # These programs steer the stand-in, so they link it and run on nothing else.
+  foreach topic : ['standin']
+    program = executable(
+      'test_' + topic,
+      'test_' + topic + '.c',
+      c_args: '-DSAMPLES="@0@"'.format(meson.current_source_dir() / 'test_standin.cu'),
+      dependencies: [harness_dep, standin_dep],
+    )
+    test(topic, program, args: 'standin', suite: 'standin', timeout: 600, kwargs: backends['standin'])
+  endforeach
+endif
+
 foreach topic : topics
   program = executable('test_' + topic, 'test_' + topic + '.c', dependencies: harness_dep)
   foreach backend, arguments : backends

@@ -1,0 +1,204 @@
+/* The stand-in's device and context, and its failures on demand. */
+#include "tests/standin/internal.h"
+
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+Device device;
+unsigned long long seed;
+StandinUsage standin_held;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static uint64_t random_state;
+static struct CUctx_st {
+    bool retained;
+} primary;
+static _Thread_local unsigned contexts_pushed;
+static struct {
+    unsigned passes;
+    CUresult error;
+    const char *failed;
+} injection;
+
+void die(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("stand-in: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    abort();
+}
+
+void *zeroed(size_t bytes)
+{
+    void *memory = calloc(1, bytes);
+    if (!memory) die("out of host memory");
+    return memory;
+}
+
+uint64_t random_word(void)
+{
+    uint64_t word = random_state += 0x9E3779B97F4A7C15;
+    word = (word ^ word >> 32) * 0xD6E8FEB86659FD93;
+    return word ^ word >> 32;
+}
+
+void fill_with_garbage(void *at, size_t bytes)
+{
+    uint64_t *words = at, word = random_word();
+    for (size_t k = 0; k < bytes / sizeof word; k++) words[k] = word += 0x9E3779B97F4A7C15;
+    memcpy(words + bytes / sizeof word, &word, bytes % sizeof word);
+}
+
+int standin_lock(void)
+{
+    return pthread_mutex_lock(&lock);
+}
+
+void standin_unlock(const int *locked)
+{
+    (void)locked;
+    pthread_mutex_unlock(&lock);
+}
+
+void standin_fail_after(unsigned passes, CUresult error)
+{
+    LOCKED;
+    injection.passes = passes, injection.error = error, injection.failed = NULL;
+}
+
+const char *standin_stop_failing(void)
+{
+    LOCKED;
+    injection.error = 0;
+    return injection.failed;
+}
+
+CUresult standin_injected(const char *call)
+{
+    if (!injection.error || injection.failed || injection.passes--) return 0;
+    injection.failed = call;
+    return injection.error;
+}
+
+StandinUsage standin_usage(void)
+{
+    LOCKED;
+    return standin_held;
+}
+
+static Device choose_device(const char *name)
+{
+    static const Device devices[] = {{90, MOST_SHARED_BYTES}, {75, 64 << 10}, {80, 163 << 10}, {86, 99 << 10}};
+    for (size_t k = 0; k < sizeof devices / sizeof *devices; k++)
+        if (!name || strtol(name, NULL, 10) == devices[k].architecture) return devices[k];
+    die("RAMJET_STANDIN_SM is \"%s\"; choose 75, 80, 86 or 90", name);
+}
+
+CUresult cuInit(unsigned flags)
+{
+    LOCKED;
+    if (flags) return INVALID_VALUE;
+    if (device.architecture) return 0;
+    const char *chosen_seed = getenv("RAMJET_TEST_SEED");
+    random_state = seed = chosen_seed ? strtoull(chosen_seed, NULL, 0) : 0;
+    device = choose_device(getenv("RAMJET_STANDIN_SM"));
+    memory_start();
+    return 0;
+}
+
+CUresult cuDriverGetVersion(int *version)
+{
+    *version = 13000;
+    return 0;
+}
+
+CUresult cuGetErrorString(CUresult error, const char **string)
+{
+    switch (error) {
+    case INVALID_VALUE: *string = "invalid argument"; break;
+    case CUDA_ERROR_OUT_OF_MEMORY: *string = "out of memory"; break;
+    case INVALID_DEVICE: *string = "invalid device ordinal"; break;
+    case INVALID_IMAGE: *string = "device kernel image is invalid"; break;
+    case NOT_FOUND: *string = "named symbol not found"; break;
+    case ILLEGAL_ADDRESS: *string = "an illegal memory access was encountered"; break;
+    default: *string = NULL;
+    }
+    return *string ? 0 : INVALID_VALUE;
+}
+
+CUresult cuDeviceGetCount(int *count)
+{
+    *count = 1;
+    return 0;
+}
+
+static CUresult check_device(int ordinal)
+{
+    if (!device.architecture) die("a device is used before cuInit");
+    return ordinal ? INVALID_DEVICE : 0;
+}
+
+CUresult cuDeviceGet(int *handle, int ordinal)
+{
+    *handle = ordinal;
+    return check_device(ordinal);
+}
+
+CUresult cuDeviceGetName(char *name, int bytes, int handle)
+{
+    snprintf(name, (size_t)bytes, "Ramjet stand-in");
+    return check_device(handle);
+}
+
+CUresult cuDeviceGetAttribute(int *value, int attribute, int handle)
+{
+    enum { MOST_SHARED_BYTES_BY_OPT_IN = 97 };
+    switch (attribute) {
+    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: *value = MULTIPROCESSORS; break;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: *value = device.architecture / 10; break;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: *value = device.architecture % 10; break;
+    case MOST_SHARED_BYTES_BY_OPT_IN: *value = device.most_shared_bytes; break;
+    default: die("device attribute %d is unknown here; add it to %s", attribute, __FILE__);
+    }
+    return check_device(handle);
+}
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, int handle)
+{
+    LOCKED;
+    primary.retained = true;
+    *context = &primary;
+    return check_device(handle);
+}
+
+void require_context(const char *call)
+{
+    if (!contexts_pushed) die("%s is called with no current context", call);
+}
+
+CUresult cuCtxPushCurrent_v2(CUcontext context)
+{
+    if (context != &primary || !primary.retained) die("the context to push was never retained");
+    contexts_pushed++;
+    return 0;
+}
+
+CUresult cuCtxPopCurrent_v2(CUcontext *context)
+{
+    require_context(__func__);
+    contexts_pushed--;
+    if (context) *context = &primary;
+    return 0;
+}
+
+CUresult cuCtxGetCurrent(CUcontext *context)
+{
+    *context = contexts_pushed ? &primary : NULL;
+    return 0;
+}

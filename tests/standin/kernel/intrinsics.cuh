@@ -1,0 +1,137 @@
+/* The second version of lib/cuda/kernels/intrinsics.cuh, with the same names in the same order.
+ * A new warp function is a few lines over standin_exchange(); a new atomic is one over read_and_update(). */
+#pragma once
+
+extern "C" {
+#include "emulator.h"
+extern const char __ehdr_start[] __attribute__((visibility("hidden"))),
+    _end[] __attribute__((visibility("hidden")));
+}
+
+#define DEVICE inline
+#define UNROLL
+#define ROLLED
+#define UNIFORM const
+
+/* build.sh rewrites `KERNEL(threads, blocks) name(parameters)` to this. */
+#define STANDIN_KERNEL(name, parameters, ...) \
+    static void name parameters; \
+    extern "C" __attribute__((visibility("default"))) const Entry standin_entry_##name = \
+        standin_entry<name>(name, #name, __VA_ARGS__); \
+    static void name parameters
+
+template <auto kernel, class A, class B> void standin_run(const void *first, const void *second)
+{
+    kernel(*(const A *)first, *(const B *)second);
+}
+
+template <auto kernel, class A, class B>
+constexpr Entry standin_entry(void (*)(A, B), const char *name, unsigned threads, unsigned)
+{
+    static_assert(sizeof(A) + sizeof(B) <= 4096, "a kernel's parameters hold 4 KiB");
+    return {name, threads, {sizeof(A), sizeof(B)}, standin_run<kernel, A, B>, __ehdr_start, _end};
+}
+
+/* The last parameter of a function at which threads meet. */
+#define CALL_SITE int line = __builtin_LINE()
+/* Marks a function whose accesses are not checked as a kernel's are. */
+#define UNCHECKED __attribute__((no_sanitize("kernel-address", "alignment")))
+
+typedef signed char i8;
+typedef unsigned char u8;
+typedef short i16;
+typedef unsigned short u16;
+typedef int i32;
+typedef unsigned u32;
+typedef long long i64;
+typedef unsigned long long u64;
+typedef float f32;
+typedef double f64;
+
+struct alignas(16) Vector {
+    u32 x, y, z, w;
+};
+
+/* ---- Threads and blocks ---- */
+
+DEVICE u32 thread_index() { return standin_thread(); }
+DEVICE u32 block_index() { return standin_block(); }
+DEVICE u32 block_count() { return standin_blocks(); }
+DEVICE void *shared_memory() { return standin_shared(); }
+DEVICE void sync_block(CALL_SITE) { standin_sync_block(false, line); }
+DEVICE bool sync_block_any(bool vote, CALL_SITE) { return standin_sync_block(vote, line); }
+
+/* ---- Warps ---- */
+
+DEVICE void sync_warp(CALL_SITE) { standin_sync_warp(line); }
+DEVICE u32 ballot(bool vote, CALL_SITE) { return standin_ballot(vote, line); }
+UNCHECKED DEVICE u32 shuffle_word(u32 word, u32 lane, CALL_SITE) { return standin_exchange(word, line)[lane % 32]; }
+
+DEVICE u32 shuffle_word_up(u32 word, u32 distance, CALL_SITE)
+{
+    const u32 lane = thread_index() % 32;
+    return shuffle_word(word, lane >= distance ? lane - distance : lane, line);
+}
+
+DEVICE u32 shuffle_word_down(u32 word, u32 distance, CALL_SITE)
+{
+    const u32 lane = thread_index() % 32;
+    return shuffle_word(word, lane + distance < 32 ? lane + distance : lane, line);
+}
+
+/* ---- Bits. With no bit set, these give what the card does. ---- */
+
+DEVICE u32 count_ones(u32 bits) { return __builtin_popcount(bits); }
+DEVICE u32 count_ones(u64 bits) { return __builtin_popcountll(bits); }
+DEVICE u32 lowest_one(u32 bits) { return __builtin_ffs(bits) - 1; }
+DEVICE u32 lowest_one(u64 bits) { return __builtin_ffsll(bits) - 1; }
+DEVICE u32 highest_one(u32 bits) { return bits ? 31 - __builtin_clz(bits) : -1; }
+DEVICE u32 highest_one(u64 bits) { return bits ? 63 - __builtin_clzll(bits) : -1; }
+DEVICE u64 multiply_high(u64 a, u64 b) { return (unsigned __int128)a * b >> 64; }
+
+/* ---- Atomics. One thread runs at a time. ---- */
+
+template <class T, class Update> UNCHECKED DEVICE T read_and_update(T *at, Update update)
+{
+    standin_atomic(at, sizeof(T));
+    const T old = *at;
+    *at = update(old);
+    return old;
+}
+
+template <class T> DEVICE T atomic_add(T *at, T value)
+{
+    return read_and_update(at, [=](T old) { return old + value; });
+}
+
+template <class T> DEVICE T atomic_or(T *at, T value)
+{
+    return read_and_update(at, [=](T old) { return old | value; });
+}
+
+template <class T> DEVICE T atomic_max(T *at, T value)
+{
+    return read_and_update(at, [=](T old) { return old < value ? value : old; });
+}
+
+template <class T> DEVICE T atomic_swap_if(T *at, T expected, T value)
+{
+    return read_and_update(at, [=](T old) { return old == expected ? value : old; });
+}
+
+/* ---- Words that blocks pass to each other while they run ---- */
+
+DEVICE u64 peek(const u64 *at) { return standin_poll(), *at; }
+DEVICE void post(u64 *at, u64 word) { *at = word, standin_posted(); }
+DEVICE void fence() {}
+DEVICE void nap() { standin_poll(); }
+
+/* ---- Moving data ---- */
+
+DEVICE void copy_async(Vector *to, const Vector *from) { standin_copy_async(to, from, sizeof(Vector)); }
+DEVICE void await_copies() { standin_await_copies(); }
+
+DEVICE void prefetch_bytes(const void *at, u32 bytes)
+{
+    standin_require(((size_t)at | bytes) % 16 == 0, "a prefetch is not in multiples of 16 bytes");
+}

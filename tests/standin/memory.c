@@ -1,0 +1,134 @@
+/* Device, pinned and managed memory. The host faults if it touches device memory, or any that was freed. */
+#include "tests/standin/internal.h"
+
+#include <sys/mman.h>
+
+enum { MOST_BYTES = 2000 << 20, MEMORY_TYPE_HOST = 1, READ_WRITE = PROT_READ | PROT_WRITE };
+enum { RESERVE = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE };
+
+char *arena;
+Allocation allocations[SLOTS];
+/* A protection key opens device memory without a system call, and to one thread. -1 if the CPU has none. */
+static int key;
+
+static char *start_of(const Allocation *allocation)
+{
+    return arena + ((size_t)(allocation - allocations) << SLOT_BITS) + MARGIN;
+}
+
+void memory_start(void)
+{
+    arena = mmap(NULL, (size_t)SLOTS << SLOT_BITS, PROT_NONE, RESERVE, -1, 0);
+    if (arena == MAP_FAILED) die("cannot reserve addresses for device memory: %m");
+    key = pkey_alloc(0, PKEY_DISABLE_ACCESS);
+}
+
+void memory_open(bool open)
+{
+    if (key >= 0) pkey_set(key, open ? 0 : PKEY_DISABLE_ACCESS);
+    for (const Allocation *each = allocations; key < 0 && each < allocations + SLOTS; each++)
+        if (each->kind == DEVICE_MEMORY) mprotect(start_of(each), each->bytes, open ? READ_WRITE : PROT_NONE);
+}
+
+/* Slots are taken in turn, so that a stale pointer stays invalid for long. */
+static Allocation *free_slot(void)
+{
+    static size_t turn;
+    while (allocations[turn % SLOTS].kind != FREE) turn++;
+    return &allocations[turn++ % SLOTS];
+}
+
+static CUresult allocate(MemoryKind kind, CUdeviceptr *at, size_t bytes)
+{
+    if (!bytes) return INVALID_VALUE;
+    if (bytes > MOST_BYTES - standin_held.bytes || standin_held.allocations == SLOTS)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    Allocation *allocation = free_slot();
+    char *start = start_of(allocation);
+    if (mprotect(start, bytes, READ_WRITE)) return CUDA_ERROR_OUT_OF_MEMORY;
+    fill_with_garbage(start, bytes);
+    if (kind == DEVICE_MEMORY) pkey_mprotect(start, bytes, key < 0 ? PROT_NONE : READ_WRITE, key);
+    *allocation = (Allocation){kind, bytes};
+    standin_held.allocations++, standin_held.bytes += bytes;
+    *at = (uintptr_t)start;
+    return 0;
+}
+
+static CUresult release(void *at, bool pinned)
+{
+    ptrdiff_t offset;
+    const Allocation *allocation = allocation_near(at, &offset);
+    if (!at) return 0;
+    if (!allocation || offset || allocation->kind == FREE || (allocation->kind == PINNED_MEMORY) != pinned)
+        die("%p is freed, but is not the start of a live allocation of that kind", at);
+    queue_drain();
+    if (mmap(at, allocation->bytes, PROT_NONE, RESERVE | MAP_FIXED, -1, 0) != at) die("cannot free memory: %m");
+    standin_held.allocations--, standin_held.bytes -= allocation->bytes;
+    allocations[allocation - allocations] = (Allocation){FREE, 0};
+    return 0;
+}
+
+CUresult cuMemAlloc_v2(CUdeviceptr *at, size_t bytes)
+{
+    FALLIBLE;
+    return allocate(DEVICE_MEMORY, at, bytes);
+}
+
+CUresult cuMemAllocManaged(CUdeviceptr *at, size_t bytes, unsigned flags)
+{
+    FALLIBLE;
+    return flags ? allocate(MANAGED_MEMORY, at, bytes) : INVALID_VALUE;
+}
+
+CUresult cuMemHostAlloc(void **at, size_t bytes, unsigned flags)
+{
+    FALLIBLE;
+    (void)flags;
+    CUdeviceptr address = 0;
+    const CUresult result = allocate(PINNED_MEMORY, &address, bytes);
+    *at = (void *)address;
+    return result;
+}
+
+CUresult cuMemFree_v2(CUdeviceptr at)
+{
+    IN_CONTEXT;
+    return release((void *)at, false);
+}
+
+CUresult cuMemFreeHost(void *at)
+{
+    IN_CONTEXT;
+    return release(at, true);
+}
+
+/* As on a card, an unknown pointer is no error, and leaves the range as it was. */
+static void describe(const Allocation *allocation, int attribute, void *value)
+{
+    const MemoryKind kind = allocation ? allocation->kind : FREE;
+    const unsigned type = kind == PINNED_MEMORY ? MEMORY_TYPE_HOST : CU_MEMORYTYPE_DEVICE;
+    switch (attribute) {
+    case CU_POINTER_ATTRIBUTE_MEMORY_TYPE: *(unsigned *)value = allocation ? type : 0; break;
+    case CU_POINTER_ATTRIBUTE_IS_MANAGED: *(unsigned *)value = kind == MANAGED_MEMORY; break;
+    case CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL: *(int *)value = allocation ? 0 : -2; break;
+    case CU_POINTER_ATTRIBUTE_RANGE_START_ADDR:
+        if (allocation) *(CUdeviceptr *)value = (uintptr_t)start_of(allocation);
+        break;
+    case CU_POINTER_ATTRIBUTE_RANGE_SIZE:
+        if (allocation) *(size_t *)value = allocation->bytes;
+        break;
+    default: die("pointer attribute %d is unknown here; add it to %s", attribute, __FILE__);
+    }
+}
+
+CUresult cuPointerGetAttributes(unsigned count, int *attributes, void **values, CUdeviceptr at)
+{
+    enum { NOT_INITIALIZED = 3 };
+    LOCKED;
+    if (!arena) return NOT_INITIALIZED;
+    ptrdiff_t offset;
+    const Allocation *allocation = allocation_near((void *)at, &offset);
+    if (allocation && !fits(offset, 1, allocation->bytes)) allocation = NULL;
+    for (unsigned k = 0; k < count; k++) describe(allocation, attributes[k], values[k]);
+    return 0;
+}

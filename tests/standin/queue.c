@@ -1,0 +1,191 @@
+/* Streams. Work runs as late as it may: not until the host waits for it. */
+#include "tests/standin/internal.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct CUstream_st {
+    bool blocking; /* It keeps order with the legacy stream. */
+};
+
+typedef struct Work {
+    struct Work *next;
+    CUstream stream;
+    Launch launch;    /* If it has a function. Else: */
+    void *to;         /* a copy, */
+    const void *from; /* or without this, a fill. */
+    size_t bytes;
+    unsigned char value;
+    void *owned[2];
+} Work;
+
+static Work *queue, **queue_end = &queue;
+
+/* The handles 1 and 2 name the legacy stream and the thread's own. */
+static bool is_blocking(CUstream stream)
+{
+    return (uintptr_t)stream <= 2 || stream->blocking;
+}
+
+static bool are_ordered(CUstream a, CUstream b)
+{
+    return a == b || ((uintptr_t)a <= 1 && is_blocking(b)) || ((uintptr_t)b <= 1 && is_blocking(a));
+}
+
+static void enqueue(Work work)
+{
+    *queue_end = memcpy(zeroed(sizeof work), &work, sizeof work);
+    queue_end = &(*queue_end)->next;
+    standin_held.queued++;
+}
+
+static void perform(const Work *work)
+{
+    memory_open(true);
+    if (work->launch.function)
+        run_grid(&work->launch);
+    else if (work->from)
+        memcpy(work->to, work->from, work->bytes);
+    else
+        memset(work->to, work->value, work->bytes);
+    memory_open(false);
+}
+
+/* The link to the first work before `end` that keeps order with `stream`. It leads to `end` if there is none. */
+static Work **first_ahead(CUstream stream, const Work *end)
+{
+    Work **link = &queue;
+    while (*link != end && !are_ordered((*link)->stream, stream)) link = &(*link)->next;
+    return link;
+}
+
+/* Runs the work that `link` leads to or, if that must wait, something that it waits for. */
+static void advance(Work **link)
+{
+    for (Work **ahead; (ahead = first_ahead((*link)->stream, *link)) != link;) link = ahead;
+    Work *work = *link;
+    perform(work);
+    *link = work->next;
+    if (!*link) queue_end = link;
+    free(work->owned[0]), free(work->owned[1]), free(work);
+    standin_held.queued--;
+}
+
+static bool advance_stream(CUstream stream)
+{
+    Work **link = first_ahead(stream, NULL);
+    if (!*link) return false;
+    advance(link);
+    return true;
+}
+
+static void finish(CUstream stream)
+{
+    while (advance_stream(stream)) continue;
+}
+
+void queue_drain(void)
+{
+    while (queue) advance(&queue);
+}
+
+static void *snapshot(const void *from, size_t bytes)
+{
+    void *copy = aligned_alloc(256, (bytes + 255) / 256 * 256);
+    if (!copy) die("out of host memory");
+    return memcpy(copy, from, bytes);
+}
+
+static bool is_pageable(CUdeviceptr at)
+{
+    ptrdiff_t offset;
+    return !allocation_near((void *)at, &offset);
+}
+
+static void check_range(const char *call, CUdeviceptr at, size_t bytes)
+{
+    ptrdiff_t offset;
+    const Allocation *allocation = allocation_near((void *)at, &offset);
+    if (allocation && !fits(offset, bytes, allocation->bytes))
+        die("%s: %zu bytes at offset %td of an allocation of %zu", call, bytes, offset, allocation->bytes);
+}
+
+/* The driver is done with pageable memory when it returns. */
+CUresult cuMemcpyAsync(CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream)
+{
+    FALLIBLE;
+    if (!bytes) return 0;
+    if (!to || !from) return INVALID_VALUE;
+    if (to != from && to < from + bytes && from < to + bytes) die("%s: the two ranges overlap", __func__);
+    check_range(__func__, to, bytes), check_range(__func__, from, bytes);
+    Work work = {.stream = stream, .to = (void *)to, .from = (void *)from, .bytes = bytes};
+    if (is_pageable(from) && !is_pageable(to)) work.from = work.owned[0] = snapshot(work.from, bytes);
+    if (to != from) enqueue(work);
+    if (is_pageable(to)) finish(stream);
+    return 0;
+}
+
+CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t bytes, CUstream stream)
+{
+    FALLIBLE;
+    if (!bytes) return 0;
+    if (is_pageable(to)) return INVALID_VALUE;
+    check_range(__func__, to, bytes);
+    enqueue((Work){.stream = stream, .to = (void *)to, .value = value, .bytes = bytes});
+    return 0;
+}
+
+CUresult cuLaunchKernel(CUfunction function, unsigned blocks_x, unsigned blocks_y, unsigned blocks_z,
+                        unsigned threads_x, unsigned threads_y, unsigned threads_z, unsigned shared_bytes,
+                        CUstream stream, void **parameters, void **extra)
+{
+    FALLIBLE;
+    const Entry *entry = function->entry;
+    if (blocks_y != 1 || blocks_z != 1 || threads_y != 1 || threads_z != 1 || threads_x % 32 || extra)
+        die("%s: only one-dimensional grids of whole warps, with `parameters`, run here", entry->name);
+    if (!blocks_x || blocks_x > INT32_MAX || !threads_x || threads_x > entry->most_threads || threads_x > 1024 ||
+        shared_bytes > (unsigned)function->most_shared_bytes)
+        return INVALID_VALUE;
+    Work work = {.stream = stream, .launch = {function, blocks_x, threads_x, shared_bytes, {0}}};
+    for (int k = 0; k < 2; k++)
+        work.launch.parameters[k] = work.owned[k] = snapshot(parameters[k], entry->parameter_bytes[k]);
+    enqueue(work);
+    return 0;
+}
+
+/* A wait that fails has still outlasted the work, as when a kernel faults. */
+CUresult cuStreamSynchronize(CUstream stream)
+{
+    IN_CONTEXT;
+    finish(stream);
+    return standin_injected(__func__);
+}
+
+CUresult cuStreamQuery(CUstream stream)
+{
+    IN_CONTEXT;
+    return advance_stream(stream) ? NOT_READY : 0;
+}
+
+CUresult cuCtxSynchronize(void)
+{
+    IN_CONTEXT;
+    queue_drain();
+    return 0;
+}
+
+CUresult cuStreamCreate(CUstream *stream, unsigned flags)
+{
+    IN_CONTEXT;
+    *stream = zeroed(sizeof **stream);
+    (*stream)->blocking = !flags;
+    return 0;
+}
+
+CUresult cuStreamDestroy_v2(CUstream stream)
+{
+    IN_CONTEXT;
+    finish(stream);
+    free(stream);
+    return 0;
+}

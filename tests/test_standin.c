@@ -1,0 +1,234 @@
+/* The stand-in runs sound kernels as a card would, and catches each kind of fault that it claims to. */
+#include "tests/harness/harness.h"
+#include "tests/standin/standin.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { THREADS = 64, BLOCKS = 40, WORDS = THREADS * BLOCKS, SHARED_BYTES = 4 * THREADS, TEXT_BYTES = 1 << 16 };
+
+static CUmodule module;
+static struct {
+    uint32_t *words;
+    uint64_t *posts;
+} arrays;
+
+/* Returns the image, or else the log. */
+static char *compile(const char *text, int result)
+{
+    Program *program;
+    char *output = host_bytes(TEXT_BYTES);
+    assert_int_equal(nvrtcCreateProgram(&program, text, "sample.cu", 0, NULL, NULL), 0);
+    assert_int_equal(nvrtcCompileProgram(program, 1, (const char *[]){"--gpu-architecture=sm_90"}), result);
+    assert_int_equal(result ? nvrtcGetProgramLog(program, output) : nvrtcGetCUBIN(program, output), 0);
+    assert_int_equal(nvrtcDestroyProgram(&program), 0);
+    return output;
+}
+
+static char *read_and_close(FILE *file)
+{
+    char *text = host_bytes(TEXT_BYTES);
+    assert_non_null(file);
+    assert_in_range(fread(text, 1, TEXT_BYTES, file), 0, TEXT_BYTES - 1);
+    fclose(file);
+    return text;
+}
+
+static void *device_bytes(size_t bytes)
+{
+    CUdeviceptr at;
+    assert_int_equal(cuMemAlloc_v2(&at, bytes), 0);
+    return (void *)at;
+}
+
+static void begin(void)
+{
+    if (!module) {
+        CUcontext context;
+        assert_int_equal(cuInit(0) || cuDevicePrimaryCtxRetain(&context, 0) || cuCtxPushCurrent_v2(context), 0);
+        assert_int_equal(cuModuleLoadData(&module, compile(read_and_close(fopen(SAMPLES, "r")), 0)), 0);
+    }
+    arrays.words = device_bytes(WORDS * sizeof(uint32_t)), arrays.posts = device_bytes(BLOCKS * sizeof(uint64_t));
+    assert_int_equal(cuMemsetD8Async((uintptr_t)arrays.posts, 0, BLOCKS * sizeof(uint64_t), NULL), 0);
+}
+
+static CUfunction kernel(const char *name)
+{
+    CUfunction function;
+    assert_int_equal(cuModuleGetFunction(&function, module, name), 0);
+    return function;
+}
+
+static CUresult launch(const char *name, unsigned blocks, unsigned shared_bytes, int choice)
+{
+    return cuLaunchKernel(kernel(name), blocks, 1, 1, THREADS, 1, 1, shared_bytes, NULL,
+                          (void *[]){&arrays, &choice}, NULL);
+}
+
+static uint32_t *fetch_words(void)
+{
+    uint32_t *words = host_array(uint32_t, WORDS);
+    assert_int_equal(cuMemcpyAsync((uintptr_t)words, (uintptr_t)arrays.words, WORDS * sizeof *words, NULL), 0);
+    return words;
+}
+
+static uint32_t *run(const char *name, unsigned blocks, int choice)
+{
+    assert_int_equal(launch(name, blocks, SHARED_BYTES, choice), 0);
+    return fetch_words();
+}
+
+static FILE *last_words;
+
+static bool in_child(int signal_number)
+{
+    last_words = tmpfile();
+    fflush(NULL);
+    const pid_t child = fork();
+    if (!child) {
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+        signal(signal_number, SIG_DFL);
+        return dup2(fileno(last_words), STDERR_FILENO) >= 0;
+    }
+    int status;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_true(WIFSIGNALED(status));
+    assert_int_equal(WTERMSIG(status), signal_number);
+    rewind(last_words);
+    return false;
+}
+
+/* In a child process, `action` ends with that signal, after a message that holds each of the strings. */
+#define assert_killed(signal_number, action, ...) \
+    do { \
+        if (in_child(signal_number)) (void)(action), _exit(0); \
+        assert_words(read_and_close(last_words), __VA_ARGS__); \
+    } while (0)
+#define assert_caught(action, ...) assert_killed(SIGABRT, action, __VA_ARGS__)
+
+TEST_ON(ON_STANDIN, a_missing_barrier_is_a_race)
+{
+    begin();
+    const uint32_t *words = run("mirror", 1, 0);
+    for (uint32_t t = 0; t < THREADS; t++) assert_int_equal(words[t], t ^ 32);
+    assert_caught(run("mirror", 1, 1), "mirror, block 0", "race", "in mirror", "kernel.cu:");
+    assert_caught(run("mirror", 1, 2), "race");
+    assert_caught(run("mirror", 1, 3), "race");
+}
+
+TEST_ON(ON_STANDIN, collectives_give_what_a_card_does)
+{
+    begin();
+    const uint32_t *words = run("collectives", 1, 0);
+    for (uint32_t t = 0; t < THREADS; t++) {
+        const uint32_t lane = t % 32, want[] = {t < 32 ? 0x49249249 : 0x92492492,
+                                                t - lane + 7,
+                                                lane < 2 ? t : t - 2,
+                                                lane > 29 ? t : t + 2,
+                                                1,
+                                                0};
+        assert_memory_equal(words + COUNT(want) * t, want, sizeof want);
+    }
+}
+
+TEST_ON(ON_STANDIN, divergence_is_caught)
+{
+    begin();
+    assert_caught(run("collectives", 1, 1), "divergence", "lanes ffffffdf");
+    assert_caught(run("collectives", 1, 2), "divergence", "others at line");
+    assert_caught(run("collectives", 1, 3), "divergence", "others at line");
+}
+
+TEST_ON(ON_STANDIN, blocks_wait_for_each_other_and_a_deadlock_is_caught)
+{
+    begin();
+    assert_caught(run("relay", BLOCKS, 1), "deadlock", "block 4 ", "in relay");
+    const uint32_t *waited = run("relay", BLOCKS, 0);
+    size_t waits = 0;
+    for (size_t b = 0; b < BLOCKS; b++) waits += waited[b] == 1;
+    assert_in_range(waits, 1, BLOCKS - 1);
+}
+
+TEST_ON(ON_STANDIN, threads_take_turns_in_no_fixed_order)
+{
+    begin();
+    const uint32_t *order = run("tickets", BLOCKS, 0);
+    size_t seen[WORDS] = {0}, earlier_lane = 0, earlier_warp = 0;
+    for (size_t k = 0; k < WORDS; k++) assert_int_equal(seen[order[k] % WORDS]++, 0);
+    for (size_t k = 1; k < WORDS; k++) {
+        earlier_lane += order[k] + 1 == order[k - 1];
+        earlier_warp += order[k] / 32 < order[k - 1] / 32;
+    }
+    assert_true(earlier_lane && earlier_warp);
+}
+
+TEST_ON(ON_STANDIN, memory_holds_garbage_until_a_copy_is_awaited)
+{
+    begin();
+    const uint32_t *words = run("stage", 1, 0);
+    assert_true(words[0] && words[0] != words[2]);
+    assert_memory_equal(words, words + 4, 16);
+    for (int fault = 1; fault <= 2; fault++) {
+        words = run("stage", 1, fault);
+        assert_true(words[4] && words[4] != words[0]);
+    }
+}
+
+TEST_ON(ON_STANDIN, stray_accesses_are_caught)
+{
+    begin();
+    assert_int_equal(run("write_word", 1, WORDS - 1)[WORDS - 1], 7);
+    assert_caught(run("write_word", 1, WORDS), "overrun", "writes 4 bytes at offset 10240");
+    assert_caught(run("read_word", 1, -1), "overrun", "reads 4 bytes at offset -4");
+    assert_caught(run("clear_bytes", 1, 4 * WORDS + 1), "overrun");
+    assert_caught(launch("mirror", 1, SHARED_BYTES - 1, 0) || cuCtxSynchronize(), "overrun", "shared memory");
+    assert_caught(run("stage", 1, 3), "misaligned");
+    assert_caught(cuMemsetD8Async((uintptr_t)arrays.words + 1, 0, 4UL * WORDS, NULL), "allocation of 10240");
+    assert_int_equal(cuMemFree_v2((uintptr_t)arrays.words), 0);
+    assert_caught(launch("read_word", 1, 0, 0) || cuCtxSynchronize(), "freed");
+    assert_caught(cuMemFree_v2((uintptr_t)arrays.words), "freed");
+}
+
+TEST_ON(ON_STANDIN, host_and_device_cannot_touch_each_others_memory)
+{
+    begin();
+    run("write_word", 1, 0);
+    assert_killed(SIGSEGV, *(volatile uint32_t *)arrays.words, "");
+    arrays.words = host_array(uint32_t, WORDS);
+    assert_caught(run("read_word", 1, 0), "not device memory");
+}
+
+TEST_ON(ON_STANDIN, work_waits_until_the_host_does)
+{
+    begin();
+    CUstream other;
+    assert_int_equal(cuMemHostAlloc((void **)&arrays.words, 4, CU_MEMHOSTALLOC_DEVICEMAP), 0);
+    *arrays.words = 0;
+    assert_int_equal(launch("write_word", 1, 0, 0), 0);
+    assert_int_equal(cuStreamCreate(&other, 1) || cuStreamSynchronize(other) || cuStreamDestroy_v2(other), 0);
+    assert_int_equal(*arrays.words, 0);
+    assert_int_equal(cuStreamSynchronize(NULL), 0);
+    assert_int_equal(*arrays.words, 7);
+}
+
+TEST_ON(ON_STANDIN, the_drivers_rules_hold)
+{
+    begin();
+    const int attribute = CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+    assert_int_equal(launch("mirror", 0, SHARED_BYTES, 0), INVALID_VALUE);
+    assert_int_equal(launch("mirror", 1, (48 << 10) + 1, 0), INVALID_VALUE);
+    assert_int_equal(cuFuncSetAttribute(kernel("mirror"), attribute, 228 << 10), INVALID_VALUE);
+    assert_int_equal(cuFuncSetAttribute(kernel("mirror"), attribute, 64 << 10), 0);
+    assert_int_equal(launch("mirror", 1, 64 << 10, 0) || cuCtxSynchronize(), 0);
+    assert_caught(cuCtxPopCurrent_v2(NULL) || device_bytes(1), "cuMemAlloc_v2", "no current context");
+}
+
+TEST_ON(ON_STANDIN, a_compile_error_names_the_users_line)
+{
+    assert_words(compile("#line 41 \"mine.c\"\nint f() { return missing; }\n", 6), "mine.c(41): error", "missing");
+}
