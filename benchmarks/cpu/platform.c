@@ -1,0 +1,64 @@
+#include "benchmarks/platform.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+rj_backend platform_backend(void)
+{
+    return RJ_CPU;
+}
+
+void platform_describe(void)
+{
+    printf("The CPU, with %ld cores online. The plain loops and qsort use one.\n", sysconf(_SC_NPROCESSORS_ONLN));
+}
+
+size_t platform_free_memory(void)
+{
+    return 0;
+}
+
+void *platform_allocate(size_t bytes)
+{
+    void *memory = malloc(bytes);
+    if (memory) return memory;
+    perror("malloc");
+    exit(EXIT_FAILURE);
+}
+
+void platform_free(void *memory)
+{
+    free(memory);
+}
+
+void platform_copy(void *to, const void *from, size_t bytes)
+{
+    memcpy(to, from, bytes);
+}
+
+void platform_set(void *to, uint8_t byte, size_t bytes)
+{
+    memset(to, byte, bytes);
+}
+
+uint64_t platform_checksum(const uint64_t *words, size_t n)
+{
+    uint64_t sum = 0;
+    for (size_t i = 0; i < n; i++) sum += scramble(words[i] + scramble(i));
+    return sum;
+}
+
+void platform_random(void *to, size_t n, Format format, int64_t low, uint64_t range)
+{
+    const uint64_t seed = next_seed();
+    for (size_t i = 0; i < n; i++) store_random(to, i, format, low, range, seed);
+}
+
+size_t platform_runs(int32_t *keys, size_t n, size_t mean_length)
+{
+    int32_t key = 0;
+    for (size_t i = 0; i < n; i++) keys[i] = key += starts_run(i, mean_length);
+    return (size_t)key + 1;
+}

@@ -1,0 +1,133 @@
+#include "benchmarks/measure.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+#include "benchmarks/arrays.h"
+
+/* A run has as many rounds as its slowest contestant can do in RUN_SECONDS, within these bounds. */
+enum { FEWEST_ROUNDS = 5, MOST_ROUNDS = 1001 };
+static const double RUN_SECONDS = 0.05;
+
+typedef struct {
+    const Row *row;
+    size_t count; /* Ramjet is contestant 0, and the peers follow. */
+    Work work;
+    const char *failure;
+} Contest;
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+static int ascending(const void *a, const void *b)
+{
+    const double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+static double median(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, ascending);
+    return values[count / 2];
+}
+
+static double time_call(Contest *contest, size_t contestant)
+{
+    Run *run = contestant ? contest->row->peers[contestant - 1].run : contest->row->run;
+    arrays_restore();
+    const double start = now();
+    const rj_status status = run(&contest->work);
+    const double seconds = now() - start;
+    if (status && !contest->failure) contest->failure = rj_error_message(contest->work.rj);
+    return seconds;
+}
+
+static uint64_t result_of(Contest *contest, size_t contestant)
+{
+    arrays_spoil();
+    contest->work.answer = UINT64_MAX;
+    time_call(contest, contestant);
+    return arrays_checksum() + scramble(contest->work.answer);
+}
+
+static void check_results(Contest *contest)
+{
+    const uint64_t ours = result_of(contest, 0);
+    size_t compared = 0, agreed = 0;
+    for (size_t k = 1; k < contest->count; k++) {
+        const uint64_t theirs = result_of(contest, k);
+        if (contest->row->peers[k - 1].yardstick) continue;
+        compared++;
+        agreed += theirs == ours;
+    }
+    if (contest->failure) return;
+    if (compared == 0) contest->failure = "no peer checks the result";
+    if (agreed < compared) contest->failure = "the result differs from a peer's";
+}
+
+static size_t choose_rounds(Contest *contest)
+{
+    size_t rounds = MOST_ROUNDS;
+    for (size_t k = 0; k < contest->count; k++) {
+        const double affordable = RUN_SECONDS / time_call(contest, k);
+        if (affordable < (double)rounds) rounds = (size_t)affordable;
+    }
+    return rounds < FEWEST_ROUNDS ? FEWEST_ROUNDS : rounds | 1;
+}
+
+/* Contestants take turns, and each round starts with the next, so that clocks and caches treat them alike. */
+static void time_run(Contest *contest, double medians[][MOST_RUNS], size_t run)
+{
+    static double seconds[1 + MOST_PEERS][MOST_ROUNDS];
+    const size_t rounds = choose_rounds(contest);
+    for (size_t round = 0; round < rounds; round++) {
+        for (size_t turn = 0; turn < contest->count; turn++) {
+            const size_t k = (round + turn) % contest->count;
+            seconds[k][round] = time_call(contest, k);
+        }
+    }
+    for (size_t k = 0; k < contest->count; k++) medians[k][run] = median(seconds[k], rounds);
+}
+
+/* What a fresh context holds after one call. The kernels are loaded by now, so they do not count. */
+static double weigh_scratch(Contest contest)
+{
+    const size_t before = platform_free_memory();
+    if (before == 0 || rj_context_create(platform_backend(), 0, &contest.work.rj)) return -1;
+    time_call(&contest, 0);
+    const size_t after = platform_free_memory();
+    rj_context_destroy(contest.work.rj);
+    if (contest.failure) return -1;
+    return after < before ? (double)(before - after) / (double)arrays_input_bytes() : 0;
+}
+
+static void time_contest(Contest *contest, size_t runs, Measurement *measurement)
+{
+    double medians[1 + MOST_PEERS][MOST_RUNS];
+    for (size_t run = 0; run < runs; run++) time_run(contest, medians, run);
+    for (size_t k = 0; k < contest->count; k++) measurement->seconds[k] = median(medians[k], runs);
+    time_call(contest, 0);
+    measurement->route = rj_last_route(contest->work.rj);
+    if (contest->row->scratch_limit > 0) measurement->scratch = weigh_scratch(*contest);
+}
+
+Measurement measure(const Row *row, rj_context *rj, size_t runs)
+{
+    Contest contest = {.row = row, .count = 1, .work = {.rj = rj, .n = row->n, .parameter = row->parameter}};
+    while (contest.count <= MOST_PEERS && row->peers[contest.count - 1].run) contest.count++;
+    row->make(&contest.work);
+    arrays_save();
+
+    /* The first check also warms everyone up. The second sees what repeated calls may have left behind. */
+    Measurement measurement = {.traffic = contest.work.traffic, .peer_count = contest.count - 1, .scratch = -1};
+    check_results(&contest);
+    if (!contest.failure) time_contest(&contest, runs, &measurement);
+    if (!contest.failure) check_results(&contest);
+    arrays_free();
+    measurement.failure = contest.failure;
+    return measurement;
+}

@@ -1,0 +1,50 @@
+# A family has its rows in gpu/NAME.c, and their peers in gpu/NAME.cu.
+families = [
+  'scan',
+  'reduce',
+  'find',
+  'sort',
+]
+
+table = files('arrays.c', 'jobs.c', 'measure.c', 'table.c')
+settings = {
+  'c_args': ['-D_GNU_SOURCE', '-O3'],
+  'dependencies': [ramjet_dep, meson.get_compiler('c').find_library('m')],
+  'include_directories': '..',
+  'build_by_default': false,
+}
+
+executable('bench_cpu', table, 'cpu/platform.c', 'cpu/loops.c', kwargs: settings)
+
+if not nvcc.found()
+  subdir_done()
+endif
+
+root = meson.current_source_dir() / '..'
+nvcc_arguments = ['-O3', '-std=c++17', '--extended-lambda', '-Xcompiler=-fPIC', '-I' + root, '-I' + root / 'include']
+foreach architecture : cuda_architectures.length() > 0 ? cuda_architectures : ['90']
+  nvcc_arguments += '-gencode=arch=compute_@0@,code=sm_@0@'.format(architecture)
+endforeach
+
+peer_objects = []
+foreach name : ['platform'] + families
+  peer_objects += custom_target(
+    input: 'gpu' / name + '.cu',
+    output: name + '.o',
+    depfile: name + '.d',
+    command: [nvcc, nvcc_arguments, '-MMD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
+  )
+endforeach
+
+# nvcc links the peers, so that nothing here needs to know where CUDA's runtime lies.
+peers = custom_target(
+  input: peer_objects,
+  output: 'libpeers.so',
+  command: [nvcc, nvcc_arguments, '-shared', '-Xlinker=-soname=libpeers.so', '@INPUT@', '-o', '@OUTPUT@'],
+)
+
+rows = []
+foreach name : families
+  rows += 'gpu' / name + '.c'
+endforeach
+executable('bench_gpu', table, rows, link_with: peers, kwargs: settings)

@@ -1,0 +1,29 @@
+/* What the rows, which are C, share with their peers, which may be CUDA C++. */
+#ifndef BENCHMARKS_WORK_H
+#define BENCHMARKS_WORK_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include <ramjet/context.h>
+
+RJ_BEGIN_
+
+/* One row's data. All contestants get the same arrays, and all must leave the same bits in them. */
+typedef struct {
+    rj_context *rj;
+    size_t n;
+    size_t parameter; /* Whatever varies within a family, such as the mean length of a run. */
+    size_t pieces;    /* The number of runs, segments and the like. */
+    size_t traffic; /* The bytes that must be read and written: those of the arrays, unless the row corrects it. */
+    void *in, *keys, *out, *keys_out;
+    size_t *count;   /* A result beside the arrays. */
+    uint64_t answer; /* A result on the host. */
+} Work;
+
+/* Does the work once, and returns when it is complete. */
+typedef rj_status Run(Work *work);
+
+RJ_END_
+
+#endif
