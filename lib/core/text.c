@@ -42,6 +42,13 @@ void text_print(Text *text, const char *format, ...)
     text->length += length;
 }
 
+void text_truncate(Text *text, size_t length)
+{
+    if (length >= text->length) return;
+    text->length = length;
+    text->bytes[length] = '\0';
+}
+
 const char *text_string(const Text *text)
 {
     return text->bytes ? text->bytes : "";

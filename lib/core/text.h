@@ -18,6 +18,8 @@ void text_append(Text *text, const char *bytes, size_t length);
 void text_add(Text *text, const char *string);
 /* Generated code must not depend on the locale, so floats may not pass through here. */
 PRINTF_LIKE(2) void text_print(Text *text, const char *format, ...);
+/* Keeps the first `length` bytes. */
+void text_truncate(Text *text, size_t length);
 /* Never NULL. */
 const char *text_string(const Text *text);
 void text_free(Text *text);
