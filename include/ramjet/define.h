@@ -45,6 +45,8 @@ typedef struct {
 /** Flags of an rj_definition. */
 enum {
     RJ_UNSIGNED_CHAR = 1, /**< In `source`, plain `char` is unsigned. */
+    RJ_SHORT_ENUMS = 2,   /**< An enum has the smallest type that holds its values. */
+    RJ_PACK = 256,        /**< Times n, up to 8: `#pragma pack(n)` is in force. */
 };
 
 /** What the macros record, and what a binding from another language fills in by hand.
@@ -55,7 +57,7 @@ typedef struct rj_definition {
     int order;                  /**< Its place within the unit. */
     int line;                   /**< For messages. */
     int arity;                  /**< The number of parameters. */
-    unsigned flags;             /**< RJ_UNSIGNED_CHAR, or 0. */
+    unsigned flags;             /**< RJ_UNSIGNED_CHAR and its kin, or 0. */
     const char *file;           /**< For messages; may be NULL. */
     const char *name;           /**< The function's name. */
     const char *source;         /**< Its preprocessed C text, or NULL if it cannot run on the GPU. */
