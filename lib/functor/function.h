@@ -4,14 +4,9 @@
 
 #include <ramjet/define.h>
 
-enum { MAX_PARAMETERS = 8, MAX_LAYOUT = 64 };
+#include "lib/core/type.h"
 
-/* The numbers that a struct is made of, in order, with arrays and inner structs flattened.
- * `count` is 0 if its declaration is not such a plain list, or is not known. */
-typedef struct {
-    uint8_t count;
-    uint8_t kinds[MAX_LAYOUT];
-} Layout;
+enum { MAX_PARAMETERS = 8 };
 
 typedef struct {
     rj_definition definition;
@@ -21,6 +16,16 @@ typedef struct {
     uint64_t hash[2];                   /* Of its signature and of all the text that it can see. */
     Layout layouts[1 + MAX_PARAMETERS]; /* Of the result, then of each parameter or what it points to. */
 } Function;
+
+/* From the registry. NULL if it is not there, or with a fault if memory ran out. */
+const Function *registered_at(Call *call, rj_address address);
+const Function *registered_as(Call *call, const rj_definition *definition);
+
+/* An unregistered pointer, by the signature that rj_fn found. NULL if there is none. */
+const Function *plain_function(Call *call, rj_address address, uint64_t signature, const char *name);
+
+/* Whether it has the signature of qsort's or qsort_r's comparator. */
+bool is_qsort_comparator(const Function *function);
 
 /* Fills in `layouts` from the text of the function and its unit. False if memory ran out. */
 bool find_layouts(Function *function);

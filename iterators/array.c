@@ -1,0 +1,136 @@
+/* Elements in memory: rj_array, rj_field and rj_scalar, and a job's temporary arrays. */
+#include "iterators/kinds.h"
+
+/* No address space is larger, so a size past this is a mistake, such as a negative length. */
+#define MAX_ARRAY_BYTES ((size_t)1 << 56)
+
+rj_iter rj_array_of(rj_type type, const void *first, size_t length, ptrdiff_t stride_bytes, bool read_only)
+{
+    return describe_iter(
+        &(Draft){NODE_ARRAY, read_only, &type, .words = {(uintptr_t)first, length, word_from_signed(stride_bytes)}});
+}
+
+static Iter *classify(Iter *it)
+{
+    Array *own = &it->array;
+    if (it->length <= 1) own->stride = it->type->size;
+    own->strided = own->stride != (ptrdiff_t)it->type->size;
+    own->alignment = (uint32_t)power_of_two_in(own->offset | magnitude(own->stride), it->type->alignment);
+    return it;
+}
+
+static Iter *array_new(Call *call, const char *argument, const Type *type, Array own, size_t length)
+{
+    Iter *it = iter_new(call, &array_kind, type, NULL, 0);
+    if (!it) return NULL;
+    it->argument = argument, it->length = length, it->array = own;
+    return classify(it);
+}
+
+Iter *array(Call *call, const char *argument, const Type *type, const void *first, size_t length)
+{
+    return array_new(call, argument, type, (Array){.offset = (uintptr_t)first, .stride = type->size}, length);
+}
+
+Iter *array_in(Call *call, const char *argument, const Type *type, Block *block, size_t length)
+{
+    return array_new(call, argument, type, (Array){.block = block, .stride = type->size}, length);
+}
+
+Iter *open_array(Call *call, const Node *node, Iter *const *children)
+{
+    (void)children;
+    const Array own = {.offset = node->words[0],
+                       .stride = word_to_signed(node->words[2]),
+                       .read_only = node->read_only,
+                       .original = true};
+    const size_t length = node->words[1];
+    if (length && !own.offset)
+        return call_fail(call, RJ_ERROR_ARGUMENT, node->argument,
+                         "an array of length %zu is a null pointer; check that it was allocated", length);
+    if (saturating_multiply(length, larger(magnitude(own.stride), 1)) > MAX_ARRAY_BYTES)
+        return call_fail(call, RJ_ERROR_ARGUMENT, node->argument,
+                         "no memory holds an array of length %zu; check that the length is not negative", length);
+    return array_new(call, node->argument, node->type, own, length);
+}
+
+Iter *as_bits(Call *call, Iter *it)
+{
+    if (call_failed(call) || !is_array(it) || !is_number(it->type)) return it;
+    Iter *copy = iter_copy(call, it);
+    if (copy) copy->type = unsigned_type(it->type->size);
+    return copy;
+}
+
+static bool narrow(Call *call, Iter *copy, View view)
+{
+    (void)call;
+    copy->array.offset += view.first * (size_t)copy->array.stride;
+    copy->array.stride *= view.step;
+    return classify(copy);
+}
+
+static Iter *accept(Call *call, const Iter *it, const Type *given)
+{
+    (void)given;
+    if (it->array.read_only)
+        return call_fail(call, RJ_ERROR_ARGUMENT, it->argument,
+                         "an array to be written is const; pass a pointer that is not");
+    if (magnitude(it->array.stride) < it->type->size)
+        return call_fail(call, RJ_ERROR_ARGUMENT, it->argument,
+                         "the elements to be written overlap each other; use a stride of at least their size");
+    return as_written(call, it);
+}
+
+static Column read(const Iter *it, Batch *batch, Positions at)
+{
+    const char *first = array_address(it);
+    const ptrdiff_t stride = it->array.stride;
+    const bool aligned = it->array.alignment == it->type->alignment;
+    if (!at.list) {
+        const Column column = {.at = first + (ptrdiff_t)at.first * stride, .step = stride};
+        return aligned ? column : dense_column(column_copy(batch, column, it->type, at.count), it->type);
+    }
+    if (aligned && is_large(it->type)) {
+        const char **addresses = batch_take(batch, at.count, number_type(RJ_U64));
+        for (size_t i = 0; i < at.count; i++) addresses[i] = first + (ptrdiff_t)at.list[i] * stride;
+        return (Column){.at = (const char *)addresses, .step = sizeof *addresses, .indirect = true};
+    }
+    char *gathered = batch_take(batch, at.count, it->type);
+    gather_elements(gathered, first, stride, at.list, at.count, it->type->size);
+    return dense_column(gathered, it->type);
+}
+
+static void write(const Iter *it, Batch *batch, Positions at, Column column)
+{
+    (void)batch;
+    char *first = array_address(it);
+    const ptrdiff_t stride = it->array.stride;
+    if (at.list)
+        scatter_elements(first, stride, at.list, column, at.count, it->type->size);
+    else
+        column_store(column, it->type, at.count, first + (ptrdiff_t)at.first * stride, stride);
+}
+
+static void pack(const Iter *it, Packing *packing)
+{
+    pack_key(packing, (uint64_t)it->array.alignment << 1 | it->array.strided);
+    pack_argument(packing, (uintptr_t)array_address(it));
+    if (it->array.strided) pack_argument(packing, (uint64_t)it->array.stride);
+}
+
+static void text(const Iter *it, bool writes, Text *out)
+{
+    const char *verb = writes ? "store" : "load";
+    if (is_dense_array(it))
+        text_print(out, "%s_dense<WIDE>((char *)p.word[WORD] + i * %u, x);", verb, it->type->size);
+    else if (it->array.strided)
+        text_print(out, "EACH(k, N) %s<%u>((char *)(p.word[WORD] + (i + k) * p.word[WORD + 1]), x[k]);", verb,
+                   it->array.alignment);
+    else
+        text_print(out, "EACH(k, N) %s<%u>((char *)p.word[WORD] + (i + k) * %u, x[k]);", verb, it->array.alignment,
+                   it->type->size);
+}
+
+const IterKind array_kind = {"rj_array", NODE_ARRAY,    .narrow = narrow, .accept = accept,
+                             .read = read, .write = write, .pack = pack,     .text = text};

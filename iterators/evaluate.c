@@ -1,0 +1,149 @@
+/* A formula on the CPU: one term at a time, each over the whole batch. */
+#include <string.h>
+
+#include "iterators/iterator.h"
+
+typedef struct {
+    const Formula *formula;
+    Batch *batch;
+    size_t count;
+    const Column *arguments;
+    Column *values;
+} Evaluation;
+
+static Column operand(const Evaluation *e, const Term *term, size_t k)
+{
+    return e->values[term->operands[k]->place];
+}
+
+static const char *dense_operand(const Evaluation *e, const Term *term, size_t k)
+{
+    return column_dense(e->batch, operand(e, term, k), term->operands[k]->type, e->count);
+}
+
+static Column run_loop(const Evaluation *e, const Term *term, DenseLoop loop)
+{
+    char *out = batch_take(e->batch, e->count, term->type);
+    const char *a = dense_operand(e, term, 0), *b = term->count > 1 ? dense_operand(e, term, 1) : NULL;
+    if (!loop(e->count, out, a, b)) trouble_note(&e->batch->trouble, TROUBLE_DIVISION, e->formula->argument, 0, 0);
+    return dense_column(out, term->type);
+}
+
+static Column literal(const Evaluation *e, const Term *term)
+{
+    char *value = batch_take(e->batch, 1, term->type);
+    conversion_loop(number_type(RJ_U64), is_number(term->type) ? term->type : number_type(RJ_U8))(1, value, &term->index, NULL);
+    return (Column){.at = value};
+}
+
+static Column element(const Evaluation *e, const Term *term)
+{
+    if (term->count)
+        return iter_read(term->source, e->batch, (Positions){0, e->count, (const void *)dense_operand(e, term, 0)});
+    return (Column){.at = column_dense(e->batch, iter_read(term->source, e->batch, (Positions){.count = 1}), term->type, 1)};
+}
+
+static Column zipped(const Evaluation *e, const Term *term)
+{
+    Column *members = batch_take_columns(e->batch, term->count);
+    for (size_t k = 0; k < term->count; k++) members[k] = operand(e, term, k);
+    return (Column){.members = members};
+}
+
+static Column convert(const Evaluation *e, const Term *term)
+{
+    const Type *from = term->operands[0]->type;
+    if (is_number(from)) return run_loop(e, term, conversion_loop(from, term->type));
+    if (!is_zip(from)) return operand(e, term, 0);
+    /* Padding is zero, as it is on the GPU. */
+    char *out = memset(batch_take(e->batch, e->count, from), 0, e->count * from->size);
+    for (size_t k = 0; k < from->count; k++)
+        column_store(column_member(operand(e, term, 0), from, k), from->members[k], e->count, out + from->offsets[k], from->size);
+    return dense_column(out, term->type);
+}
+
+static Column choose(const Evaluation *e, const Term *term)
+{
+    const char *condition = dense_operand(e, term, 0), *if_true = dense_operand(e, term, 1), *if_false = dense_operand(e, term, 2);
+    size_t *sides = batch_take(e->batch, e->count, number_type(RJ_U64));
+    const size_t size = term->type->size;
+    for (size_t i = 0; i < e->count; i++) sides[i] = (uintptr_t)(condition[i] ? if_true : if_false) - (uintptr_t)if_true + i * size;
+    char *out = batch_take(e->batch, e->count, term->type);
+    gather_elements(out, if_true, 1, sides, e->count, size);
+    return dense_column(out, term->type);
+}
+
+static Column call(const Evaluation *e, const Term *term)
+{
+    const rj_definition *definition = &term->function->definition;
+    char *at[MAX_PARAMETERS + 2] = {batch_take(e->batch, e->count, term->type)};
+    ptrdiff_t step[MAX_PARAMETERS + 2] = {term->type->size};
+    const Column result = dense_column(at[0], term->type);
+    bool indirect = false;
+    for (size_t k = 0; k < term->count; k++) {
+        const Column given = operand(e, term, k);
+        at[k + 1] = (char *)given.at, step[k + 1] = given.step, indirect |= given.indirect;
+    }
+    at[term->count + 1] = definition->state;
+    if (!indirect) definition->loop((ptrdiff_t)e->count, at, step);
+    for (size_t i = 0; indirect && i < e->count; i++) {
+        at[0] = (char *)column_at(result, i);
+        for (size_t k = 0; k < term->count; k++) at[k + 1] = (char *)column_at(operand(e, term, k), i);
+        definition->loop(1, at, step);
+    }
+    return result;
+}
+
+static Column value_of(const Evaluation *e, const Term *term)
+{
+    switch (term->kind) {
+    case TERM_ARGUMENT: return e->arguments[term->index];
+    case TERM_LITERAL: return literal(e, term);
+    case TERM_ELEMENT: return element(e, term);
+    case TERM_POINTER: return (Column){.at = array_address(term->source)};
+    case TERM_MEMBER: return column_member(operand(e, term, 0), term->operands[0]->type, term->index);
+    case TERM_ZIP: return zipped(e, term);
+    case TERM_CONVERT: return convert(e, term);
+    case TERM_OPERATION: return run_loop(e, term, operation_loop(term->operation, term->operands[0]->type));
+    case TERM_SELECT: return choose(e, term);
+    case TERM_CALL: return call(e, term);
+    case TERM_COPY: return dense_column(column_copy(e->batch, operand(e, term, 0), term->type, e->count), term->type);
+    case TERM_AFTER: break;
+    }
+    return operand(e, term, 0);
+}
+
+Column evaluate(const Formula *formula, Batch *batch, size_t count, const Column *arguments)
+{
+    const Evaluation e = {formula, batch, count, arguments, batch_take_columns(batch, formula->count)};
+    for (size_t k = 0; k < formula->count; k++) e.values[k] = value_of(&e, formula->terms[k]);
+    return e.values[formula->count - 1];
+}
+
+/* ---- A bound on what all this takes from a batch ---- */
+
+/* A node or term may make one array of its type, one of 64-bit words, and a table of columns. */
+static void add_value(const Type *type, Footprint *footprint)
+{
+    footprint->per_item += type->size + sizeof(uint64_t);
+    footprint->fixed += 128 + type->alignment + (type->count + 1) * sizeof(Column);
+}
+
+void iter_footprint(const Iter *it, Footprint *footprint)
+{
+    if (!it) return;
+    add_value(it->type, footprint);
+    for (size_t k = 0; k < it->count; k++) iter_footprint(it->children[k], footprint);
+    formula_footprint(it->formula, footprint);
+}
+
+/* A term may also make each operand dense. */
+void formula_footprint(const Formula *formula, Footprint *footprint)
+{
+    for (size_t k = 0; formula && k < formula->count; k++) {
+        const Term *term = formula->terms[k];
+        add_value(term->type, footprint);
+        for (size_t m = 0; m < term->count; m++) add_value(term->operands[m]->type, footprint);
+        if (term->kind == TERM_ELEMENT) iter_footprint(term->source, footprint);
+    }
+}

@@ -1,0 +1,102 @@
+/* Where functors and iterators meet: bound values, and the formulas that steps and iterators hold. */
+#include "iterators/iterator.h"
+
+Functor *functor_lookup(Call *call, Iter *it)
+{
+    Functor *source = readable(call, it) ? node_new(call, NODE_SOURCE, it->argument, NULL, 0) : NULL;
+    if (!source) return NULL;
+    const bool single = it->length <= 1 || it->length == RJ_UNBOUNDED;
+    source->type = it->type, source->value = it, source->read_only = is_array(it) && it->array.read_only;
+    source->words[0] = is_dense_array(it) ? SOURCE_DENSE_ARRAY : single ? SOURCE_VALUE : SOURCE_SEQUENCE;
+    return source;
+}
+
+Functor *functor_bind(Call *call, Functor *f, Iter *value)
+{
+    Functor *source = functor_lookup(call, value);
+    return source ? node_new(call, NODE_BIND, f->argument ? f->argument : value->argument, (Functor *[]){f, source}, 2) : NULL;
+}
+
+Functor *functor_open(Call *call, Functor *functor)
+{
+    for (size_t k = 0; !call_failed(call) && k < functor->count; k++) {
+        Node **child = &functor->children[k];
+        *child = (*child)->kind < FIRST_FUNCTOR_NODE ? functor_lookup(call, iter_open(call, *child)) : functor_open(call, *child);
+    }
+    return call_failed(call) ? NULL : functor;
+}
+
+/* Of a bound value only the first element is needed, so only that is copied or checked for overlap. */
+static Formula *finish(Builder *builder, const Type *first, const Type *second, Term *result)
+{
+    Formula *formula = formula_new(builder, (const Type *[]){first, second}, second ? 2 : 1, result);
+    for (size_t k = 0; formula && k < formula->count; k++) {
+        Term *term = formula->terms[k];
+        if (term->kind == TERM_ELEMENT && !term->count) term->source = first_of(builder->call, term->source);
+    }
+    return call_failed(builder->call) ? NULL : formula;
+}
+
+/* What became of an argument, with void for each part that no call could change. */
+static Term *changes(Builder *builder, Term *argument)
+{
+    if (argument && argument->changed) return term_convert(builder, argument->changed, argument->type);
+    if (!argument || !argument->members) return term_literal(builder, RJ_VOID, 0);
+    Term *members[MAX_MEMBERS];
+    bool any = false;
+    for (size_t k = 0; k < argument->type->count; k++) {
+        members[k] = changes(builder, argument->members[k]);
+        any |= members[k] && members[k]->type->kind != RJ_VOID;
+    }
+    return any ? term_zip(builder, members, argument->type->count) : members[0];
+}
+
+static Term *apply_to_types(Builder *builder, const Functor *functor, Use use, const Type *first, const Type *second)
+{
+    Arguments arguments = {1, {term_argument(builder, 0, first)}};
+    if (second) arguments.at[arguments.count++] = term_argument(builder, 1, second);
+    Term *result = apply(builder, functor, use, &arguments);
+    if (use != USE_EFFECT) return result;
+    Term *changed = changes(builder, arguments.at[0]);
+    return changed ? term_new(builder, TERM_AFTER, changed->type, (Term *[]){changed, result}, 2) : NULL;
+}
+
+Formula *fit(Call *call, const Functor *functor, Use use, const Type *first, const Type *second)
+{
+    if (call_failed(call)) return NULL;
+    Builder builder = {call, functor->argument ? functor->argument : "the input"};
+    return finish(&builder, first, second, apply_to_types(&builder, functor, use, first, second));
+}
+
+/* A function that took narrower numbers than it returned would lose partial results, in an order of our choosing. */
+static bool keeps_accumulator(Builder *builder, const Functor *op, const Type *accumulator)
+{
+    while (op->kind == NODE_BIND) op = op->children[0];
+    const bool named = op->kind == NODE_FUNCTION || op->kind == NODE_DEFINITION;
+    const Function *function = named ? function_of(builder->call, op) : NULL;
+    for (size_t k = 0; function && is_number(accumulator) && k < 2 && k < (size_t)function->definition.arity; k++)
+        if (function->definition.parameters[k].type.kind != accumulator->kind)
+            return call_fail(builder->call, RJ_ERROR_TYPE, builder->argument,
+                             "%s returns %s, but parameter %zu has another type; an operator takes two of what it returns",
+                             function->definition.name, type_name(accumulator).text, k + 1);
+    return true;
+}
+
+Formula *fit_operator(Call *call, const Functor *op, const Type *accumulator)
+{
+    if (call_failed(call)) return NULL;
+    Builder builder = {call, op->argument ? op->argument : "the input"};
+    if (!keeps_accumulator(&builder, op, accumulator)) return NULL;
+    if (accumulator->size > MAX_VALUE_BYTES)
+        return call_fail(call, RJ_ERROR_LIMIT, builder.argument,
+                         "the accumulator has %u bytes, and the limit is %d; split the work into several calls",
+                         accumulator->size, MAX_VALUE_BYTES);
+    Term *result = apply_to_types(&builder, op, USE_MAP, accumulator, accumulator);
+    return finish(&builder, accumulator, accumulator, term_convert(&builder, result, accumulator));
+}
+
+Formula *fit_conversion(Call *call, const char *argument, const Type *from, const Type *to)
+{
+    Builder builder = {call, argument ? argument : "the input"};
+    return finish(&builder, from, NULL, term_convert(&builder, term_argument(&builder, 0, from), to));
+}

@@ -1,0 +1,202 @@
+/* Iterators within a call: trees whose types and lengths are known. Functions here make new nodes and leave their
+ * arguments as they were, so a node may be shared. */
+#ifndef ITERATORS_ITERATOR_H
+#define ITERATORS_ITERATOR_H
+
+#include <ramjet/iterators.h>
+
+#include "lib/core/column.h"
+#include "lib/core/packing.h"
+#include "lib/functor/functor.h"
+
+/* Memory that a job is given when it runs. */
+typedef struct Block {
+    size_t bytes;
+    char *at;
+    struct Block *next;
+} Block;
+
+enum { BLOCK_ALIGNMENT = 256 };
+
+typedef struct {
+    Block *block; /* NULL for the user's own memory, where the offset is the address. */
+    uintptr_t offset;
+    ptrdiff_t stride;
+    bool strided;       /* The stride is not known to be the element's size. */
+    uint32_t alignment; /* Of every element: less than the type's for a packed member. */
+    bool read_only;
+    bool original; /* It must read what was there before the call. */
+} Array;
+
+/* Elements `first`, `first + step` and so on. */
+typedef struct {
+    size_t first;
+    ptrdiff_t step;
+    size_t length;
+} View;
+
+typedef struct Iter {
+    const struct IterKind *kind;
+    const Type *type; /* Of an output that has not been given its type yet, a hint, or void. */
+    size_t length;
+    const char *argument; /* The algorithm's parameter that it came in by. */
+    size_t count;
+    struct Iter **children;
+    Formula *formula;
+    /* Element i of a computed sequence is its number `first + i * step`. */
+    size_t first;
+    ptrdiff_t step;
+    union {
+        Array array;
+        const void *value;      /* A constant's. */
+        const Functor *functor; /* A transformed output's, until it has a formula. */
+        size_t longest;         /* Of a zip's members, if they differ; else 0. */
+        uint64_t word;          /* Any other kind's own. */
+    };
+} Iter;
+
+/* Where a batch is read or written: `count` elements from `first` on, or those that `list` names. */
+typedef struct {
+    size_t first, count;
+    const size_t *list;
+} Positions;
+
+static inline size_t position(Positions at, size_t i)
+{
+    return at.list ? at.list[i] : at.first + i;
+}
+
+/* All that a kind of iterator has to say. What does not apply to it is NULL. */
+typedef struct IterKind {
+    const char *name;
+    NodeKind node;
+    /* Sets of children, as bits. By default a child is read or written as its parent is, at the same positions. */
+    uint32_t elsewhere, only_read;
+
+    /* Finishes a fresh copy that is to show a view. Its length, children, `first` and `step` are done. */
+    bool (*narrow)(Call *call, Iter *copy, View view);
+    /* An output for elements of type `given`. If its type is another, the caller adds the conversion. */
+    Iter *(*accept)(Call *call, const Iter *it, const Type *given);
+    /* Refuses what is sure to go wrong if every element is used. */
+    bool (*verify)(Call *call, const Iter *it);
+
+    Column (*read)(const Iter *it, Batch *batch, Positions at);
+    void (*write)(const Iter *it, Batch *batch, Positions at, Column column);
+
+    /* Its own share of a kernel's key and arguments, beyond its kind, type, children and formula. */
+    void (*pack)(const Iter *it, Packing *packing);
+    /* The body of a CUDA function that reads or writes `Item x[N]`, the elements from `i` on. It may use `p`, its own
+     * arguments from `p.word[WORD]` on, `Child0`..., `Formula`, and `WIDE`: whether dense arrays are aligned for
+     * vectors. */
+    void (*text)(const Iter *it, bool writes, Text *text);
+} IterKind;
+
+/* ---- From descriptors ---- */
+
+Iter *iter_open(Call *call, const Node *node);
+/* Opens the iterators that it binds. */
+Functor *functor_open(Call *call, Functor *functor);
+/* `it`, or a fault if it is only an output, or a zip of unequal lengths. */
+Iter *readable(Call *call, Iter *it);
+/* The output that takes elements of type `given`, and has that type. Void is not stored. */
+Iter *accepting(Call *call, const Iter *out, const Type *given);
+
+/* ---- Composition ---- */
+
+Iter *array(Call *call, const char *argument, const Type *type, const void *first, size_t length);
+Iter *array_in(Call *call, const char *argument, const Type *type, Block *block, size_t length);
+/* All zero bytes if `value` is NULL. */
+Iter *constant(Call *call, const Type *type, const void *value);
+Iter *size_constant(Call *call, size_t value);
+Iter *counting(Call *call, Iter *first, Iter *step);
+Iter *indices(Call *call, size_t length);
+Iter *zip(Call *call, Iter *const *members, size_t count);
+#define ZIP(call, ...) zip(call, (Iter *[]){__VA_ARGS__}, sizeof((Iter *[]){__VA_ARGS__}) / sizeof(Iter *))
+Iter *transformed(Call *call, Iter *it, const Functor *f, Use use);
+Iter *transformed_output(Call *call, Iter *it, const Functor *f);
+/* By the rules for storing an element. */
+Iter *converted(Call *call, Iter *it, const Type *type);
+Iter *permuted(Call *call, Iter *it, Iter *map);
+Iter *discard(Call *call);
+
+/* Checks the bounds. RJ_UNBOUNDED is to the end. */
+Iter *sliced(Call *call, Iter *it, size_t first, size_t length);
+Iter *reversed(Call *call, Iter *it);
+/* The first element alone, or a fault if there is none. */
+Iter *first_of(Call *call, Iter *it);
+/* The first element, without end. */
+Iter *repeated(Call *call, Iter *it);
+/* Does not check the bounds. A view is worked into the leaves, so it costs nothing when the call runs. */
+Iter *viewed(Call *call, Iter *it, View view);
+/* Reads what earlier steps have written to `it`, rather than what it held before the call. */
+Iter *as_written(Call *call, const Iter *it);
+/* An array of numbers as unsigned integers of their size, so that one kernel moves them all. Any other as it is. */
+Iter *as_bits(Call *call, Iter *it);
+
+/* ---- Functors and formulas ---- */
+
+/* Maps an index, which must be in range, to an element of `it`. */
+Functor *functor_lookup(Call *call, Iter *it);
+Functor *functor_bind(Call *call, Functor *f, Iter *value);
+/* Of one argument if `second` is NULL. */
+Formula *fit(Call *call, const Functor *functor, Use use, const Type *first, const Type *second);
+/* Takes two accumulators and gives one. */
+Formula *fit_operator(Call *call, const Functor *op, const Type *accumulator);
+Formula *fit_conversion(Call *call, const char *argument, const Type *from, const Type *to);
+
+/* ---- On the CPU. Columns last until the batch is reset. ---- */
+
+static inline Column iter_read(const Iter *it, Batch *batch, Positions at)
+{
+    return it->kind->read(it, batch, at);
+}
+
+static inline void iter_write(const Iter *it, Batch *batch, Positions at, Column column)
+{
+    it->kind->write(it, batch, at, column);
+}
+
+/* Applies a formula to `count` elements of each argument, in order. */
+Column evaluate(const Formula *formula, Batch *batch, size_t count, const Column *arguments);
+/* Each adds what one read or write, or one evaluation, takes from a batch. NULL adds nothing. */
+void iter_footprint(const Iter *it, Footprint *footprint);
+void formula_footprint(const Formula *formula, Footprint *footprint);
+
+/* ---- Looking inside ---- */
+
+extern const IterKind array_kind, constant_kind, zip_kind;
+
+static inline bool is_array(const Iter *it)
+{
+    return it->kind == &array_kind;
+}
+
+static inline bool is_dense_array(const Iter *it)
+{
+    return is_array(it) && !it->array.strided && it->array.alignment == it->type->alignment;
+}
+
+static inline char *array_address(const Iter *it)
+{
+    return (char *)((it->array.block ? (uintptr_t)it->array.block->at : 0) + it->array.offset);
+}
+
+/* How a step gets at a node. */
+typedef struct {
+    bool reads, writes;
+    bool parallel; /* At the positions of the root. */
+    bool pointed;  /* Through a pointer that a function is given. */
+} Reach;
+
+/* Either function may be NULL. */
+typedef struct Visitor {
+    void (*iter)(struct Visitor *visitor, Iter *it, Reach reach);
+    void (*formula)(struct Visitor *visitor, const Formula *formula);
+} Visitor;
+
+/* Visit every node and formula, children first. Both accept NULL. */
+void visit_iter(Visitor *visitor, Iter *it, Reach reach);
+void visit_formula(Visitor *visitor, const Formula *formula);
+Reach child_reach(const Iter *it, size_t child, Reach reach);
+
+#endif

@@ -1,0 +1,35 @@
+/* What the files of this folder share. */
+#ifndef ITERATORS_KINDS_H
+#define ITERATORS_KINDS_H
+
+#include "iterators/iterator.h"
+
+/* X(node, function that opens it, children that are iterators). Those come first, and are opened before it. */
+// clang-format off
+#define ITERATOR_KINDS(X) \
+    X(NODE_ARRAY, open_array, 0) \
+    X(NODE_CONSTANT, open_constant, 0) \
+    X(NODE_COUNTING, open_counting, 2) \
+    X(NODE_INDICES, open_indices, 0) \
+    X(NODE_ZIP, open_zip, MAX_MEMBERS) \
+    X(NODE_TRANSFORMED, open_transformed, 1) \
+    X(NODE_TRANSFORMED_OUTPUT, open_transformed_output, 1) \
+    X(NODE_SLICED, open_sliced, 1) \
+    X(NODE_REVERSED, open_reversed, 1) \
+    X(NODE_STRIDED, open_strided, 1) \
+    X(NODE_PERMUTED, open_permuted, 2) \
+    X(NODE_CONVERTED, open_converted, 1) \
+    X(NODE_DISCARD, open_discard, 0)
+// clang-format on
+
+typedef Iter *Opener(Call *call, const Node *node, Iter *const *children);
+#define DECLARE_OPENER(node, opener, iterators) Opener opener;
+ITERATOR_KINDS(DECLARE_OPENER)
+
+/* An unbounded node. It takes the argument of the first child that has one. */
+Iter *iter_new(Call *call, const IterKind *kind, const Type *type, Iter *const *children, size_t count);
+Iter *iter_copy(Call *call, const Iter *it);
+/* An output that applies `formula`, and hands the result to `out`, which has the result's type. */
+Iter *written_through(Call *call, Iter *out, Formula *formula);
+
+#endif

@@ -1,0 +1,84 @@
+/* An input seen through a formula: rj_transformed, and rj_converted, which can be written too. */
+#include "iterators/kinds.h"
+
+static const IterKind transformed_kind, converted_kind;
+
+rj_iter rj_transformed(rj_iter it, rj_functor f)
+{
+    return describe_iter(&(Draft){NODE_TRANSFORMED, .children = {&it, &f}});
+}
+
+rj_iter rj_converted(rj_iter it, rj_kind kind)
+{
+    return describe_iter(&(Draft){NODE_CONVERTED, .words = {(uint64_t)kind}, .children = {&it}});
+}
+
+static Iter *read_through(Call *call, const IterKind *kind, Iter *it, Formula *formula)
+{
+    Iter *result = formula ? iter_new(call, kind, formula->type, &it, 1) : NULL;
+    if (result) result->length = it->length, result->formula = formula;
+    return result;
+}
+
+Iter *transformed(Call *call, Iter *it, const Functor *f, Use use)
+{
+    if (!readable(call, it)) return NULL;
+    return read_through(call, &transformed_kind, it, fit(call, f, use, it->type, NULL));
+}
+
+/* Converting a constant now lets `rj_constant(0)` share the kernel of `rj_constant(0.0f)`. */
+static Iter *converted_constant(Call *call, const Iter *it, const Type *type)
+{
+    Iter *copy = iter_copy(call, it);
+    void *value = call_allocate(call, type->size);
+    if (!value) return NULL;
+    conversion_loop(it->type, type)(1, value, it->value, NULL);
+    copy->type = type, copy->value = value;
+    return copy;
+}
+
+Iter *converted(Call *call, Iter *it, const Type *type)
+{
+    if (call_failed(call)) return NULL;
+    if (types_equal(it->type, type)) return it;
+    if (it->kind == &constant_kind && is_number(it->type) && is_number(type)) return converted_constant(call, it, type);
+    return read_through(call, &converted_kind, it, fit_conversion(call, it->argument, it->type, type));
+}
+
+Iter *open_transformed(Call *call, const Node *node, Iter *const *children)
+{
+    return transformed(call, children[0], functor_open(call, node->children[1]), USE_MAP);
+}
+
+Iter *open_converted(Call *call, const Node *node, Iter *const *children)
+{
+    if (node->words[0] < RJ_BOOL || node->words[0] > RJ_F64)
+        return call_fail(call, RJ_ERROR_TYPE, node->argument, "rj_converted needs the kind of a number, such as RJ_F32");
+    const Type *type = number_type((uint32_t)node->words[0]);
+    /* An output that takes any type has nothing to convert from. */
+    if (children[0]->type->kind == RJ_VOID || !children[0]->kind->read)
+        return read_through(call, &converted_kind, children[0], fit_conversion(call, node->argument, type, type));
+    return converted(call, children[0], type);
+}
+
+static Iter *accept(Call *call, const Iter *it, const Type *given)
+{
+    (void)given;
+    return accepting(call, it->children[0], it->type);
+}
+
+static Column read(const Iter *it, Batch *batch, Positions at)
+{
+    const Column given = iter_read(it->children[0], batch, at);
+    return evaluate(it->formula, batch, at.count, &given);
+}
+
+static void text(const Iter *it, bool writes, Text *out)
+{
+    (void)it, (void)writes;
+    text_add(out, "Child0::Item given[N]; Child0::read<WIDE>(p, i, given);\n"
+                  "EACH(k, N) x[k] = Formula::apply(p, given[k]);");
+}
+
+static const IterKind transformed_kind = {"rj_transformed", NODE_TRANSFORMED, .read = read, .text = text};
+static const IterKind converted_kind = {"rj_converted", NODE_TRANSFORMED, .accept = accept, .read = read, .text = text};

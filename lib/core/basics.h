@@ -1,0 +1,54 @@
+/* Small arithmetic that every layer needs. */
+#ifndef CORE_BASICS_H
+#define CORE_BASICS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+static inline size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline size_t larger(size_t a, size_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline size_t divide_up(size_t a, size_t b)
+{
+    return a / b + (a % b != 0);
+}
+
+static inline size_t round_up(size_t a, size_t power_of_two)
+{
+    return (a + power_of_two - 1) & ~(power_of_two - 1);
+}
+
+/* The largest power of two that divides `a`, up to `most`, which is one too. */
+static inline size_t power_of_two_in(size_t a, size_t most)
+{
+    return (a | most) & (0 - (a | most));
+}
+
+static inline size_t magnitude(ptrdiff_t a)
+{
+    return a < 0 ? 0 - (size_t)a : (size_t)a;
+}
+
+/* These stop at SIZE_MAX, so that a size that overflows is refused as one that is too large. */
+static inline size_t saturating_add(size_t a, size_t b)
+{
+    return a > SIZE_MAX - b ? SIZE_MAX : a + b;
+}
+
+static inline size_t saturating_multiply(size_t a, size_t b)
+{
+    size_t product = 0;
+    return __builtin_mul_overflow(a, b, &product) ? SIZE_MAX : product;
+}
+
+#endif

@@ -1,0 +1,55 @@
+/* How the CPU holds a batch of elements: by reference where it can, so that reading an array copies nothing. */
+#ifndef CORE_COLUMN_H
+#define CORE_COLUMN_H
+
+#include "lib/core/trouble.h"
+#include "lib/core/type.h"
+
+/* Elements `step` bytes apart, each aligned for its type. */
+typedef struct Column {
+    const char *at;
+    ptrdiff_t step;
+    bool indirect;                /* What lies there are the elements' addresses. Only large types are held so. */
+    const struct Column *members; /* If set, a zip whose members lie apart, and the rest is unused. */
+} Column;
+
+/* One thread's memory for a batch. Whoever starts a batch makes room for its Footprint, and resets `free`. */
+typedef struct {
+    char *free;
+    bool in_place; /* The columns being written may be the memory that they are written to. */
+    Trouble trouble;
+} Batch;
+
+/* A batch of n elements needs at most `fixed + n * per_item` bytes. */
+typedef struct {
+    size_t per_item, fixed;
+} Footprint;
+
+void *batch_take(Batch *batch, size_t count, const Type *type);
+Column *batch_take_columns(Batch *batch, size_t count);
+
+static inline Column dense_column(const void *at, const Type *type)
+{
+    return (Column){.at = at, .step = type->size};
+}
+
+/* Of a column without `members`. */
+static inline const char *column_at(Column column, size_t i)
+{
+    const char *at = column.at + (ptrdiff_t)i * column.step;
+    return column.indirect ? *(const char *const *)(const void *)at : at;
+}
+
+Column column_member(Column column, const Type *zip, size_t index);
+/* Writes the elements, as C lays them out, `step` bytes apart. `to` need not be aligned. */
+void column_store(Column column, const Type *type, size_t count, char *to, ptrdiff_t step);
+/* The elements as a C array: where they are if that is one, else a copy. */
+const char *column_dense(Batch *batch, Column column, const Type *type, size_t count);
+/* The same, but always a copy. */
+char *column_copy(Batch *batch, Column column, const Type *type, size_t count);
+
+/* `to[i] = from[indices[i]]` and `to[indices[i]] = from[i]`, for elements of `size` bytes at any alignment. */
+void gather_elements(char *to, const char *from, ptrdiff_t from_step, const size_t *indices, size_t count, size_t size);
+void scatter_elements(char *to, ptrdiff_t to_step, const size_t *indices, Column from, size_t count, size_t size);
+
+#endif

@@ -1,0 +1,204 @@
+/* The format. After a header, nodes stand in postfix order, so a constructor appends to copies of its children:
+ *
+ *     kind | children << 2, words | type's kind << 2, has a type, read-only | [size, alignment] | words | [value]
+ *
+ * Sizes and words take 7 bits a byte. An array needs about 22 bytes at the most, so 24 nodes with 128 bytes of
+ * constants always fit. */
+#include "lib/core/node.h"
+
+#include <string.h>
+
+typedef enum { SOUND, UNMADE, TOO_LARGE, TOO_MANY, NULL_POINTER, EMPTY_LIST, BAD_TYPE, HUGE_TYPE, FLAWS } Flaw;
+
+static const struct {
+    rj_status status;
+    const char *message;
+} flaws[FLAWS] = {
+    [UNMADE] = {RJ_ERROR_ARGUMENT, "it, or a part of it, was not made by a Ramjet constructor; initialise it"},
+    [TOO_LARGE] = {RJ_ERROR_LIMIT, "it is past the limit of 24 constructors and 128 bytes of constants; "
+                                   "nest less, or pass large values with rj_scalar"},
+    [TOO_MANY] = {RJ_ERROR_LIMIT, "a zip or list has more than 16 members; nest it, or use a struct"},
+    [NULL_POINTER] = {RJ_ERROR_ARGUMENT, "a constant or a list is a null pointer; pass its address"},
+    [EMPTY_LIST] = {RJ_ERROR_ARGUMENT, "a zip or list has no members; give it at least one"},
+    [BAD_TYPE] = {RJ_ERROR_TYPE, "an element type is void or not valid; make it with rj_type_of"},
+    [HUGE_TYPE] = {RJ_ERROR_LIMIT, "an element is larger than 1 MiB; work on indices to it instead"},
+};
+
+enum { MAGIC = 0x7A3D91C5, CAPACITY = sizeof(rj_iter) - 8, MIN_NODE_BYTES = 3, MAX_HEAD_BYTES = 48 };
+
+typedef struct __attribute__((may_alias)) {
+    uint32_t magic;
+    uint16_t flaw, used;
+    uint8_t bytes[CAPACITY];
+} Descriptor;
+
+_Static_assert(sizeof(Descriptor) == sizeof(rj_iter) && sizeof(Descriptor) == sizeof(rj_functor), "one format");
+
+static Flaw flaw_of(const Descriptor *descriptor)
+{
+    const bool made = descriptor->magic == MAGIC && descriptor->flaw < FLAWS && descriptor->used <= CAPACITY;
+    return made ? (Flaw)descriptor->flaw : UNMADE;
+}
+
+/* ---- Writing ---- */
+
+static void spoil(Descriptor *out, Flaw flaw)
+{
+    if (!out->flaw) out->flaw = (uint16_t)flaw;
+}
+
+static void append(Descriptor *out, const void *bytes, size_t count)
+{
+    if (count > (size_t)CAPACITY - out->used) spoil(out, TOO_LARGE);
+    if (out->flaw) return;
+    memcpy(out->bytes + out->used, bytes, count);
+    out->used = (uint16_t)(out->used + count);
+}
+
+static void append_child(Descriptor *out, const Descriptor *child)
+{
+    spoil(out, flaw_of(child));
+    append(out, child->bytes, child->used);
+}
+
+static uint8_t *put_word(uint8_t *at, uint64_t word)
+{
+    for (; word > 127; word >>= 7) *at++ = (uint8_t)(word | 128);
+    *at++ = (uint8_t)word;
+    return at;
+}
+
+static void append_head(Descriptor *out, const Draft *draft, size_t children)
+{
+    const rj_type *type = draft->type;
+    size_t words = NODE_WORDS;
+    while (words && !draft->words[words - 1]) words--;
+    uint8_t head[MAX_HEAD_BYTES], *at = head;
+    *at++ = (uint8_t)draft->kind;
+    *at++ = (uint8_t)(children << 2 | words);
+    *at++ = (uint8_t)((type ? type->kind << 2 | 2 : 0) | draft->read_only);
+    if (type && type->kind == RJ_BYTES) at = put_word(put_word(at, type->size), type->alignment);
+    for (size_t k = 0; k < words; k++) at = put_word(at, draft->words[k]);
+    append(out, head, (size_t)(at - head));
+}
+
+static Flaw flaw_in(const Draft *draft)
+{
+    if (draft->type && (!type_is_valid(*draft->type) || draft->type->kind == RJ_VOID)) return BAD_TYPE;
+    if (draft->type && draft->type->size > MAX_ELEMENT_BYTES) return HUGE_TYPE;
+    if (draft->has_list && !draft->list_count) return EMPTY_LIST;
+    if (draft->list_count > MAX_MEMBERS) return TOO_MANY;
+    if ((draft->has_list && !draft->list) || (draft->kind == NODE_CONSTANT && !draft->value)) return NULL_POINTER;
+    return SOUND;
+}
+
+static void describe(Descriptor *out, const Draft *draft)
+{
+    out->magic = MAGIC, out->flaw = (uint16_t)flaw_in(draft), out->used = 0;
+    if (out->flaw) return;
+    size_t children = draft->list_count;
+    for (size_t k = 0; k < COUNT_OF(draft->children); k++)
+        if (draft->children[k]) append_child(out, draft->children[k]), children++;
+    for (size_t k = 0; k < draft->list_count; k++) append_child(out, (const Descriptor *)draft->list + k);
+    append_head(out, draft, children);
+    if (draft->value && draft->type) append(out, draft->value, draft->type->size);
+}
+
+rj_iter describe_iter(const Draft *draft)
+{
+    rj_iter it;
+    describe((Descriptor *)&it, draft);
+    return it;
+}
+
+rj_functor describe_functor(const Draft *draft)
+{
+    rj_functor functor;
+    describe((Descriptor *)&functor, draft);
+    return functor;
+}
+
+/* ---- Reading. Bytes that a constructor did not write must never lead outside the descriptor. ---- */
+
+typedef struct {
+    const uint8_t *at, *end;
+    bool broken;
+} Cursor;
+
+static uint8_t get_byte(Cursor *cursor)
+{
+    cursor->broken |= cursor->at == cursor->end;
+    return cursor->broken ? 0 : *cursor->at++;
+}
+
+static uint64_t get_word(Cursor *cursor)
+{
+    uint64_t word = 0;
+    for (unsigned shift = 0; shift < 64; shift += 7) {
+        const uint8_t byte = get_byte(cursor);
+        word |= (uint64_t)(byte & 127) << shift;
+        if (byte < 128) break;
+    }
+    return word;
+}
+
+static const Type *get_type(Call *call, Cursor *cursor, uint16_t kind)
+{
+    if (kind < RJ_BYTES) return number_type(kind);
+    rj_type type = {.kind = kind, .size = (uint32_t)get_word(cursor)};
+    type.alignment = (uint16_t)get_word(cursor);
+    cursor->broken |= !type_is_valid(type);
+    return cursor->broken ? NULL : type_from(call, type);
+}
+
+static const void *get_value(Call *call, Cursor *cursor, const Type *type)
+{
+    cursor->broken |= !type || type->size > (size_t)(cursor->end - cursor->at);
+    if (!type || cursor->broken) return NULL;
+    cursor->at += type->size;
+    return call_copy(call, cursor->at - type->size, type->size);
+}
+
+Node *node_new(Call *call, NodeKind kind, const char *argument, Node *const *children, size_t count)
+{
+    Node *node = call_allocate(call, sizeof *node + count * sizeof(Node *));
+    if (!node) return NULL;
+    *node = (Node){.kind = kind, .argument = argument, .count = count, .children = (Node **)(node + 1)};
+    for (size_t k = 0; k < count; k++) node->children[k] = children[k];
+    return node;
+}
+
+static Node *decode(Call *call, const Descriptor *descriptor, const char *argument, bool functor)
+{
+    Flaw flaw = flaw_of(descriptor);
+    Cursor cursor = {descriptor->bytes, descriptor->bytes + (flaw ? 0 : descriptor->used), false};
+    Node *stack[CAPACITY / MIN_NODE_BYTES + 1];
+    size_t depth = 0;
+    while (cursor.at < cursor.end && !cursor.broken) {
+        const uint8_t kind = get_byte(&cursor), counts = get_byte(&cursor), flags = get_byte(&cursor);
+        const size_t children = counts >> 2;
+        cursor.broken |= kind >= FIRST_INNER_NODE || children > depth;
+        if (cursor.broken) break;
+        depth -= children;
+        Node *node = node_new(call, kind, argument, stack + depth, children);
+        if (!node) return NULL;
+        node->read_only = flags & 1;
+        if (flags & 2) node->type = get_type(call, &cursor, flags >> 2);
+        for (size_t k = 0; k < (counts & 3U); k++) node->words[k] = get_word(&cursor);
+        if (kind == NODE_CONSTANT) node->value = get_value(call, &cursor, node->type);
+        stack[depth++] = node;
+    }
+    if (!flaw && (cursor.broken || depth != 1 || (stack[0]->kind >= FIRST_FUNCTOR_NODE) != functor)) flaw = UNMADE;
+    if (flaw) return call_fail(call, flaws[flaw].status, argument, "%s", flaws[flaw].message);
+    return call_failed(call) ? NULL : stack[0];
+}
+
+Node *decode_iter(Call *call, const rj_iter *it, const char *argument)
+{
+    return decode(call, (const Descriptor *)it, argument, false);
+}
+
+Node *decode_functor(Call *call, const rj_functor *functor, const char *argument)
+{
+    return decode(call, (const Descriptor *)functor, argument, true);
+}

@@ -1,0 +1,87 @@
+/* Descriptors. An rj_iter or rj_functor holds the tree of constructors that the user called, packed into bytes.
+ * Constructors only record their arguments; all meaning is given to them later, within a call. */
+#ifndef CORE_NODE_H
+#define CORE_NODE_H
+
+#include "lib/core/type.h"
+
+typedef enum {
+    /* Iterators. */
+    NODE_ARRAY,
+    NODE_CONSTANT,
+    NODE_COUNTING,
+    NODE_INDICES,
+    NODE_ZIP,
+    NODE_TRANSFORMED,
+    NODE_TRANSFORMED_OUTPUT,
+    NODE_SLICED,
+    NODE_REVERSED,
+    NODE_STRIDED,
+    NODE_PERMUTED,
+    NODE_CONVERTED,
+    NODE_DISCARD,
+    /* Functors. */
+    NODE_BUILTIN,
+    NODE_FUNCTION,
+    NODE_DEFINITION,
+    NODE_BIND,
+    NODE_MEMBERS,
+    NODE_MEMBER,
+    NODE_NOT,
+    NODE_BY,
+    NODE_THREE_WAY,
+    /* These never stand in a descriptor: see lib/functor/functor.h. */
+    NODE_SOURCE,
+    NODE_RECIPE,
+
+    FIRST_FUNCTOR_NODE = NODE_BUILTIN,
+    FIRST_INNER_NODE = NODE_SOURCE,
+} NodeKind;
+
+enum { NODE_WORDS = 3 };
+
+typedef struct Node {
+    NodeKind kind;
+    bool read_only;
+    const Type *type;
+    uint64_t words[NODE_WORDS]; /* Their meaning is the kind's own. */
+    const void *value;          /* A constant's bytes. */
+    size_t count;
+    struct Node **children;
+    const char *argument; /* The algorithm's parameter that it came in by. */
+} Node;
+
+/* What a constructor records. Children are descriptors: rj_iter or rj_functor. */
+typedef struct {
+    NodeKind kind;
+    bool read_only;
+    const rj_type *type;
+    uint64_t words[NODE_WORDS];
+    const void *value;
+    const void *children[2]; /* Either may be NULL. */
+    bool has_list;
+    const void *list; /* More children, as an array. */
+    size_t list_count;
+} Draft;
+
+rj_iter describe_iter(const Draft *draft);
+rj_functor describe_functor(const Draft *draft);
+
+/* The tree in a descriptor, or the fault that it remembers. The root is of the expected sort. */
+Node *decode_iter(Call *call, const rj_iter *it, const char *argument);
+Node *decode_functor(Call *call, const rj_functor *functor, const char *argument);
+
+Node *node_new(Call *call, NodeKind kind, const char *argument, Node *const *children, size_t count);
+
+/* A signed word, folded so that small magnitudes pack into few bytes. */
+static inline uint64_t word_from_signed(ptrdiff_t value)
+{
+    return value < 0 ? ~((uint64_t)value << 1) : (uint64_t)value << 1;
+}
+
+static inline ptrdiff_t word_to_signed(uint64_t word)
+{
+    return (ptrdiff_t)(word & 1 ? ~(word >> 1) : word >> 1);
+}
+
+#endif

@@ -1,0 +1,36 @@
+/* Faults that only the data can show. Loops and kernels note one as a few words and go on, within bounds. */
+#ifndef CORE_TROUBLE_H
+#define CORE_TROUBLE_H
+
+#include "lib/core/basics.h"
+#include "lib/core/fault.h"
+
+/* X(name, status, message with up to two numbers). Kernels know the same names. */
+#define TROUBLES(X) \
+    X(TROUBLE_INDEX, RJ_ERROR_RANGE, "the index %lld lies outside the %lld elements that it selects from; " \
+                                     "keep indices from 0 to the length less one") \
+    X(TROUBLE_COUNTER, RJ_ERROR_RANGE, "element %llu of a counter does not fit its type; start it from a wider one") \
+    X(TROUBLE_DIVISION, RJ_ERROR_RANGE, "an integer was divided by zero; leave out or replace the zero divisors") \
+    X(TROUBLE_SHORT_OUTPUT, RJ_ERROR_LENGTH, "the result has %llu elements, and there is room for %llu; " \
+                                             "pass a longer output")
+
+#define TROUBLE_NAME(name, status, message) name,
+typedef enum { NO_TROUBLE, TROUBLES(TROUBLE_NAME) } TroubleKind;
+
+/* Kernels write this as four 64-bit words. */
+typedef struct {
+    uint64_t kind;
+    const char *argument; /* A string that lasts as long as the library. */
+    uint64_t numbers[2];
+} Trouble;
+
+/* The first one is kept. */
+static inline void trouble_note(Trouble *trouble, TroubleKind kind, const char *argument, uint64_t a, uint64_t b)
+{
+    if (!trouble->kind) *trouble = (Trouble){kind, argument, {a, b}};
+}
+
+/* True if there is none. */
+bool trouble_check(const Trouble *trouble, Fault *fault);
+
+#endif

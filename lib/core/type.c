@@ -1,0 +1,104 @@
+#include "lib/core/type.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define NUMBER_ROW(kind, T, name, unused) [kind] = {kind, .size = sizeof(T), .alignment = _Alignof(T)},
+static const Type numbers[RJ_BYTES] = {[RJ_VOID] = {RJ_VOID, .size = 1, .alignment = 1}, NUMBER_TYPES(NUMBER_ROW, ~)};
+
+const Type *number_type(uint32_t kind)
+{
+    return &numbers[kind];
+}
+
+const Type *unsigned_type(size_t size)
+{
+    return number_type(size == 1 ? RJ_U8 : size == 2 ? RJ_U16 : size == 4 ? RJ_U32 : RJ_U64);
+}
+
+const Type *bytes_type(Call *call, size_t size, size_t alignment)
+{
+    const Type type = {.kind = RJ_BYTES, .size = (uint32_t)size, .alignment = (uint32_t)alignment};
+    return call_copy(call, &type, sizeof type);
+}
+
+const Type *zip_type(Call *call, const Type *const *members, size_t count)
+{
+    uint32_t *offsets = NEW(call, uint32_t, count);
+    if (!offsets) return NULL;
+    size_t size = 0, alignment = 1;
+    for (size_t k = 0; k < count; k++) {
+        offsets[k] = (uint32_t)round_up(size, members[k]->alignment);
+        size = offsets[k] + members[k]->size;
+        alignment = larger(alignment, members[k]->alignment);
+    }
+    const Type type = {.kind = KIND_ZIP,
+                       .size = (uint32_t)round_up(size, alignment),
+                       .alignment = (uint32_t)alignment,
+                       .count = (uint32_t)count,
+                       .members = call_copy(call, members, count * sizeof(Type *)),
+                       .offsets = offsets};
+    return call_copy(call, &type, sizeof type);
+}
+
+bool type_is_valid(rj_type type)
+{
+    if (type.kind < RJ_BYTES) return type.size == numbers[type.kind].size || type.kind == RJ_VOID;
+    const bool power_of_two = type.alignment && !(type.alignment & (type.alignment - 1));
+    return type.kind == RJ_BYTES && type.size && power_of_two && type.size % type.alignment == 0;
+}
+
+const Type *type_from(Call *call, rj_type type)
+{
+    return type.kind == RJ_BYTES ? bytes_type(call, type.size, type.alignment) : number_type(type.kind);
+}
+
+bool holds_large(const Type *type)
+{
+    for (size_t k = 0; k < type->count; k++)
+        if (holds_large(type->members[k])) return true;
+    return is_large(type);
+}
+
+bool types_equal(const Type *a, const Type *b)
+{
+    if (a == b) return true;
+    if (a->kind != b->kind || a->size != b->size || a->alignment != b->alignment || a->count != b->count)
+        return false;
+    for (size_t k = 0; k < a->count; k++)
+        if (!types_equal(a->members[k], b->members[k])) return false;
+    return true;
+}
+
+/* From RJ_I32 on, the kinds stand in the order in which each absorbs those before it. */
+const Type *common_type(const Type *a, const Type *b)
+{
+    return number_type((uint32_t)larger(RJ_I32, larger(a->kind, b->kind)));
+}
+
+uint64_t integer_maximum(const Type *type)
+{
+    return type->kind == RJ_BOOL ? 1 : UINT64_MAX >> (64 - 8 * type->size + is_signed(type));
+}
+
+static void append(TypeName *name, const char *text)
+{
+    const size_t length = strlen(name->text);
+    snprintf(name->text + length, sizeof name->text - length, "%s", text);
+}
+
+TypeName type_name(const Type *type)
+{
+#define NAME_ROW(kind, T, name, unused) [kind] = #T,
+    static const char *const names[RJ_BYTES] = {[RJ_VOID] = "void", NUMBER_TYPES(NAME_ROW, ~)};
+    TypeName name = {""};
+    if (type->kind < RJ_BYTES) append(&name, type->kind == RJ_BOOL ? "bool" : names[type->kind]);
+    if (type->kind == RJ_BYTES)
+        snprintf(name.text, sizeof name.text, "a %u-byte type aligned to %u", type->size, type->alignment);
+    for (size_t k = 0; k < type->count; k++) {
+        append(&name, k ? ", " : "zip(");
+        append(&name, type_name(type->members[k]).text);
+    }
+    if (is_zip(type)) append(&name, ")");
+    return name;
+}

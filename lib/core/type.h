@@ -1,0 +1,97 @@
+/* Element types: numbers, opaque bytes, and zips of these. */
+#ifndef CORE_TYPE_H
+#define CORE_TYPE_H
+
+#include <ramjet/types.h>
+
+#include "lib/core/call.h"
+
+enum {
+    KIND_ZIP = 31,
+    MAX_MEMBERS = 16,
+    MAX_LAYOUT = 64,
+    /* A larger element is only moved, searched or sorted, and is handled by its address. */
+    MAX_VALUE_BYTES = 256,
+    MAX_ELEMENT_BYTES = 1 << 20,
+};
+
+/* X(kind, C type, CUDA name). Built-ins compute in the promoted types alone. */
+// clang-format off
+#define PROMOTED_TYPES(X, ...) \
+    X(RJ_I32, int32_t, i32, __VA_ARGS__) X(RJ_U32, uint32_t, u32, __VA_ARGS__) X(RJ_I64, int64_t, i64, __VA_ARGS__) \
+    X(RJ_U64, uint64_t, u64, __VA_ARGS__) X(RJ_F32, float, f32, __VA_ARGS__) X(RJ_F64, double, f64, __VA_ARGS__)
+#define NUMBER_TYPES(X, ...) \
+    X(RJ_BOOL, bool, bool, __VA_ARGS__) X(RJ_I8, int8_t, i8, __VA_ARGS__) X(RJ_U8, uint8_t, u8, __VA_ARGS__) \
+    X(RJ_I16, int16_t, i16, __VA_ARGS__) X(RJ_U16, uint16_t, u16, __VA_ARGS__) PROMOTED_TYPES(X, __VA_ARGS__)
+// clang-format on
+
+/* The numbers that a struct is made of, in order, with arrays and inner structs flattened.
+ * `count` is 0 if its declaration is not such a plain list, or is not known. */
+typedef struct {
+    uint8_t count;
+    uint8_t kinds[MAX_LAYOUT];
+} Layout;
+
+typedef struct Type {
+    uint32_t kind; /* An rj_kind, or KIND_ZIP. RJ_VOID is a byte that means nothing. */
+    uint32_t size, alignment;
+    uint32_t count; /* Of a zip's members, which lie as in a C struct. */
+    const struct Type *const *members;
+    const uint32_t *offsets;
+    const Layout *layout; /* Of a function's struct, or NULL. It plays no part in equality. */
+} Type;
+
+/* Of any kind below RJ_BYTES. */
+const Type *number_type(uint32_t kind);
+const Type *unsigned_type(size_t size);
+const Type *bytes_type(Call *call, size_t size, size_t alignment);
+const Type *zip_type(Call *call, const Type *const *members, size_t count);
+bool type_is_valid(rj_type type);
+/* `type` must be valid. */
+const Type *type_from(Call *call, rj_type type);
+
+static inline bool is_number(const Type *type)
+{
+    return type->kind >= RJ_BOOL && type->kind <= RJ_F64;
+}
+
+static inline bool is_float(const Type *type)
+{
+    return type->kind == RJ_F32 || type->kind == RJ_F64;
+}
+
+static inline bool is_integer(const Type *type)
+{
+    return is_number(type) && !is_float(type);
+}
+
+static inline bool is_signed(const Type *type)
+{
+    return type->kind == RJ_I8 || type->kind == RJ_I16 || type->kind == RJ_I32 || type->kind == RJ_I64;
+}
+
+static inline bool is_zip(const Type *type)
+{
+    return type->kind == KIND_ZIP;
+}
+
+static inline bool is_large(const Type *type)
+{
+    return type->kind == RJ_BYTES && type->size > MAX_VALUE_BYTES;
+}
+
+/* Whether it or a member is large. */
+bool holds_large(const Type *type);
+bool types_equal(const Type *a, const Type *b);
+/* What C's usual arithmetic conversions make of two numbers. */
+const Type *common_type(const Type *a, const Type *b);
+/* The greatest value of an integer type. */
+uint64_t integer_maximum(const Type *type);
+
+/* For messages: `type_name(type).text` lasts to the end of the statement. */
+typedef struct {
+    char text[96];
+} TypeName;
+TypeName type_name(const Type *type);
+
+#endif

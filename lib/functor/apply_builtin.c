@@ -1,0 +1,153 @@
+/* What each built-in means for numbers and for zips, in terms of the operations. */
+#include "lib/functor/functor.h"
+
+typedef enum { ARITHMETIC, ON_INTEGERS, LOGIC, EXTREME, EQUALITY, ORDER, IDENTITY } Family;
+
+typedef struct {
+    const char *name;
+    size_t arity;
+    Family family;
+    Operation operation;
+    bool swapped, negated;
+} Builtin;
+
+static const Builtin builtins[] = {
+    [RJ_PLUS] = {"rj_plus", 2, ARITHMETIC, OP_PLUS, false, false},
+    [RJ_MINUS] = {"rj_minus", 2, ARITHMETIC, OP_MINUS, false, false},
+    [RJ_MULTIPLIES] = {"rj_multiplies", 2, ARITHMETIC, OP_MULTIPLY, false, false},
+    [RJ_DIVIDES] = {"rj_divides", 2, ARITHMETIC, OP_DIVIDE, false, false},
+    [RJ_MODULUS] = {"rj_modulus", 2, ON_INTEGERS, OP_MODULUS, false, false},
+    [RJ_NEGATE] = {"rj_negate", 1, ARITHMETIC, OP_NEGATE, false, false},
+    [RJ_ABS] = {"rj_abs", 1, ARITHMETIC, OP_ABS, false, false},
+    [RJ_SQUARE] = {"rj_square", 1, ARITHMETIC, OP_MULTIPLY, false, false},
+    [RJ_IDENTITY] = {"rj_identity", 1, IDENTITY, OP_PLUS, false, false},
+    [RJ_MIN] = {"rj_min", 2, EXTREME, OP_MIN, true, false},
+    [RJ_MAX] = {"rj_max", 2, EXTREME, OP_MAX, false, false},
+    [RJ_EQUAL_TO] = {"rj_equal_to", 2, EQUALITY, OP_EQUAL, false, false},
+    [RJ_NOT_EQUAL_TO] = {"rj_not_equal_to", 2, EQUALITY, OP_EQUAL, false, true},
+    [RJ_LESS] = {"rj_less", 2, ORDER, OP_LESS, false, false},
+    [RJ_LESS_EQUAL] = {"rj_less_equal", 2, ORDER, OP_LESS_EQUAL, false, false},
+    [RJ_GREATER] = {"rj_greater", 2, ORDER, OP_LESS, true, false},
+    [RJ_GREATER_EQUAL] = {"rj_greater_equal", 2, ORDER, OP_LESS_EQUAL, true, false},
+    [RJ_NONZERO] = {"rj_nonzero", 1, LOGIC, OP_AND, false, false},
+    [RJ_LOGICAL_AND] = {"rj_logical_and", 2, LOGIC, OP_AND, false, false},
+    [RJ_LOGICAL_OR] = {"rj_logical_or", 2, LOGIC, OP_OR, false, false},
+    [RJ_LOGICAL_NOT] = {"rj_logical_not", 1, LOGIC, OP_AND, false, true},
+    [RJ_BIT_AND] = {"rj_bit_and", 2, ON_INTEGERS, OP_AND, false, false},
+    [RJ_BIT_OR] = {"rj_bit_or", 2, ON_INTEGERS, OP_OR, false, false},
+    [RJ_BIT_XOR] = {"rj_bit_xor", 2, ON_INTEGERS, OP_XOR, false, false},
+};
+
+static bool fit(Builder *builder, const Builtin *builtin, const Type *a, const Type *b)
+{
+    const bool integers = builtin->family == ON_INTEGERS;
+    if (is_zip(a) && a->count == b->count) return true;
+    if (integers ? is_integer(a) && is_integer(b) : is_number(a) && is_number(b)) return true;
+    return call_fail(builder->call, RJ_ERROR_TYPE, builder->argument,
+                     "%s takes %s, or zips of them that match, but is given %s%s%s; write an RJ_FUNCTION for this type",
+                     builtin->name, integers ? "integers" : "numbers", type_name(a).text, builtin->arity > 1 ? " and " : "",
+                     builtin->arity > 1 ? type_name(b).text : "");
+}
+
+/* As common_type, but one that holds both values where there is one. */
+static const Type *comparable_type(const Type *a, const Type *b)
+{
+    const Type *common = common_type(a, b);
+    return common->kind == RJ_U32 && (is_signed(a) || is_signed(b)) ? number_type(RJ_I64) : common;
+}
+
+static Term *operate(Builder *builder, Operation operation, const Type *type, Term *a, Term *b)
+{
+    Term *left = term_convert(builder, a, type);
+    return term_operation(builder, operation, left, a == b ? left : term_convert(builder, b, type));
+}
+
+static Term *compare_numbers(Builder *builder, Operation operation, Term *a, Term *b)
+{
+    const Type *type = comparable_type(a->type, b->type);
+    Term *result = operate(builder, operation, type, a, b);
+    if (type->kind != RJ_U64 || (!is_signed(a->type) && !is_signed(b->type))) return result;
+    /* No type holds both. A negative one is the lesser, and any other converts exactly. */
+    const bool first = is_signed(a->type);
+    Term *negative = operate(builder, OP_LESS, number_type(RJ_I64), first ? a : b, term_literal(builder, RJ_I64, 0));
+    return term_select(builder, negative, term_literal(builder, RJ_BOOL, first && operation != OP_EQUAL), result);
+}
+
+static Term *compare(Builder *builder, const Builtin *builtin, Operation operation, Term *a, Term *b)
+{
+    if (call_failed(builder->call) || !fit(builder, builtin, a->type, b->type)) return NULL;
+    if (!is_zip(a->type)) return compare_numbers(builder, operation, a, b);
+    const size_t count = a->type->count;
+    Term *forward[MAX_MEMBERS] = {NULL}, *backward[MAX_MEMBERS] = {NULL};
+    for (size_t k = 0; k < count; k++) {
+        Term *x = term_member(builder, a, k), *y = term_member(builder, b, k);
+        const bool last = k + 1 == count;
+        forward[k] = compare(builder, builtin, operation == OP_LESS_EQUAL && !last ? OP_LESS : operation, x, y);
+        if (operation == OP_EQUAL && k) forward[0] = term_operation(builder, OP_AND, forward[0], forward[k]);
+        if (operation != OP_EQUAL && !last)
+            backward[k] = compare(builder, builtin, operation == OP_BEFORE ? OP_BEFORE : OP_LESS, y, x);
+    }
+    return operation == OP_EQUAL ? forward[0] : lexicographic(builder, forward, backward, count);
+}
+
+static Term *order(Builder *builder, const Builtin *builtin, Use use, Term *a, Term *b)
+{
+    if (use != USE_ORDER) return compare(builder, builtin, builtin->operation, a, b);
+    if (builtin->operation == OP_LESS) return compare(builder, builtin, OP_BEFORE, a, b);
+    return term_not(builder, compare(builder, builtin, OP_BEFORE, b, a));
+}
+
+/* `a` and `b` have been found comparable. */
+static Term *pick(Builder *builder, Term *second, Term *a, Term *b)
+{
+    if (call_failed(builder->call)) return NULL;
+    if (types_equal(a->type, b->type)) return term_select(builder, second, b, a);
+    Term *members[MAX_MEMBERS];
+    for (size_t k = 0; k < a->type->count; k++)
+        members[k] = pick(builder, second, term_member(builder, a, k), term_member(builder, b, k));
+    if (is_zip(a->type)) return term_zip(builder, members, a->type->count);
+    const Type *type = comparable_type(a->type, b->type);
+    return term_select(builder, second, term_convert(builder, b, type), term_convert(builder, a, type));
+}
+
+static Term *extreme(Builder *builder, const Builtin *builtin, Term *a, Term *b)
+{
+    if (is_number(a->type) && types_equal(a->type, b->type))
+        return operate(builder, builtin->operation, common_type(a->type, b->type), a, b);
+    return pick(builder, compare(builder, builtin, OP_BEFORE, builtin->swapped ? b : a, builtin->swapped ? a : b), a, b);
+}
+
+/* A number beside a zip goes with each of its members. */
+static Term *compute(Builder *builder, const Builtin *builtin, Term *a, Term *b)
+{
+    if (call_failed(builder->call)) return NULL;
+    const Type *left = is_number(a->type) && is_zip(b->type) ? b->type : a->type;
+    const Type *right = is_number(b->type) && is_zip(a->type) ? a->type : b->type;
+    if (!fit(builder, builtin, left, right)) return NULL;
+    Term *members[MAX_MEMBERS];
+    for (size_t k = 0; k < left->count; k++)
+        members[k] = compute(builder, builtin, is_zip(a->type) ? term_member(builder, a, k) : a,
+                             is_zip(b->type) ? term_member(builder, b, k) : b);
+    if (is_zip(left)) return term_zip(builder, members, left->count);
+    if (builtin->family != LOGIC) return operate(builder, builtin->operation, common_type(left, right), a, b);
+    const Type *truth = number_type(RJ_BOOL);
+    Term *result = builtin->arity == 1 ? term_convert(builder, a, truth) : operate(builder, builtin->operation, truth, a, b);
+    return builtin->negated ? term_not(builder, result) : result;
+}
+
+Term *apply_builtin(Builder *builder, rj_operator op, Use use, const Arguments *arguments)
+{
+    if ((size_t)op >= COUNT_OF(builtins))
+        return call_fail(builder->call, RJ_ERROR_ARGUMENT, builder->argument, "no such built-in; pass an rj_operator");
+    const Builtin *builtin = &builtins[op];
+    Arguments own = *arguments;
+    if (!spread(builder, &own, builtin->arity, builtin->name)) return NULL;
+    Term *a = own.at[0], *b = own.at[builtin->arity - 1];
+    switch (builtin->family) {
+    case IDENTITY: return a;
+    case EXTREME: return extreme(builder, builtin, a, b);
+    case ORDER: return order(builder, builtin, use, builtin->swapped ? b : a, builtin->swapped ? a : b);
+    case EQUALITY: a = compare(builder, builtin, OP_EQUAL, a, b); return builtin->negated ? term_not(builder, a) : a;
+    default: return compute(builder, builtin, a, b);
+    }
+}

@@ -1,0 +1,121 @@
+/* Fitting arguments to the parameters of a C function. */
+#include "lib/functor/functor.h"
+
+static const char *name_of(const Functor *functor)
+{
+    return functor->words[2] ? (const char *)functor->words[2] : "the function";
+}
+
+int builtin_of(const Functor *functor, const Type **type)
+{
+    int builtin = -1;
+    *type = NULL;
+    if (functor->kind == NODE_BUILTIN) return (int)smaller(functor->words[0], INT_MAX);
+    if (functor->kind == NODE_FUNCTION) find_typed_builtin((rj_address)functor->words[0], &builtin, type);
+    return builtin;
+}
+
+const Function *function_of(Call *call, const Functor *functor)
+{
+    const Type *typed = NULL;
+    if (builtin_of(functor, &typed) >= 0) return NULL;
+    if (!functor->words[0])
+        return call_fail(call, RJ_ERROR_ARGUMENT, functor->argument, "a function pointer is null; pass a function");
+    if (functor->kind == NODE_DEFINITION) {
+        const Function *function = registered_as(call, (const rj_definition *)functor->words[0]);
+        if (function) return function;
+        return call_fail(call, RJ_ERROR_ARGUMENT, functor->argument,
+                         "the definition is not that of a registered function; pass it to rj_register first");
+    }
+    const rj_address address = (rj_address)functor->words[0];
+    const Function *function = registered_at(call, address);
+    if (!function) function = plain_function(call, address, functor->words[1], name_of(functor));
+    if (function) return function;
+    return call_fail(call, RJ_ERROR_TYPE, functor->argument,
+                     "the signature of %s is not known; define it with RJ_FUNCTION, or describe it with RJ_PROTOTYPE",
+                     name_of(functor));
+}
+
+const Type *function_type(Call *call, const Function *function, size_t k)
+{
+    const rj_type type = k ? function->definition.parameters[k - 1].type : function->definition.returns;
+    if (type.kind != RJ_BYTES) return number_type(type.kind);
+    const Type bytes = {RJ_BYTES, .size = type.size, .alignment = type.alignment, .layout = &function->layouts[k]};
+    return call_copy(call, &bytes, sizeof bytes);
+}
+
+static Term *pass_array(Builder *builder, const Function *function, size_t k, const Term *argument)
+{
+    const rj_definition *definition = &function->definition;
+    const rj_parameter *parameter = &definition->parameters[k];
+    const Type *type = type_from(builder->call, parameter->type);
+    if (!type) return NULL;
+    if (type->kind != RJ_VOID && !types_equal(type, argument->type))
+        return call_fail(builder->call, RJ_ERROR_TYPE, builder->argument,
+                         "parameter %zu of %s points to %s, but is bound to an array of %s; make the types agree", k + 1,
+                         definition->name, type_name(type).text, type_name(argument->type).text);
+    /* qsort_r's signature has no const, whether or not the state is written. */
+    const bool read_only = parameter->read_only || (argument->bound->read_only && is_qsort_comparator(function));
+    if (argument->bound->read_only && !read_only)
+        return call_fail(builder->call, RJ_ERROR_ARGUMENT, builder->argument,
+                         "parameter %zu of %s could write to a const array; make it a pointer to const", k + 1,
+                         definition->name);
+    Term *term = term_new(builder, TERM_POINTER, argument->type, NULL, 0);
+    if (term) term->source = argument->source, term->writes = !read_only;
+    return term;
+}
+
+/* A `void *` takes the element as it is. */
+static const Type *parameter_type(Call *call, const Function *function, size_t k, const Type *given)
+{
+    if (function->definition.parameters[k].type.kind != RJ_VOID) return function_type(call, function, k + 1);
+    return is_zip(given) ? bytes_type(call, given->size, given->alignment) : given;
+}
+
+static Term *pass(Builder *builder, const Function *function, size_t k, Term *argument)
+{
+    const rj_parameter *parameter = &function->definition.parameters[k];
+    if (parameter->pointer && argument->bound && argument->bound->words[0] == SOURCE_DENSE_ARRAY)
+        return pass_array(builder, function, k, argument);
+    if (parameter->pointer && argument->bound && argument->bound->words[0] == SOURCE_SEQUENCE)
+        return call_fail(builder->call, RJ_ERROR_ARGUMENT, builder->argument,
+                         "parameter %zu of %s is a pointer, and is bound to elements that are not side by side in "
+                         "memory; bind an rj_array or a constant", k + 1, function->definition.name);
+    Term *value = term_convert(builder, argument, parameter_type(builder->call, function, k, argument->type));
+    if (!value) return NULL;
+    return parameter->pointer && !parameter->read_only ? term_new(builder, TERM_COPY, value->type, &value, 1) : value;
+}
+
+static Term *call_function(Builder *builder, const Function *function, Arguments *arguments)
+{
+    const rj_definition *definition = &function->definition;
+    const size_t arity = (size_t)definition->arity;
+    if (definition->returns.size > MAX_VALUE_BYTES)
+        return call_fail(builder->call, RJ_ERROR_LIMIT, builder->argument,
+                         "%s returns %u bytes, and the limit is %d; return less", definition->name,
+                         definition->returns.size, MAX_VALUE_BYTES);
+    if (!spread(builder, arguments, arity, definition->name)) return NULL;
+    Term *operands[MAX_PARAMETERS];
+    for (size_t k = 0; k < arity; k++) operands[k] = pass(builder, function, k, arguments->at[k]);
+    Term *call = term_new(builder, TERM_CALL, function_type(builder->call, function, 0), operands, arity);
+    if (!call) return NULL;
+    call->function = function;
+    for (size_t k = 0; k < arity; k++)
+        if (operands[k]->kind == TERM_COPY)
+            arguments->at[k]->changed = term_new(builder, TERM_AFTER, operands[k]->type, (Term *[]){operands[k], call}, 2);
+    return call;
+}
+
+Term *apply_function(Builder *builder, const Functor *functor, Use use, const Arguments *arguments)
+{
+    Arguments own = *arguments;
+    const Type *typed = NULL;
+    const int builtin = builtin_of(functor, &typed);
+    if (builtin < 0) {
+        const Function *function = function_of(builder->call, functor);
+        return function ? call_function(builder, function, &own) : NULL;
+    }
+    if (!spread(builder, &own, builtin == RJ_NONZERO ? 1 : 2, name_of(functor))) return NULL;
+    for (size_t k = 0; k < own.count; k++) own.at[k] = term_convert(builder, own.at[k], typed);
+    return apply_builtin(builder, (rj_operator)builtin, use, &own);
+}

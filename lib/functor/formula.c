@@ -1,0 +1,154 @@
+#include "lib/functor/formula.h"
+
+Term *term_new(Builder *builder, TermKind kind, const Type *type, Term *const *operands, size_t count)
+{
+    Term *term = call_allocate(builder->call, sizeof *term + count * sizeof(Term *));
+    if (!term) return NULL;
+    term->kind = kind, term->type = type, term->count = count, term->operands = (Term **)(term + 1);
+    for (size_t k = 0; k < count; k++) term->operands[k] = operands[k];
+    return term;
+}
+
+static Term *with_index(Term *term, uint64_t index)
+{
+    if (term) term->index = index;
+    return term;
+}
+
+Term *term_argument(Builder *builder, size_t index, const Type *type)
+{
+    return with_index(term_new(builder, TERM_ARGUMENT, type, NULL, 0), index);
+}
+
+Term *term_literal(Builder *builder, rj_kind kind, uint64_t value)
+{
+    return with_index(term_new(builder, TERM_LITERAL, number_type(kind), NULL, 0), value);
+}
+
+Term *term_member(Builder *builder, Term *zip, size_t index)
+{
+    if (!zip) return NULL;
+    if (zip->kind == TERM_ZIP) return zip->operands[index];
+    if (!zip->members) zip->members = NEW(builder->call, Term *, zip->type->count);
+    if (!zip->members) return NULL;
+    if (!zip->members[index])
+        zip->members[index] = with_index(term_new(builder, TERM_MEMBER, zip->type->members[index], &zip, 1), index);
+    return zip->members[index];
+}
+
+Term *term_zip(Builder *builder, Term *const *members, size_t count)
+{
+    const Type *types[MAX_MEMBERS] = {NULL};
+    if (call_failed(builder->call)) return NULL;
+    for (size_t k = 0; k < count; k++) types[k] = members[k]->type;
+    return term_new(builder, TERM_ZIP, zip_type(builder->call, types, count), members, count);
+}
+
+Term *term_operation(Builder *builder, Operation operation, Term *a, Term *b)
+{
+    if (!a || !b) return NULL;
+    const Type *type = operation_compares(operation) ? number_type(RJ_BOOL) : a->type;
+    Term *term = term_new(builder, TERM_OPERATION, type, (Term *[]){a, b}, 2);
+    if (term) term->operation = operation == OP_BEFORE && !is_float(a->type) ? OP_LESS : operation;
+    return term;
+}
+
+Term *term_not(Builder *builder, Term *truth)
+{
+    return term_operation(builder, OP_XOR, truth, term_literal(builder, RJ_BOOL, true));
+}
+
+Term *term_select(Builder *builder, Term *condition, Term *if_true, Term *if_false)
+{
+    if (!if_true) return NULL;
+    return term_new(builder, TERM_SELECT, if_true->type, (Term *[]){condition, if_true, if_false}, 3);
+}
+
+/* ---- Conversion ---- */
+
+/* False if a member is opaque, and there is nothing to compare. */
+static bool list_numbers(const Type *type, Layout *list)
+{
+    for (size_t k = 0; k < type->count; k++)
+        if (!list_numbers(type->members[k], list)) return false;
+    if (is_zip(type)) return true;
+    if (!is_number(type) || list->count == MAX_LAYOUT) return false;
+    list->kinds[list->count++] = (uint8_t)type->kind;
+    return true;
+}
+
+/* A zip's numbers must be those of the struct that it stands for, where they are known. */
+static bool check_layout(Builder *builder, const Type *zip, const Layout *layout)
+{
+    Layout list = {0};
+    if (!layout || !layout->count || !list_numbers(zip, &list)) return true;
+    for (size_t k = 0; k < larger(list.count, layout->count); k++) {
+        if (k < smaller(list.count, layout->count) && list.kinds[k] == layout->kinds[k]) continue;
+        return call_fail(builder->call, RJ_ERROR_TYPE, builder->argument,
+                         "%s stands for a struct whose number %zu is %s; zip the struct's own types, in order",
+                         type_name(zip).text, k,
+                         k < layout->count ? type_name(number_type(layout->kinds[k])).text : "missing");
+    }
+    return true;
+}
+
+static Term *convert_members(Builder *builder, Term *term, const Type *type)
+{
+    Term *members[MAX_MEMBERS];
+    for (size_t k = 0; k < type->count; k++)
+        members[k] = term_convert(builder, term_member(builder, term, k), type->members[k]);
+    return term_zip(builder, members, type->count);
+}
+
+static Term *reinterpret(Builder *builder, Term *term, const Type *type)
+{
+    if (type->size > MAX_VALUE_BYTES)
+        return call_fail(builder->call, RJ_ERROR_LIMIT, builder->argument,
+                         "a zip of %u bytes cannot stand for a struct, the limit being %d; spread its members over "
+                         "the parameters or the outputs", type->size, MAX_VALUE_BYTES);
+    const Type *from = term->type;
+    if (!check_layout(builder, is_zip(from) ? from : type, is_zip(from) ? type->layout : from->layout)) return NULL;
+    return term_new(builder, TERM_CONVERT, type, &term, 1);
+}
+
+Term *term_convert(Builder *builder, Term *term, const Type *type)
+{
+    if (!term || !type) return NULL;
+    const Type *from = term->type;
+    if (types_equal(from, type)) return term;
+    if (is_number(from) && is_number(type)) return term_new(builder, TERM_CONVERT, type, &term, 1);
+    if (is_zip(from) && from->count == type->count) return convert_members(builder, term, type);
+    const bool zip_and_struct = (is_zip(from) && type->kind == RJ_BYTES) || (from->kind == RJ_BYTES && is_zip(type));
+    if (zip_and_struct && from->size == type->size && from->alignment == type->alignment)
+        return reinterpret(builder, term, type);
+    if (from->count == 1) return term_convert(builder, term_member(builder, term, 0), type);
+    if (type->count == 1) return term_zip(builder, (Term *[]){term_convert(builder, term, type->members[0])}, 1);
+    return call_fail(builder->call, RJ_ERROR_TYPE, builder->argument,
+                     "%s does not convert to %s; make the types agree, or map one to the other with a functor",
+                     type_name(from).text, type_name(type).text);
+}
+
+/* ---- Listing ---- */
+
+/* Flips `listed` on the terms that do not yet have the value `mark`, operands first. */
+static void visit(Term *term, bool mark, Formula *formula)
+{
+    if (term->listed == mark) return;
+    term->listed = mark;
+    for (size_t k = 0; k < term->count; k++) visit(term->operands[k], mark, formula);
+    term->place = formula->count++;
+    if (formula->terms) formula->terms[term->place] = term;
+}
+
+Formula *formula_new(Builder *builder, const Type *const *parameters, size_t arity, Term *result)
+{
+    Formula *formula = NEW(builder->call, Formula, 1);
+    if (!formula) return NULL;
+    *formula = (Formula){.argument = builder->argument, .arity = arity, .type = result->type};
+    for (size_t k = 0; k < arity; k++) formula->parameters[k] = parameters[k];
+    visit(result, true, formula);
+    formula->terms = NEW(builder->call, Term *, formula->count);
+    formula->count = 0;
+    visit(result, false, formula);
+    return formula->terms ? formula : NULL;
+}

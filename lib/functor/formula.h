@@ -1,0 +1,81 @@
+/* A formula is a functor fitted to its arguments: a short program without branches, whose terms all have types.
+ * Every rule of spreading, conversion and order has been applied, so a backend needs only these few kinds of term. */
+#ifndef FUNCTOR_FORMULA_H
+#define FUNCTOR_FORMULA_H
+
+#include "lib/functor/function.h"
+#include "lib/functor/operations.h"
+
+typedef enum {
+    TERM_ARGUMENT,  /* The formula's argument number `index`. */
+    TERM_LITERAL,   /* The integer or bool `index`. */
+    TERM_ELEMENT,   /* Of `source`, at the uint64_t operand, which is in range. With no operand, the first. */
+    TERM_POINTER,   /* The address of the array `source`, for a call. */
+    TERM_MEMBER,    /* Member `index` of a zip. */
+    TERM_ZIP,       /* Its operands side by side. */
+    TERM_CONVERT,   /* A number to a number, or a zip to or from bytes of its size. */
+    TERM_OPERATION, /* On one or two operands of one type. */
+    TERM_SELECT,    /* The second operand if the first is true, else the third. All are computed. */
+    TERM_CALL,      /* `function`, with operands of its parameters' types. */
+    TERM_COPY,      /* A copy of the operand that a call may change. */
+    TERM_AFTER,     /* The first operand, once the second has been computed. */
+} TermKind;
+
+typedef struct Term {
+    TermKind kind;
+    const Type *type;
+    size_t count;
+    struct Term **operands;
+    union {
+        uint64_t index;
+        Operation operation;
+        const Function *function;
+        struct Iter *source;
+    };
+    bool writes;  /* A call may write through this pointer. */
+    size_t place; /* In the formula's list. */
+
+    /* Used only while a formula is built. */
+    const struct Node *bound; /* What rj_bind gave. */
+    struct Term **members;    /* Those that have been picked from it. */
+    struct Term *changed;     /* What a call made of it. */
+    bool listed;
+} Term;
+
+typedef struct {
+    const char *argument; /* For messages. */
+    size_t arity;
+    const Type *parameters[2];
+    const Type *type;
+    size_t count;
+    Term **terms; /* Each follows its operands, and the last is the result. */
+} Formula;
+
+static inline const Term *formula_result(const Formula *formula)
+{
+    return formula->terms[formula->count - 1];
+}
+
+/* ---- Building terms. As everything in a call, these return NULL on a fault and accept it. ---- */
+
+typedef struct {
+    Call *call;
+    const char *argument; /* What a fault is blamed on. */
+} Builder;
+
+Term *term_new(Builder *builder, TermKind kind, const Type *type, Term *const *operands, size_t count);
+Term *term_argument(Builder *builder, size_t index, const Type *type);
+Term *term_literal(Builder *builder, rj_kind kind, uint64_t value);
+Term *term_member(Builder *builder, Term *zip, size_t index);
+Term *term_zip(Builder *builder, Term *const *members, size_t count);
+/* The operands have one type that the operation takes. A unary one has `a` for `b`. */
+Term *term_operation(Builder *builder, Operation operation, Term *a, Term *b);
+Term *term_not(Builder *builder, Term *truth);
+Term *term_select(Builder *builder, Term *condition, Term *if_true, Term *if_false);
+/* By the rules for storing an element, or RJ_ERROR_TYPE. */
+Term *term_convert(Builder *builder, Term *term, const Type *type);
+
+/* Lists the terms that `result` needs. */
+Formula *formula_new(Builder *builder, const Type *const *parameters, size_t arity, Term *result);
+
+#endif

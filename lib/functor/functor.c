@@ -1,0 +1,84 @@
+/* The constructors of functors: users', which make descriptors, and algorithms', which make nodes. */
+#include "lib/functor/functor.h"
+
+rj_functor rj_builtin(rj_operator op)
+{
+    return describe_functor(&(Draft){NODE_BUILTIN, .words = {(uint64_t)op}});
+}
+
+rj_functor rj_functor_of(rj_address address, int signature, const char *name)
+{
+    return describe_functor(
+        &(Draft){NODE_FUNCTION, .words = {(uintptr_t)address, (unsigned)signature, (uintptr_t)name}});
+}
+
+rj_functor rj_functor_from(const rj_definition *definition)
+{
+    return describe_functor(&(Draft){NODE_DEFINITION, .words = {(uintptr_t)definition}});
+}
+
+rj_functor rj_bind_of(rj_functor f, const rj_iter *values, size_t count)
+{
+    return describe_functor(
+        &(Draft){NODE_BIND, .children = {&f}, .has_list = true, .list = values, .list_count = count});
+}
+
+rj_functor rj_members_of(const rj_functor *members, size_t count)
+{
+    return describe_functor(&(Draft){NODE_MEMBERS, .has_list = true, .list = members, .list_count = count});
+}
+
+rj_functor rj_member(size_t index)
+{
+    return describe_functor(&(Draft){NODE_MEMBER, .words = {index}});
+}
+
+rj_functor rj_not(rj_functor predicate)
+{
+    return describe_functor(&(Draft){NODE_NOT, .children = {&predicate}});
+}
+
+rj_functor rj_by(rj_functor key, rj_functor comparator)
+{
+    return describe_functor(&(Draft){NODE_BY, .children = {&key, &comparator}});
+}
+
+rj_functor rj_three_way(rj_functor comparator)
+{
+    return describe_functor(&(Draft){NODE_THREE_WAY, .children = {&comparator}});
+}
+
+static Functor *leaf(Call *call, NodeKind kind, uint64_t word)
+{
+    Functor *functor = node_new(call, kind, NULL, NULL, 0);
+    if (functor) functor->words[0] = word;
+    return functor;
+}
+
+Functor *functor_builtin(Call *call, rj_operator op)
+{
+    return leaf(call, NODE_BUILTIN, op);
+}
+
+Functor *functor_member(Call *call, size_t index)
+{
+    return leaf(call, NODE_MEMBER, index);
+}
+
+Functor *functor_not(Call *call, Functor *predicate)
+{
+    return predicate ? node_new(call, NODE_NOT, predicate->argument, &predicate, 1) : NULL;
+}
+
+Functor *functor_by(Call *call, Functor *key, Functor *then)
+{
+    if (!key || !then) return NULL;
+    return node_new(call, NODE_BY, then->argument ? then->argument : key->argument, (Functor *[]){key, then}, 2);
+}
+
+Functor *functor_recipe(Call *call, Recipe *recipe, const char *argument, Functor *inner)
+{
+    Functor *functor = node_new(call, NODE_RECIPE, argument, &inner, inner != NULL);
+    if (functor) functor->words[0] = (uintptr_t)recipe;
+    return functor;
+}

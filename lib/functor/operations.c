@@ -1,0 +1,113 @@
+#include "lib/functor/operations.h"
+
+#include <math.h>
+#include <ramjet/functors.h>
+
+// clang-format off
+#define by_zero() (*fine = false)
+
+/* Expands M(name, sort, suffix, kind, T, U, expression) for each promoted type. */
+#define EACH_TYPE(M, name, sort, if_signed, if_unsigned, if_float) \
+    M(name, sort, i32, RJ_I32, int32_t, uint32_t, if_signed) M(name, sort, u32, RJ_U32, uint32_t, uint32_t, if_unsigned) \
+    M(name, sort, i64, RJ_I64, int64_t, uint64_t, if_signed) M(name, sort, u64, RJ_U64, uint64_t, uint64_t, if_unsigned) \
+    M(name, sort, f32, RJ_F32, float, float, if_float) M(name, sort, f64, RJ_F64, double, double, if_float)
+#define ON_BOOLS(M) \
+    M(OP_AND, FOLDS, truth, RJ_BOOL, uint8_t, uint8_t, (T)(a & b)) \
+    M(OP_OR, FOLDS, truth, RJ_BOOL, uint8_t, uint8_t, (T)(a | b)) \
+    M(OP_XOR, FOLDS, truth, RJ_BOOL, uint8_t, uint8_t, (T)(a ^ b))
+
+#define RESULT_MAPS(T) T
+#define RESULT_FOLDS(T) T
+#define RESULT_COMPARES(T) bool
+#define IF_FOLDS_MAPS(...)
+#define IF_FOLDS_FOLDS(...) __VA_ARGS__
+#define IF_FOLDS_COMPARES(...)
+
+#define DEFINE(name, sort, suffix, kind, C, Unsigned, expression) \
+    static inline RESULT_##sort(C) name##_##suffix(C a, C b, bool *fine) { \
+        __attribute__((unused)) typedef C T; \
+        __attribute__((unused)) typedef Unsigned U; \
+        (void)b, (void)fine; \
+        return expression; \
+    } \
+    static bool name##_loop_##suffix(size_t n, void *out, const void *a, const void *b) { \
+        bool fine = true; \
+        for (size_t i = 0; i < n; i++) \
+            ((RESULT_##sort(C) *)out)[i] = name##_##suffix(((const C *)a)[i], ((const C *)b)[i], &fine); \
+        return fine; \
+    } \
+    IF_FOLDS_##sort(static void name##_fold_##suffix(ptrdiff_t n, const void *in, void *out, void *total) { \
+        C sum = *(C *)total; \
+        if (out) \
+            for (ptrdiff_t i = 0; i < n; i++) ((C *)out)[i] = sum = name##_##suffix(sum, ((const C *)in)[i], NULL); \
+        else \
+            for (ptrdiff_t i = 0; i < n; i++) sum = name##_##suffix(sum, ((const C *)in)[i], NULL); \
+        *(C *)total = sum; \
+    })
+#define DEFINE_ALL(...) EACH_TYPE(DEFINE, __VA_ARGS__)
+OPERATIONS(DEFINE_ALL)
+ON_BOOLS(DEFINE)
+
+#undef by_zero
+#define ROW(name, sort, suffix, kind, C, Unsigned, expression) \
+    [name][kind] = {.loop = name##_loop_##suffix, .text = #expression, IF_FOLDS_##sort(.fold = name##_fold_##suffix)},
+#define ROWS(...) EACH_TYPE(ROW, __VA_ARGS__)
+static const struct {
+    DenseLoop loop;
+    rj_fold fold;
+    const char *text;
+} table[OPERATION_COUNT][RJ_BYTES] = {OPERATIONS(ROWS) ON_BOOLS(ROW)};
+
+#define DEFINE_TYPED(t, T) \
+    T rj_plus_##t(T a, T b) { return OP_PLUS_##t(a, b, NULL); } \
+    T rj_multiplies_##t(T a, T b) { return OP_MULTIPLY_##t(a, b, NULL); } \
+    T rj_min_##t(T a, T b) { return OP_MIN_##t(a, b, NULL); } \
+    T rj_max_##t(T a, T b) { return OP_MAX_##t(a, b, NULL); } \
+    bool rj_less_##t(T a, T b) { return a < b; } \
+    bool rj_greater_##t(T a, T b) { return a > b; } \
+    bool rj_equal_to_##t(T a, T b) { return a == b; } \
+    bool rj_nonzero_##t(T a) { return a != 0; }
+RJ_TYPED_(DEFINE_TYPED)
+
+#define TYPED_ROWS(kind, T, t, unused) \
+    {(rj_address)rj_plus_##t, RJ_PLUS, kind}, {(rj_address)rj_multiplies_##t, RJ_MULTIPLIES, kind}, \
+    {(rj_address)rj_min_##t, RJ_MIN, kind}, {(rj_address)rj_max_##t, RJ_MAX, kind}, \
+    {(rj_address)rj_less_##t, RJ_LESS, kind}, {(rj_address)rj_greater_##t, RJ_GREATER, kind}, \
+    {(rj_address)rj_equal_to_##t, RJ_EQUAL_TO, kind}, {(rj_address)rj_nonzero_##t, RJ_NONZERO, kind},
+static const struct {
+    rj_address address;
+    rj_operator builtin;
+    rj_kind kind;
+} typed[] = {PROMOTED_TYPES(TYPED_ROWS, ~)};
+// clang-format on
+
+DenseLoop operation_loop(Operation operation, const Type *operands)
+{
+    return table[operation][operands->kind].loop;
+}
+
+rj_fold operation_fold(Operation operation, const Type *operands)
+{
+    return table[operation][operands->kind].fold;
+}
+
+const char *operation_text(Operation operation, const Type *operands)
+{
+    return table[operation][operands->kind].text;
+}
+
+bool operation_compares(Operation operation)
+{
+    return operation >= OP_EQUAL;
+}
+
+bool find_typed_builtin(rj_address address, int *builtin, const Type **type)
+{
+    for (size_t k = 0; k < COUNT_OF(typed); k++) {
+        if (typed[k].address != address) continue;
+        *builtin = (int)typed[k].builtin;
+        *type = number_type(typed[k].kind);
+        return true;
+    }
+    return false;
+}

@@ -1,0 +1,52 @@
+/* The operations on numbers that all built-ins come down to. Each is one C expression, which the CPU's loops
+ * compile and the GPU's text quotes, so the two cannot disagree. */
+#ifndef FUNCTOR_OPERATIONS_H
+#define FUNCTOR_OPERATIONS_H
+
+#include <ramjet/define.h>
+
+#include "lib/core/type.h"
+
+/* X(name, sort, signed, unsigned, float), of `a` and `b` of type T, with U its unsigned twin.
+ * `by_zero()` notes the trouble and gives 0. The order has NaN last, and the first of equals wins. */
+// clang-format off
+#define OPERATIONS(X) \
+    X(OP_PLUS,       FOLDS,    (T)((U)a + (U)b), a + b, a + b) \
+    X(OP_MINUS,      MAPS,     (T)((U)a - (U)b), a - b, a - b) \
+    X(OP_MULTIPLY,   FOLDS,    (T)((U)a * (U)b), a * b, a * b) \
+    X(OP_DIVIDE,     MAPS,     !b ? (T)by_zero() : b == -1 ? (T)(0 - (U)a) : a / b, b ? a / b : (T)by_zero(), a / b) \
+    X(OP_MODULUS,    MAPS,     !b ? (T)by_zero() : b == -1 ? 0 : a % b, b ? a % b : (T)by_zero(), a) \
+    X(OP_NEGATE,     MAPS,     (T)(0 - (U)a), 0 - a, -a) \
+    X(OP_ABS,        MAPS,     a < 0 ? (T)(0 - (U)a) : a, a, (T)fabs(a)) \
+    X(OP_MIN,        FOLDS,    b < a ? b : a, b < a ? b : a, (!(b >= a) & (b == b)) ? b : a) \
+    X(OP_MAX,        FOLDS,    a < b ? b : a, a < b ? b : a, (!(a >= b) & (a == a)) ? b : a) \
+    X(OP_AND,        FOLDS,    a & b, a & b, a) \
+    X(OP_OR,         FOLDS,    a | b, a | b, a) \
+    X(OP_XOR,        FOLDS,    a ^ b, a ^ b, a) \
+    X(OP_EQUAL,      COMPARES, a == b, a == b, a == b) \
+    X(OP_LESS,       COMPARES, a < b, a < b, a < b) \
+    X(OP_LESS_EQUAL, COMPARES, a <= b, a <= b, a <= b) \
+    X(OP_BEFORE,     COMPARES, a < b, a < b, !(a >= b) & (a == a))
+// clang-format on
+
+#define OPERATION_NAME(name, ...) name,
+typedef enum { OPERATIONS(OPERATION_NAME) OPERATION_COUNT } Operation;
+
+/* Applies an operation or a conversion to dense arrays. `out` may be an operand. A unary one ignores `b`.
+ * False if an integer was divided by zero. */
+typedef bool (*DenseLoop)(size_t n, void *out, const void *a, const void *b);
+
+/* Operands have one of the promoted types, or are bools for OP_AND, OP_OR and OP_XOR. */
+DenseLoop operation_loop(Operation operation, const Type *operands);
+/* NULL unless the operation is associative. */
+rj_fold operation_fold(Operation operation, const Type *operands);
+const char *operation_text(Operation operation, const Type *operands);
+bool operation_compares(Operation operation);
+
+/* Between numbers, as C assigns them; but a float outside an integer's range saturates, and NaN gives 0. */
+DenseLoop conversion_loop(const Type *from, const Type *to);
+
+/* The built-in behind a function such as rj_plus_f32, with the type of its parameters. False for any other. */
+bool find_typed_builtin(rj_address address, int *builtin, const Type **type);
+
+#endif

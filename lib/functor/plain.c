@@ -1,0 +1,77 @@
+/* Function pointers that no macro has described: a loop for each signature that rj_fn can tell. */
+#include <string.h>
+
+#include "lib/functor/function.h"
+#include "lib/functor/number_pairs.h"
+
+/* The state that follows the arguments is where the function's address is kept. */
+#define CALLEE(arity) (*(const rj_address *)(const void *)at[(arity) + 1])
+#define AT(T, k) (*(T *)(void *)(at[k] + i * step[k]))
+
+// clang-format off
+#define DEFINE(result, R, kind, T) \
+    static void unary_##result##_##kind(ptrdiff_t n, char *const *at, const ptrdiff_t *step) { \
+        R (*const f)(T) = (R (*)(T))CALLEE(1); \
+        for (ptrdiff_t i = 0; i < n; i++) AT(R, 0) = f(AT(T, 1)); \
+    } \
+    static void binary_##result##_##kind(ptrdiff_t n, char *const *at, const ptrdiff_t *step) { \
+        R (*const f)(T, T) = (R (*)(T, T))CALLEE(2); \
+        for (ptrdiff_t i = 0; i < n; i++) AT(R, 0) = f(AT(T, 1), AT(T, 2)); \
+    }
+NUMBER_PAIRS(DEFINE)
+// clang-format on
+
+static void compare(ptrdiff_t n, char *const *at, const ptrdiff_t *step)
+{
+    int (*const f)(const void *, const void *) = (int (*)(const void *, const void *))CALLEE(2);
+    for (ptrdiff_t i = 0; i < n; i++) AT(int, 0) = f(&AT(char, 1), &AT(char, 2));
+}
+
+static void compare_with_state(ptrdiff_t n, char *const *at, const ptrdiff_t *step)
+{
+    int (*const f)(const void *, const void *, void *) = (int (*)(const void *, const void *, void *))CALLEE(3);
+    for (ptrdiff_t i = 0; i < n; i++) AT(int, 0) = f(&AT(char, 1), &AT(char, 2), &AT(char, 3));
+}
+
+static rj_loop loop_for(uint64_t arity, uint64_t result, uint64_t kind)
+{
+#define ROW(result, R, kind, T) [result][kind] = {NULL, unary_##result##_##kind, binary_##result##_##kind},
+    static const rj_loop loops[RJ_BYTES][RJ_BYTES][4] = {[RJ_I32][RJ_VOID] = {NULL, NULL, compare, compare_with_state},
+                                                         NUMBER_PAIRS(ROW)};
+    return arity < 4 && result < RJ_BYTES && kind < RJ_BYTES ? loops[result][kind][arity] : NULL;
+}
+
+static rj_type public_type(uint64_t kind)
+{
+    const Type *type = number_type((uint32_t)kind);
+    return (rj_type){(uint16_t)kind, (uint16_t)type->alignment, type->size};
+}
+
+const Function *plain_function(Call *call, rj_address address, uint64_t signature, const char *name)
+{
+    const uint64_t arity = signature >> 16, result = signature >> 8 & 255, kind = signature & 255;
+    const rj_loop loop = loop_for(arity, result, kind);
+    Function *function = loop ? NEW(call, Function, 1) : NULL;
+    if (!function) return NULL;
+    rj_definition *definition = &function->definition;
+    *definition = (rj_definition){.arity = (int)arity,
+                                  .name = name,
+                                  .address = address,
+                                  .loop = loop,
+                                  .state = &definition->address,
+                                  .returns = public_type(result)};
+    for (size_t k = 0; k < arity; k++)
+        definition->parameters[k] = (rj_parameter){public_type(kind), .pointer = kind == RJ_VOID, .read_only = k < 2};
+    return function;
+}
+
+bool is_qsort_comparator(const Function *function)
+{
+    const rj_definition *definition = &function->definition;
+    bool is = definition->returns.kind == RJ_I32 && (definition->arity == 2 || definition->arity == 3);
+    for (int k = 0; is && k < definition->arity; k++) {
+        const rj_parameter *parameter = &definition->parameters[k];
+        is = parameter->type.kind == RJ_VOID && (parameter->read_only || k == 2);
+    }
+    return is;
+}

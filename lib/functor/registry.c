@@ -1,0 +1,207 @@
+/* The functions and declarations that RJ_FUNCTION and its kin register as a program or plugin loads. */
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/core/hash.h"
+#include "lib/core/type.h"
+#include "lib/functor/function.h"
+
+enum { BUCKETS = 256 };
+
+typedef struct Entry {
+    Function function;
+    const rj_definition *key;
+    bool linked; /* With its unit. That waits for the first use, when the whole unit is there. */
+    struct Entry *next;
+    char strings[];
+} Entry;
+
+/* By the function's address, or by the key if there is none. */
+static Entry *buckets[BUCKETS];
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+#define EACH_ENTRY(entry) \
+    for (size_t bucket = 0; bucket < BUCKETS; bucket++) \
+        for (Entry *entry = buckets[bucket]; entry; entry = entry->next)
+
+static Entry **bucket_of(uintptr_t address)
+{
+    return &buckets[address * UINT64_C(0x9E3779B97F4A7C15) >> 56];
+}
+
+/* ---- Linking a function with its unit ---- */
+
+static bool sees(const Entry *entry, const Entry *other)
+{
+    const rj_definition *mine = &entry->function.definition, *theirs = &other->function.definition;
+    return theirs->source && (other == entry || (mine->unit && theirs->unit == mine->unit));
+}
+
+static int by_order(const void *a, const void *b)
+{
+    const int x = (*(const rj_definition *const *)a)->order, y = (*(const rj_definition *const *)b)->order;
+    return (x > y) - (x < y);
+}
+
+static Hash hash_on(Hash hash, const void *bytes, size_t count)
+{
+    const Hash pair[] = {hash, hash_bytes(bytes, count)};
+    return hash_bytes(pair, sizeof pair);
+}
+
+static void hash_function(Function *function)
+{
+    const rj_definition *own = &function->definition;
+    Hash hash = hash_on(hash_bytes(own->name, strlen(own->name)), &own->flags, sizeof own->flags);
+    hash = hash_on(hash, &own->returns, sizeof own->returns);
+    for (int k = 0; k < own->arity; k++) hash = hash_on(hash, &own->parameters[k].type, sizeof(rj_type));
+    for (size_t k = 0; k < function->unit_count; k++)
+        hash = hash_on(hash, function->unit[k]->source, strlen(function->unit[k]->source));
+    memcpy(function->hash, &hash, sizeof function->hash);
+}
+
+static void unlink_entry(Entry *entry)
+{
+    free((void *)entry->function.unit);
+    entry->function.unit = NULL;
+    entry->linked = false;
+}
+
+static bool link_entry(Entry *entry)
+{
+    Function *function = &entry->function;
+    size_t count = 0;
+    EACH_ENTRY(other) count += sees(entry, other);
+    const rj_definition **unit = calloc(count + 1, sizeof(rj_definition *));
+    if (!unit) return false;
+    function->unit = unit, function->unit_count = 0;
+    EACH_ENTRY(other) if (sees(entry, other)) unit[function->unit_count++] = &other->function.definition;
+    qsort(unit, count, sizeof(rj_definition *), by_order);
+    hash_function(function);
+    if (find_layouts(function)) return entry->linked = true;
+    unlink_entry(entry);
+    return false;
+}
+
+static void unlink_unit(const Entry *changed)
+{
+    EACH_ENTRY(entry) if (entry->linked && sees(entry, changed)) unlink_entry(entry);
+}
+
+/* ---- Looking up ---- */
+
+static const Function *ready(Call *call, Entry *entry)
+{
+    if (!entry || !entry->function.definition.name) return NULL;
+    if (entry->linked || !entry->function.definition.source || link_entry(entry)) return &entry->function;
+    fault_set(&call->fault, RJ_ERROR_MEMORY, "out of host memory; free some and try again");
+    return NULL;
+}
+
+/* Several files may describe one function. The one that has its text is the best. */
+const Function *registered_at(Call *call, rj_address address)
+{
+    pthread_mutex_lock(&lock);
+    Entry *best = NULL;
+    for (Entry *entry = *bucket_of((uintptr_t)address); entry; entry = entry->next)
+        if (entry->function.definition.address == address && (!best || entry->function.definition.source))
+            best = entry;
+    const Function *function = ready(call, best);
+    pthread_mutex_unlock(&lock);
+    return function;
+}
+
+static Entry **place_of(const rj_definition *key)
+{
+    for (size_t bucket = 0; bucket < BUCKETS; bucket++)
+        for (Entry **place = &buckets[bucket]; *place; place = &(*place)->next)
+            if ((*place)->key == key) return place;
+    return NULL;
+}
+
+const Function *registered_as(Call *call, const rj_definition *definition)
+{
+    pthread_mutex_lock(&lock);
+    Entry **place = place_of(definition);
+    const Function *function = ready(call, place ? *place : NULL);
+    pthread_mutex_unlock(&lock);
+    return function;
+}
+
+/* ---- Adding and removing ---- */
+
+static bool check_definition(const rj_definition *definition, Fault *fault)
+{
+    if (!definition || definition->size < sizeof *definition)
+        return fault_set(fault, RJ_ERROR_ARGUMENT, "definition: it is null or has no size; set size to sizeof it");
+    if (!definition->name) return true;
+    if (definition->arity < 1 || definition->arity > MAX_PARAMETERS)
+        return fault_set(fault, definition->arity < 1 ? RJ_ERROR_ARGUMENT : RJ_ERROR_LIMIT,
+                         "definition: %s has %d parameters; give it 1 to 8", definition->name, definition->arity);
+    bool valid = type_is_valid(definition->returns);
+    for (int k = 0; k < definition->arity; k++) {
+        const rj_parameter *parameter = &definition->parameters[k];
+        valid &= type_is_valid(parameter->type) && (parameter->pointer || parameter->type.kind != RJ_VOID);
+    }
+    return valid || fault_set(fault, RJ_ERROR_TYPE, "definition: a type of %s is not valid; make it with rj_type_of",
+                              definition->name);
+}
+
+static Entry *copy_definition(const rj_definition *definition)
+{
+    rj_definition copy = *definition;
+    const char **strings[] = {&copy.file, &copy.name, &copy.source};
+    size_t bytes = 0;
+    for (size_t k = 0; k < COUNT_OF(strings); k++) bytes += *strings[k] ? strlen(*strings[k]) + 1 : 0;
+    Entry *entry = calloc(1, sizeof *entry + bytes);
+    if (!entry) return NULL;
+    char *free_at = entry->strings;
+    for (size_t k = 0; k < COUNT_OF(strings); k++) {
+        if (!*strings[k]) continue;
+        const size_t size = strlen(*strings[k]) + 1;
+        *strings[k] = memcpy(free_at, *strings[k], size);
+        free_at += size;
+    }
+    entry->function.definition = copy;
+    entry->key = definition;
+    return entry;
+}
+
+static void remove_entry(const rj_definition *key)
+{
+    Entry **place = place_of(key);
+    if (!place) return;
+    Entry *entry = *place;
+    unlink_unit(entry);
+    *place = entry->next;
+    free(entry);
+}
+
+static bool add_entry(const rj_definition *definition, Fault *fault)
+{
+    Entry *entry = copy_definition(definition);
+    if (!entry) return fault_set(fault, RJ_ERROR_MEMORY, "out of host memory; free some and try again");
+    Entry **bucket = bucket_of(definition->address ? (uintptr_t)definition->address : (uintptr_t)definition);
+    pthread_mutex_lock(&lock);
+    remove_entry(definition);
+    unlink_unit(entry);
+    entry->next = *bucket;
+    *bucket = entry;
+    pthread_mutex_unlock(&lock);
+    return true;
+}
+
+rj_status rj_register(const rj_definition *definition)
+{
+    Fault fault = {RJ_OK, ""};
+    if (check_definition(definition, &fault)) add_entry(definition, &fault);
+    return fault_report(&fault, __func__, orphan_message());
+}
+
+void rj_unregister(const rj_definition *definition)
+{
+    pthread_mutex_lock(&lock);
+    remove_entry(definition);
+    pthread_mutex_unlock(&lock);
+}

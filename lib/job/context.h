@@ -1,0 +1,36 @@
+/* What a context holds. */
+#ifndef JOB_CONTEXT_H
+#define JOB_CONTEXT_H
+
+#include <ramjet/context.h>
+
+#include "lib/job/step.h"
+
+/* How the last call ran. It is put into words only if somebody asks. */
+typedef struct {
+    rj_route route;
+    const char *algorithm;
+    size_t length;
+    size_t step_count;
+    Primitive steps[8];
+    size_t copied_bytes; /* Between host and device. */
+    double compile_seconds;
+    const char *why; /* It ran on the CPU. May point to `detail`. */
+    char detail[MESSAGE_BYTES];
+} Report;
+
+struct rj_context {
+    rj_backend backend;
+    int device;
+    int threads; /* 0 leaves it to OpenMP. */
+    bool async;
+    void *stream;
+    Fault unusable;   /* What every call answers, for a default context that could not be set up as asked. */
+    struct Cpu *cpu;  /* Each backend's own, made when it is first needed. */
+    struct Gpu *gpu;
+    Report report;
+    char explanation[MESSAGE_BYTES + 256];
+    char message[MESSAGE_BYTES];
+};
+
+#endif

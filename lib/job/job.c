@@ -1,0 +1,100 @@
+#include "lib/job/job.h"
+
+#include "lib/job/overlap.h"
+
+Call *job_begin(Job *job, rj_context *context, const char *algorithm)
+{
+    call_begin(&job->call);
+    job->context = context, job->algorithm = algorithm;
+    job->steps = NULL, job->blocks = NULL, job->accesses = NULL;
+    job->without_text = job->without_loop = (Missing){NULL, NULL};
+    if (!context)
+        call_fail(&job->call, RJ_ERROR_ARGUMENT, "rj", "the context is null; pass rj_default()");
+    else if (context->unusable.status)
+        job->call.fault = context->unusable;
+    return &job->call;
+}
+
+Iter *temporary(Call *call, const Type *type, size_t length)
+{
+    if (call_failed(call)) return NULL;
+    Iter *members[MAX_MEMBERS];
+    for (size_t k = 0; k < type->count; k++) members[k] = temporary(call, type->members[k], length);
+    if (is_zip(type)) return zip(call, members, type->count);
+    Block *block = NEW(call, Block, 1);
+    if (!block) return NULL;
+    *block = (Block){.bytes = saturating_multiply(length, type->size), .next = job_of(call)->blocks};
+    job_of(call)->blocks = block;
+    return array_in(call, NULL, type, block, length);
+}
+
+/* With no address it is still an array, so that the kernel is the same. */
+Iter *job_result(Call *call, const char *argument, rj_kind kind, void *address)
+{
+    return address ? array(call, argument, number_type(kind), address, 1) : temporary(call, number_type(kind), 1);
+}
+
+typedef struct {
+    Visitor visitor;
+    Job *job;
+    Step *step;
+    Role role;
+} Survey;
+
+/* What is reached through other indices may never be used, unless it is all that there is. */
+static void verify(Visitor *visitor, Iter *it, Reach reach)
+{
+    const bool used = reach.parallel || it->length == 1 || it->kind->node == NODE_PERMUTED;
+    if (used && it->kind->verify) it->kind->verify(&((Survey *)visitor)->job->call, it);
+}
+
+Step *job_add(Call *call, const Step *step)
+{
+    Step *copy = call_copy(call, step, sizeof *step), **last = &job_of(call)->steps;
+    if (!copy) return NULL;
+    visit_step(&(Survey){{.iter = verify}, .job = job_of(call)}.visitor, copy);
+    while (*last) last = &(*last)->next;
+    return *last = copy;
+}
+
+static void note_access(Visitor *visitor, Iter *it, Reach reach)
+{
+    const Survey *survey = (const Survey *)visitor;
+    if (!is_array(it) || it->array.block || !it->length) return;
+    const Access access = {it, reach, survey->step, survey->role, .next = survey->job->accesses};
+    Access *copy = call_copy(&survey->job->call, &access, sizeof access);
+    if (copy) survey->job->accesses = copy;
+}
+
+static void note_functions(Visitor *visitor, const Formula *formula)
+{
+    Job *job = ((Survey *)visitor)->job;
+    for (size_t k = 0; k < formula->count; k++) {
+        if (formula->terms[k]->kind != TERM_CALL) continue;
+        const Function *function = formula->terms[k]->function;
+        if (!function->definition.source) job->without_text = (Missing){formula->argument, function};
+        if (!function->definition.loop) job->without_loop = (Missing){formula->argument, function};
+    }
+}
+
+static void survey_job(Job *job)
+{
+    job->accesses = NULL;
+    for (Step *step = job->steps; step; step = step->next) {
+        Survey survey = {{note_access, note_functions}, job, step, 0};
+        for (; survey.role < ROLE_COUNT; survey.role++)
+            if (step->iters[survey.role]) visit_iter(&survey.visitor, step->iters[survey.role], role_reach(survey.role));
+        visit_formula(&survey.visitor, step->op);
+        visit_formula(&survey.visitor, step->test);
+    }
+}
+
+bool job_finish(Job *job)
+{
+    if (call_failed(&job->call)) return false;
+    const Step *first = job->steps;
+    survey_job(job);
+    resolve_overlaps(job);
+    if (job->steps != first && !call_failed(&job->call)) survey_job(job);
+    return !call_failed(&job->call);
+}

@@ -1,0 +1,24 @@
+/* The rules for lengths. Lists may hold NULL, for what a step lacks. */
+#ifndef JOB_LENGTHS_H
+#define JOB_LENGTHS_H
+
+#include "iterators/iterator.h"
+
+typedef struct {
+    const Iter *at[4];
+} Iters;
+
+/* The length that bounded inputs agree on or, if there are none, that the outputs give. 0 on a fault. */
+size_t common_length(Call *call, Iters inputs, Iters outputs);
+/* Of an input that must be bounded. */
+size_t length_of(Call *call, const Iter *in);
+
+/* These give NULL for NULL. */
+/* The first `length` elements of an input that has them. */
+Iter *input_of_length(Call *call, Iter *in, size_t length);
+/* The first `length` elements of an output, or RJ_ERROR_LENGTH, made to take elements of `type`. */
+Iter *output_of_length(Call *call, Iter *out, size_t length, const Type *type);
+/* The same for an output that may prove too short: its length is its room. */
+Iter *output_up_to(Call *call, Iter *out, size_t length, const Type *type);
+
+#endif

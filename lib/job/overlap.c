@@ -1,0 +1,122 @@
+/* Outputs may overlap inputs in any way, with the result as if the inputs were read first. */
+#include "lib/job/overlap.h"
+
+#include <string.h>
+
+Extent extent_of(const Iter *array)
+{
+    const size_t span = (array->length - 1) * magnitude(array->array.stride);
+    const uintptr_t begin = array->array.offset - (array->array.stride < 0 ? span : 0);
+    return (Extent){begin, begin + span + array->type->size};
+}
+
+/* An array as `size` bytes every `pitch`, from the lowest address up. */
+typedef struct {
+    Extent extent;
+    size_t size, pitch;
+} Comb;
+
+static Comb comb_of(const Iter *array)
+{
+    const Extent extent = extent_of(array);
+    const size_t pitch = magnitude(array->array.stride), whole = extent.end - extent.begin;
+    return pitch > array->type->size ? (Comb){extent, array->type->size, pitch} : (Comb){extent, whole, whole};
+}
+
+/* Where the first tooth that ends past `address` begins, were the comb to go on. */
+static uintptr_t tooth_from(Comb comb, uintptr_t address)
+{
+    if (address < comb.extent.begin + comb.size) return comb.extent.begin;
+    return comb.extent.begin + ((address - comb.extent.begin - comb.size) / comb.pitch + 1) * comb.pitch;
+}
+
+static size_t common_divisor(size_t a, size_t b)
+{
+    return b ? common_divisor(b, a % b) : a;
+}
+
+/* Exact, so that two fields of one array of structs share nothing. The way in which the teeth of one comb fall on
+ * the other repeats, so only one period is tried. */
+static bool share_bytes(const Iter *first, const Iter *second)
+{
+    const Comb a = comb_of(first), b = comb_of(second);
+    if (a.extent.end <= b.extent.begin || b.extent.end <= a.extent.begin) return false;
+    const Comb coarse = a.pitch > b.pitch ? a : b, fine = a.pitch > b.pitch ? b : a;
+    const uintptr_t end = smaller(a.extent.end, b.extent.end);
+    size_t tries = fine.pitch / common_divisor(coarse.pitch, fine.pitch) + 1;
+    for (uintptr_t at = tooth_from(coarse, fine.extent.begin); at < end && tries--; at += coarse.pitch)
+        if (tooth_from(fine, at) < smaller(at + coarse.size, fine.extent.end)) return true;
+    return false;
+}
+
+/* Whether element i of one touches no element of the other but i. */
+static bool in_step(const Iter *a, const Iter *b)
+{
+    const uintptr_t begin = smaller(a->array.offset, b->array.offset);
+    const uintptr_t end = larger(a->array.offset + a->type->size, b->array.offset + b->type->size);
+    return a->array.stride == b->array.stride && end - begin <= magnitude(a->array.stride);
+}
+
+static bool copes(const Access *input, const Access *output)
+{
+    const Step *step = output->step;
+    if (input->step != step || output->reach.pointed) return false;
+    if (step->copes != OVERLAP_SAME_POSITION) return step->copes == OVERLAP_ANY;
+    /* A large element is read only as it is written, by when another member of a zip may have replaced it. */
+    if (is_large(input->array->type) && output->array != step->iters[ROLE_OUT]) return false;
+    return (input->role == ROLE_IN || input->role == ROLE_MASK) && output->role == ROLE_OUT && input->reach.parallel &&
+           output->reach.parallel && in_step(input->array, output->array);
+}
+
+static bool runs_before(const Step *first, const Step *second)
+{
+    while (first && first->next != second) first = first->next;
+    return first;
+}
+
+/* Makes `input` read a copy that is taken before any other step runs. */
+static void read_first(Job *job, Iter *input)
+{
+    Call *call = &job->call;
+    const bool one_value = input->array.stride == 0;
+    Iter *from = call_copy(call, one_value ? first_of(call, input) : input, sizeof *input);
+    Iter *to = from ? temporary(call, from->type, from->length) : NULL;
+    Step *step = NEW(call, Step, 1);
+    if (!to || !step) return;
+    *step = (Step){PRIMITIVE_COPY, to->length, {[ROLE_IN] = from, [ROLE_OUT] = to}, .next = job->steps};
+    job->steps = step;
+    input->array = to->array;
+    if (one_value) input->array.stride = 0, input->array.strided = true;
+}
+
+static void protect_input(Job *job, const Access *input, const Access *output)
+{
+    if (!input->array->array.original || input->array->array.block || runs_before(input->step, output->step)) return;
+    if (!share_bytes(input->array, output->array)) return;
+    if (copes(input, output))
+        output->step->in_place = true;
+    else
+        read_first(job, input->array);
+}
+
+/* Several steps may write one argument, and a function may be given one array more than once. */
+static void separate_outputs(Job *job, const Access *a, const Access *b)
+{
+    const char *name = a->array->argument, *other = b->array->argument;
+    const bool one_argument = strcmp(name, other) == 0;
+    if ((a->reach.pointed && b->reach.pointed) || (one_argument && a->step != b->step)) return;
+    if (share_bytes(a->array, b->array))
+        call_fail(&job->call, RJ_ERROR_ARGUMENT, name, "it overlaps %s, and both are written; give each its own memory",
+                  one_argument ? "another of its members" : other);
+}
+
+void resolve_overlaps(Job *job)
+{
+    for (const Access *output = job->accesses; output; output = output->next) {
+        if (!output->reach.writes) continue;
+        for (const Access *other = output->next; other; other = other->next)
+            if (other->reach.writes) separate_outputs(job, output, other);
+        for (const Access *other = job->accesses; other && !call_failed(&job->call); other = other->next)
+            if (!other->reach.writes) protect_input(job, other, output);
+    }
+}

@@ -1,0 +1,9 @@
+#ifndef JOB_OVERLAP_H
+#define JOB_OVERLAP_H
+
+#include "lib/job/job.h"
+
+/* Goes through the job's accesses. Any copy that it needs becomes a step at the front. */
+void resolve_overlaps(Job *job);
+
+#endif

@@ -1,0 +1,112 @@
+#include "lib/job/primitives.h"
+
+void add_copy(Call *call, Iter *in, Iter *out)
+{
+    add_masked_copy(call, in, NULL, out);
+}
+
+void add_masked_copy(Call *call, Iter *in, Iter *mask, Iter *out)
+{
+    Step step = {PRIMITIVE_COPY, common_length(call, (Iters){{in, mask}}, (Iters){{out}}), .copes = OVERLAP_SAME_POSITION};
+    if (call_failed(call)) return;
+    /* This converts a constant now, and not in a kernel of its own. */
+    if (is_array(out) && is_number(out->type) && is_number(in->type)) in = converted(call, in, out->type);
+    if (!in) return;
+    step.iters[ROLE_IN] = input_of_length(call, in, step.length);
+    step.iters[ROLE_MASK] = input_of_length(call, mask, step.length);
+    step.iters[ROLE_OUT] = output_of_length(call, out, step.length, in->type);
+    if (step.length) job_add(call, &step);
+}
+
+/* Sets `op` and ROLE_IN, and returns the accumulator's type. */
+static const Type *accumulate(Call *call, Step *step, Iter *in, const Functor *op, const Iter *out)
+{
+    if (call_failed(call)) return NULL;
+    const Type *type = accumulator_type(call, op, in->type, out->type);
+    step->op = fit_operator(call, op, type);
+    step->iters[ROLE_IN] = converted(call, input_of_length(call, in, step->length), type);
+    return type;
+}
+
+static void start_from(Call *call, Step *step, Iter *init, const Type *type)
+{
+    step->has_init = init;
+    step->iters[ROLE_INIT] = converted(call, first_of(call, init ? init : constant(call, type, NULL)), type);
+}
+
+void add_reduce(Call *call, Iter *in, Iter *init, const Functor *op, Iter *out)
+{
+    Step step = {PRIMITIVE_REDUCE, length_of(call, in), .copes = OVERLAP_ANY};
+    const Type *type = accumulate(call, &step, in, op, out);
+    start_from(call, &step, init, type);
+    step.iters[ROLE_OUT] = output_of_length(call, out, 1, type);
+    if (call_failed(call)) return;
+    if (step.length)
+        job_add(call, &step);
+    else if (init)
+        add_copy(call, step.iters[ROLE_INIT], out);
+    else
+        call_fail(call, RJ_ERROR_LENGTH, in->argument, "it is empty, and there is no init; check for that first");
+}
+
+/* Integers are equal if their bits are, so keys of either sign can share a kernel. */
+static bool compares_bits(const Iter *keys, const Functor *same)
+{
+    const Type *typed = NULL;
+    return is_array(keys) && is_integer(keys->type) && builtin_of(same, &typed) == RJ_EQUAL_TO &&
+           (!typed || typed == keys->type);
+}
+
+static void split_into_runs(Call *call, Step *step, Iter *keys, const Functor *same, bool by_bits)
+{
+    keys = input_of_length(call, by_bits ? as_bits(call, keys) : keys, step->length);
+    if (!keys) return;
+    step->iters[ROLE_KEYS] = keys;
+    step->test = fit(call, by_bits ? functor_builtin(call, RJ_EQUAL_TO) : same, USE_SAME, keys->type, keys->type);
+}
+
+void add_scan(Call *call, Scan scan)
+{
+    Step step = {PRIMITIVE_SCAN, common_length(call, (Iters){{scan.keys, scan.in}}, (Iters){{scan.out}}),
+                 .exclusive = scan.exclusive, .copes = OVERLAP_SAME_POSITION};
+    if (call_failed(call)) return;
+    if (scan.keys) split_into_runs(call, &step, scan.keys, scan.same, compares_bits(scan.keys, scan.same));
+    const Type *type = accumulate(call, &step, scan.in, scan.op, scan.out);
+    start_from(call, &step, scan.init, type);
+    step.iters[ROLE_OUT] = output_of_length(call, scan.out, step.length, type);
+    if (step.length) job_add(call, &step);
+}
+
+void add_compaction(Call *call, Compaction c)
+{
+    Step step = {.primitive = PRIMITIVE_COMPACT,
+                 .length = common_length(call, (Iters){{c.keys, c.values}}, (Iters){{c.keys_out, c.out}})};
+    if (call_failed(call)) return;
+    if (c.same) {
+        const bool by_bits = compares_bits(c.keys, c.same) && is_array(c.keys_out) && c.keys_out->type == c.keys->type && !c.rest;
+        split_into_runs(call, &step, c.keys, c.same, by_bits);
+        if (by_bits) c.keys_out = as_bits(call, c.keys_out);
+    } else {
+        step.iters[ROLE_KEYS] = input_of_length(call, c.keys, step.length);
+        step.test = fit(call, c.keep, USE_TEST, c.keys->type, NULL);
+    }
+    if (call_failed(call)) return;
+    step.iters[ROLE_KEYS_OUT] = output_up_to(call, c.keys_out, step.length, step.iters[ROLE_KEYS]->type);
+    step.iters[ROLE_REST] = output_up_to(call, c.rest, step.length, c.keys->type);
+    if (c.values) step.iters[ROLE_OUT] = output_up_to(call, c.out, step.length, accumulate(call, &step, c.values, c.op, c.out));
+    step.iters[ROLE_TALLY] = output_of_length(call, c.count, 1, number_type(RJ_U64));
+    if (step.length)
+        job_add(call, &step);
+    else
+        add_copy(call, first_of(call, size_constant(call, 0)), c.count);
+}
+
+void add_find(Call *call, Iter *hits, Iter *out)
+{
+    Step step = {PRIMITIVE_FIND, length_of(call, hits), {[ROLE_IN] = hits}, .copes = OVERLAP_ANY};
+    step.iters[ROLE_OUT] = output_of_length(call, out, 1, number_type(RJ_U64));
+    if (step.length)
+        job_add(call, &step);
+    else
+        add_copy(call, first_of(call, size_constant(call, 0)), out);
+}

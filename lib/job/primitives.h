@@ -1,0 +1,52 @@
+/* The primitives that algorithms are composed of. Each function checks lengths, settles types and adds a step.
+ * Empty input is dealt with here, so a backend never meets it. Each comment ends with the step that is made. */
+#ifndef JOB_PRIMITIVES_H
+#define JOB_PRIMITIVES_H
+
+#include "lib/job/job.h"
+#include "lib/job/lengths.h"
+
+/* `out[i] = in[i]`, reading each element exactly once. With a mask of bools, only where that is true.
+ * PRIMITIVE_COPY: ROLE_IN and ROLE_OUT have one type; ROLE_MASK is optional. */
+void add_copy(Call *call, Iter *in, Iter *out);
+void add_masked_copy(Call *call, Iter *in, Iter *mask, Iter *out);
+
+/* `out[0] = init[0] op in[0] op in[1]...` With NULL for `init`, `in` must not be empty.
+ * PRIMITIVE_REDUCE: ROLE_IN, ROLE_INIT and ROLE_OUT have the accumulator's type. ROLE_INIT is always there, so that
+ * one kernel serves, but counts only if `has_init`. */
+void add_reduce(Call *call, Iter *in, Iter *init, const Functor *op, Iter *out);
+
+typedef struct {
+    Iter *in, *out;
+    const Functor *op;
+    Iter *init; /* The leftmost operand of each run. An exclusive scan must have it. */
+    bool exclusive;
+    Iter *keys; /* With these two, a run ends where `same(keys[i - 1], keys[i])` fails. */
+    const Functor *same;
+} Scan;
+
+/* PRIMITIVE_SCAN: types and ROLE_INIT as for a reduce. ROLE_KEYS and `test`, which is `same`, are optional. */
+void add_scan(Call *call, Scan scan);
+
+typedef struct {
+    Iter *keys;
+    const Functor *keep; /* One of these two: keeps the keys for which `keep` holds, */
+    const Functor *same; /* or the first of each run. */
+    Iter *keys_out;
+    Iter *rest;   /* Optional: receives the other keys. */
+    Iter *values; /* Optional, with `same`: each run's values are reduced by `op` into `out`. */
+    const Functor *op;
+    Iter *out;
+    Iter *count; /* Receives the number kept, even if an output proves too short for it. */
+} Compaction;
+
+/* PRIMITIVE_COMPACT: ROLE_KEYS, ROLE_KEYS_OUT and ROLE_REST have one type; `test` has an arity of 1 or 2; ROLE_IN and
+ * ROLE_OUT have the accumulator's type; ROLE_TALLY is a uint64_t. An output's length is its room: what does not fit
+ * is dropped, and is TROUBLE_SHORT_OUTPUT. */
+void add_compaction(Call *call, Compaction compaction);
+
+/* `out[0]` is the index of the first true among the bools `hits`, or their length.
+ * PRIMITIVE_FIND: ROLE_IN is of bools, and ROLE_OUT of uint64_t. */
+void add_find(Call *call, Iter *hits, Iter *out);
+
+#endif

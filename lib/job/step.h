@@ -1,0 +1,54 @@
+/* A step is one primitive with its iterators and formulas, all checked and typed. A backend runs steps. */
+#ifndef JOB_STEP_H
+#define JOB_STEP_H
+
+#include "iterators/iterator.h"
+
+/* X(primitive, name). primitives.h says what each does. */
+// clang-format off
+#define PRIMITIVES(X) \
+    X(PRIMITIVE_COPY, copy) \
+    X(PRIMITIVE_REDUCE, reduce) \
+    X(PRIMITIVE_SCAN, scan) \
+    X(PRIMITIVE_COMPACT, compact) \
+    X(PRIMITIVE_FIND, find)
+
+/* X(role, its name in a kernel, whether it is read, whether it is written) */
+#define ROLES(X) \
+    X(ROLE_IN, In, true, false) \
+    X(ROLE_KEYS, Keys, true, false) \
+    X(ROLE_MASK, Mask, true, false) \
+    X(ROLE_INIT, Init, true, false) \
+    X(ROLE_OUT, Out, false, true) \
+    X(ROLE_KEYS_OUT, KeysOut, false, true) \
+    X(ROLE_REST, Rest, false, true) \
+    X(ROLE_TALLY, Tally, false, true)
+// clang-format on
+
+#define FIRST_OF_ROW(first, ...) first,
+typedef enum { PRIMITIVES(FIRST_OF_ROW) PRIMITIVE_COUNT } Primitive;
+typedef enum { ROLES(FIRST_OF_ROW) ROLE_COUNT } Role;
+
+typedef struct Step {
+    Primitive primitive;
+    size_t length;           /* Of its inputs. Never 0. */
+    Iter *iters[ROLE_COUNT]; /* NULL for a role that it lacks. */
+    Formula *op;             /* Combines two accumulators. */
+    Formula *test;           /* Gives a bool of one element or of two. */
+    bool exclusive, has_init;
+
+    /* Which overlap of its inputs and outputs it copes with. For any other, the job copies the input first. */
+    enum {
+        OVERLAP_NONE,
+        OVERLAP_SAME_POSITION, /* Element i of ROLE_OUT with element i of ROLE_IN or ROLE_MASK. */
+        OVERLAP_ANY,           /* It has read everything before it writes. */
+    } copes;
+    bool in_place; /* It has to cope. */
+    struct Step *next;
+} Step;
+
+const char *primitive_name(Primitive primitive);
+Reach role_reach(Role role);
+void visit_step(Visitor *visitor, const Step *step);
+
+#endif
