@@ -1,0 +1,85 @@
+/* What the CPU's primitives share: a plan of the memory that a step needs, and the threads that run it. */
+#ifndef CPU_TEAM_H
+#define CPU_TEAM_H
+
+#include <stdatomic.h>
+
+#include "lib/job/step.h"
+
+/* All memory is aligned to TEAM_ALIGNMENT, and holds rubbish at first. */
+enum { TEAM_ALIGNMENT = 256 };
+
+typedef struct {
+    Footprint footprint; /* It comes with one read or write of each iterator and one evaluation of each formula. */
+    size_t batch_length; /* The most elements in a batch. See plan_batches. */
+    size_t threads;      /* The most that are worth starting. */
+    size_t own_bytes;    /* For each worker. */
+    size_t shared_bytes; /* For the team. */
+} Plan;
+
+/* Sets `batch_length`, from `most` down as the footprint demands, and `threads`, for `length` elements.
+ * The batch length depends on nothing but these and the footprint, so work that is cut by it repeats bit for bit. */
+void plan_batches(Plan *plan, size_t length, size_t most);
+
+/* Elements in a batch whose columns should stay in the first-level cache. */
+enum { SHORT_BATCH = 2048 };
+
+typedef struct Worker {
+    _Alignas(TEAM_ALIGNMENT) Batch batch;
+    char *own; /* `own_bytes`, which last for the step. */
+    struct Team *team;
+    char *batch_start;
+    size_t troubled_task;
+} Worker;
+
+typedef struct Team {
+    const Step *step;
+    size_t batch_length;
+    size_t size;     /* Of `workers`. Fewer may turn up. */
+    Worker *workers; /* Outside team_run the first is the caller's. */
+    char *shared;    /* `shared_bytes`, which last for the step. */
+    size_t threads;  /* That OpenMP is asked for. */
+    _Alignas(64) atomic_size_t next_task;
+    _Alignas(64) atomic_size_t turn;
+} Team;
+
+/* The worker's batch, emptied. */
+static inline Batch *fresh_batch(Worker *worker)
+{
+    worker->batch.free = worker->batch_start;
+    return &worker->batch;
+}
+
+/* The batch that starts at `first`, of the elements below `end`. */
+static inline Positions batch_from(const Team *team, size_t first, size_t end)
+{
+    return (Positions){.first = first, .count = smaller(team->batch_length, end - first)};
+}
+
+typedef void Task(Worker *worker, size_t number, void *state);
+
+/* Runs the tasks from 0 to below `count`, which start in that order, and returns when all have ended. */
+void team_run(Team *team, size_t count, Task *task, void *state);
+/* From within a task: no further one starts. */
+void team_stop(Team *team);
+/* What tasks do between these two, they do one at a time and in order. If any task calls them, all must, once. */
+void team_await_turn(Team *team, size_t number);
+void team_end_turn(Team *team, size_t number);
+
+/* A primitive is two functions. The first cannot fail, and calls plan_batches last. The second notes what goes
+ * wrong in a worker's batch. */
+#define DECLARE_CPU_PRIMITIVE(primitive, name) \
+    void cpu_plan_##name(const Step *step, Plan *plan); \
+    void cpu_run_##name(const Step *step, Team *team);
+PRIMITIVES(DECLARE_CPU_PRIMITIVE)
+
+/* ---- For whoever runs steps ---- */
+
+/* How many threads a call may use, given the context's wish. */
+size_t threads_allowed(int wish);
+size_t team_bytes(const Plan *plan, size_t threads);
+void team_form(Team *team, const Step *step, const Plan *plan, size_t threads, char *memory);
+/* That of the earliest task. */
+const Trouble *team_trouble(const Team *team);
+
+#endif
