@@ -122,17 +122,10 @@ Column evaluate(const Formula *formula, Batch *batch, size_t count, const Column
 
 /* ---- A bound on what all this takes from a batch ---- */
 
-/* A node or term may make one array of its type, one of 64-bit words, and a table of columns. */
-static void add_value(const Type *type, Footprint *footprint)
-{
-    footprint->per_item += type->size + sizeof(uint64_t);
-    footprint->fixed += 128 + type->alignment + (type->count + 1) * sizeof(Column);
-}
-
 void iter_footprint(const Iter *it, Footprint *footprint)
 {
     if (!it) return;
-    add_value(it->type, footprint);
+    footprint_add(footprint, it->type, 1);
     for (size_t k = 0; k < it->count; k++) iter_footprint(it->children[k], footprint);
     formula_footprint(it->formula, footprint);
 }
@@ -142,8 +135,8 @@ void formula_footprint(const Formula *formula, Footprint *footprint)
 {
     for (size_t k = 0; formula && k < formula->count; k++) {
         const Term *term = formula->terms[k];
-        add_value(term->type, footprint);
-        for (size_t m = 0; m < term->count; m++) add_value(term->operands[m]->type, footprint);
+        footprint_add(footprint, term->type, 1);
+        for (size_t m = 0; m < term->count; m++) footprint_add(footprint, term->operands[m]->type, 1);
         if (term->kind == TERM_ELEMENT) iter_footprint(term->source, footprint);
     }
 }

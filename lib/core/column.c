@@ -39,6 +39,14 @@ Column column_member(Column column, const Type *zip, size_t index)
     return column.members ? column.members[index] : (Column){.at = column.at + zip->offsets[index], .step = column.step};
 }
 
+Column column_from(Batch *batch, Column column, const Type *type, size_t skipped)
+{
+    if (!column.members) return (Column){column.at + (ptrdiff_t)skipped * column.step, column.step, column.indirect, NULL};
+    Column *members = batch_take_columns(batch, type->count);
+    for (size_t k = 0; k < type->count; k++) members[k] = column_from(batch, column.members[k], type->members[k], skipped);
+    return (Column){.members = members};
+}
+
 static bool is_dense(Column column, const Type *type, size_t count)
 {
     return !column.members && !column.indirect && (column.step == (ptrdiff_t)type->size || count == 1);

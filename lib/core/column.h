@@ -25,6 +25,13 @@ typedef struct {
     size_t per_item, fixed;
 } Footprint;
 
+/* Adds room for `count` values: for each an array of the type, one of 64-bit words, and a table of columns. */
+static inline void footprint_add(Footprint *footprint, const Type *type, size_t count)
+{
+    footprint->per_item += count * (type->size + sizeof(uint64_t));
+    footprint->fixed += count * (128 + type->alignment + (type->count + 1) * sizeof(Column));
+}
+
 void *batch_take(Batch *batch, size_t count, const Type *type);
 Column *batch_take_columns(Batch *batch, size_t count);
 
@@ -41,6 +48,8 @@ static inline const char *column_at(Column column, size_t i)
 }
 
 Column column_member(Column column, const Type *zip, size_t index);
+/* Without its first `skipped` elements. */
+Column column_from(Batch *batch, Column column, const Type *type, size_t skipped);
 /* Writes the elements, as C lays them out, `step` bytes apart. `to` need not be aligned. */
 void column_store(Column column, const Type *type, size_t count, char *to, ptrdiff_t step);
 /* The elements as a C array: where they are if that is one, else a copy. */

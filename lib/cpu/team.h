@@ -7,7 +7,13 @@
 #include "lib/job/step.h"
 
 /* All memory is aligned to TEAM_ALIGNMENT, and holds rubbish at first. */
-enum { TEAM_ALIGNMENT = 256 };
+enum { TEAM_ALIGNMENT = BLOCK_ALIGNMENT };
+
+/* Rounds up to that. A size that has saturated stays too large. */
+static inline size_t padded(size_t bytes)
+{
+    return round_up(smaller(bytes, PTRDIFF_MAX), TEAM_ALIGNMENT);
+}
 
 typedef struct {
     Footprint footprint; /* It comes with one read or write of each iterator and one evaluation of each formula. */
@@ -18,11 +24,13 @@ typedef struct {
 } Plan;
 
 /* Sets `batch_length`, from `most` down as the footprint demands, and `threads`, for `length` elements.
- * The batch length depends on nothing but these and the footprint, so work that is cut by it repeats bit for bit. */
+ * The batch length depends on nothing but these and the footprint, so work that is cut by it repeats bit for bit.
+ */
 void plan_batches(Plan *plan, size_t length, size_t most);
 
-/* Elements in a batch whose columns should stay in the first-level cache. */
-enum { SHORT_BATCH = 2048 };
+/* The columns of a short batch stay in the first-level cache. Those of a long one stay in the second, and it takes
+ * far longer than handing the turn to another core does. */
+enum { SHORT_BATCH = 2048, LONG_BATCH = 16384 };
 
 typedef struct Worker {
     _Alignas(TEAM_ALIGNMENT) Batch batch;
@@ -56,6 +64,11 @@ static inline Positions batch_from(const Team *team, size_t first, size_t end)
     return (Positions){.first = first, .count = smaller(team->batch_length, end - first)};
 }
 
+/* A span is a few batches: enough that asking for the next costs nothing, and few enough that the threads end
+ * together. There are at most MAX_SPANS, and their length does not depend on the threads. */
+enum { MAX_SPANS = 4096 };
+size_t span_length(size_t length, size_t batch_length);
+
 typedef void Task(Worker *worker, size_t number, void *state);
 
 /* Runs the tasks from 0 to below `count`, which start in that order, and returns when all have ended. */
@@ -66,7 +79,7 @@ void team_stop(Team *team);
 void team_await_turn(Team *team, size_t number);
 void team_end_turn(Team *team, size_t number);
 
-/* A primitive is two functions. The first cannot fail, and calls plan_batches last. The second notes what goes
+/* A primitive is two functions. The first cannot fail, and calls plan_batches. The second notes what goes
  * wrong in a worker's batch. */
 #define DECLARE_CPU_PRIMITIVE(primitive, name) \
     void cpu_plan_##name(const Step *step, Plan *plan); \
@@ -77,7 +90,7 @@ PRIMITIVES(DECLARE_CPU_PRIMITIVE)
 
 /* How many threads a call may use, given the context's wish. */
 size_t threads_allowed(int wish);
-size_t team_bytes(const Plan *plan, size_t threads);
+size_t team_bytes(const Plan *plan);
 void team_form(Team *team, const Step *step, const Plan *plan, size_t threads, char *memory);
 /* That of the earliest task. */
 const Trouble *team_trouble(const Team *team);

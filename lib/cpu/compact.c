@@ -1,0 +1,128 @@
+/* Memory is read once. A thread finds what its batch keeps, takes its turn to learn where that goes, and writes it.
+ */
+#include <string.h>
+
+#include "lib/cpu/fold.h"
+
+typedef struct {
+    Total carry; /* Of the run that reaches the batch whose turn it is. */
+    size_t kept; /* By the batches before that one. */
+    Operator op;
+} Compactor;
+
+void cpu_plan_compact(const Step *step, Plan *plan)
+{
+    if (step->op) operator_footprint(step->op, &plan->footprint);
+    runs_of_keys_footprint(step, &plan->footprint);
+    /* The kept keys and the rest are listed and read, and totals are written twice. */
+    iter_footprint(step->iters[ROLE_KEYS], &plan->footprint);
+    iter_footprint(step->iters[ROLE_KEYS], &plan->footprint);
+    iter_footprint(step->iters[ROLE_OUT], &plan->footprint);
+    footprint_add(&plan->footprint, number_type(RJ_BOOL), 2);
+    plan_batches(plan, step->length, LONG_BATCH);
+}
+
+static Positions passing(const Step *step, Batch *batch, Positions at)
+{
+    const Column keys = iter_read(step->iters[ROLE_KEYS], batch, at);
+    const char *truths =
+        column_dense(batch, evaluate(step->test, batch, at.count, &keys), step->test->type, at.count);
+    size_t *list = batch_take(batch, at.count, number_type(RJ_U64));
+    return (Positions){.count = list_where((const bool *)truths, true, at.count, at.first, list), .list = list};
+}
+
+static Positions heads_of(Batch *batch, Runs runs, Positions at)
+{
+    const size_t count = runs.count - runs.continued;
+    size_t *list = batch_take(batch, count, number_type(RJ_U64));
+    for (size_t r = 0; r < count; r++) list[r] = at.first + runs.begins[r + runs.continued];
+    return (Positions){.count = count, .list = list};
+}
+
+static Positions others(Batch *batch, Positions kept, Positions at)
+{
+    bool *taken = memset(batch_take(batch, at.count, number_type(RJ_BOOL)), false, at.count);
+    for (size_t k = 0; k < kept.count; k++) taken[kept.list[k] - at.first] = true;
+    size_t *list = batch_take(batch, at.count, number_type(RJ_U64));
+    return (Positions){.count = list_where(taken, false, at.count, at.first, list), .list = list};
+}
+
+/* Those of `count` places from `first` on that the output has. */
+static Positions fitting(const Iter *out, size_t first, size_t count)
+{
+    return (Positions){.first = first, .count = smaller(count, out->length - smaller(first, out->length))};
+}
+
+static void move_keys(const Step *step, Batch *batch, Positions from, const Iter *out, size_t first)
+{
+    const Positions to = fitting(out, first, from.count);
+    from.count = to.count;
+    if (to.count) iter_write(out, batch, to, iter_read(step->iters[ROLE_KEYS], batch, from));
+}
+
+static void write_totals(const Iter *out, Batch *batch, const char *totals, size_t first, size_t count)
+{
+    const Positions to = fitting(out, first, count);
+    if (to.count) iter_write(out, batch, to, dense_column(totals, out->type));
+}
+
+/* The run that was open ends in this batch if another begins here. Then `ended` receives its total. */
+static void carry_on(Compactor *compactor, Batch *batch, Runs runs, const char *totals, Total *ended)
+{
+    const Operator *op = &compactor->op;
+    if (runs.continued) total_add(&compactor->carry, op, batch, totals);
+    if (last_run(runs).continued) return;
+    total_set(ended, op, total_value(&compactor->carry));
+    total_set(&compactor->carry, op, totals + (runs.count - 1) * op->type->size);
+}
+
+static void compact_batch(Worker *worker, size_t number, void *state)
+{
+    Compactor *compactor = state;
+    Team *team = worker->team;
+    const Step *step = team->step;
+    Batch *batch = fresh_batch(worker);
+    const Positions at = batch_from(team, number * team->batch_length, step->length);
+    const bool by_runs = step->test->arity == 2;
+    const Runs runs = by_runs ? runs_of_keys(step, batch, at) : (Runs){0};
+    const Positions kept = by_runs ? heads_of(batch, runs, at) : passing(step, batch, at);
+    const char *totals =
+        step->op ? fold_runs(&compactor->op, batch, iter_read(step->iters[ROLE_IN], batch, at), runs) : NULL;
+
+    Total ended;
+    ended.held = false;
+    team_await_turn(team, number);
+    const size_t first = compactor->kept;
+    compactor->kept += kept.count;
+    if (totals) carry_on(compactor, batch, runs, totals, &ended);
+    team_end_turn(team, number);
+
+    const Iter *keys_out = step->iters[ROLE_KEYS_OUT], *rest = step->iters[ROLE_REST], *out = step->iters[ROLE_OUT];
+    if (keys_out) move_keys(step, batch, kept, keys_out, first);
+    if (rest) move_keys(step, batch, others(batch, kept, at), rest, at.first - first);
+    if (ended.held) write_totals(out, batch, ended.value, first - 1, 1);
+    if (totals && kept.count)
+        write_totals(out, batch, runs.continued ? totals + out->type->size : totals, first, kept.count - 1);
+}
+
+static void check_room(Batch *batch, const Iter *out, size_t needed)
+{
+    if (out && needed > out->length)
+        trouble_note(&batch->trouble, TROUBLE_SHORT_OUTPUT, out->argument, needed, out->length);
+}
+
+void cpu_run_compact(const Step *step, Team *team)
+{
+    Compactor compactor;
+    compactor.carry.held = false, compactor.kept = 0;
+    if (step->op) operator_prepare(&compactor.op, step->op);
+    team_run(team, divide_up(step->length, team->batch_length), compact_batch, &compactor);
+
+    Batch *batch = fresh_batch(team->workers);
+    const size_t kept = compactor.kept;
+    if (step->op) write_totals(step->iters[ROLE_OUT], batch, compactor.carry.value, kept - 1, 1);
+    iter_write(step->iters[ROLE_TALLY], batch, (Positions){.count = 1}, dense_column(&kept, number_type(RJ_U64)));
+    check_room(batch, step->iters[ROLE_KEYS_OUT], kept);
+    check_room(batch, step->iters[ROLE_OUT], kept);
+    check_room(batch, step->iters[ROLE_REST], step->length - kept);
+}

@@ -1,0 +1,108 @@
+/* Plans a job, finds its memory, and runs its steps. */
+#include "lib/cpu/cpu.h"
+
+#include <stdlib.h>
+
+#include "lib/cpu/team.h"
+
+/* A job that needs no more than this runs on the stack. */
+enum { STACK_BYTES = 24576 };
+
+/* The memory that a context keeps between calls. */
+struct Cpu {
+    size_t bytes;
+    _Alignas(TEAM_ALIGNMENT) char memory[];
+};
+
+#define PRIMITIVE_ROW(primitive, name) [primitive] = {cpu_plan_##name, cpu_run_##name},
+static const struct {
+    void (*plan)(const Step *step, Plan *plan);
+    void (*run)(const Step *step, Team *team);
+} primitives[] = {PRIMITIVES(PRIMITIVE_ROW)};
+
+/* A call owns the pool while it runs, so one that a functor makes on the same context finds none, and makes its
+ * own. */
+static struct Cpu *swap_pool(rj_context *context, struct Cpu *pool)
+{
+    return __atomic_exchange_n(&context->cpu, pool, __ATOMIC_ACQ_REL);
+}
+
+static struct Cpu *take_pool(rj_context *context, size_t bytes)
+{
+    struct Cpu *pool = swap_pool(context, NULL);
+    if (pool && pool->bytes >= bytes) return pool;
+    free(pool);
+    pool = bytes < PTRDIFF_MAX / 2 ? aligned_alloc(TEAM_ALIGNMENT, sizeof *pool + bytes) : NULL;
+    if (pool) pool->bytes = bytes;
+    return pool;
+}
+
+void cpu_release(rj_context *context)
+{
+    free(swap_pool(context, NULL));
+}
+
+static Plan plan_step(const Step *step, size_t threads)
+{
+    Plan plan = {.threads = 1};
+    for (Role role = 0; role < ROLE_COUNT; role++) iter_footprint(step->iters[role], &plan.footprint);
+    formula_footprint(step->op, &plan.footprint);
+    formula_footprint(step->test, &plan.footprint);
+    primitives[step->primitive].plan(step, &plan);
+    plan.threads = smaller(plan.threads, threads);
+    return plan;
+}
+
+/* Steps run one after another, so they share their memory. The blocks lie before it. */
+static size_t bytes_needed(const Job *job, size_t threads, Plan *plans)
+{
+    size_t bytes = 0;
+    for (const Step *step = job->steps; step; step = step->next, plans++) {
+        *plans = plan_step(step, threads);
+        bytes = larger(bytes, team_bytes(plans));
+    }
+    for (const Block *block = job->blocks; block; block = block->next)
+        bytes = saturating_add(bytes, padded(block->bytes));
+    return bytes;
+}
+
+static bool run_steps(Job *job, size_t threads, const Plan *plans, char *memory)
+{
+    for (Block *block = job->blocks; block; block = block->next) {
+        block->at = memory;
+        memory += padded(block->bytes);
+    }
+    for (const Step *step = job->steps; step; step = step->next, plans++) {
+        Team team;
+        team_form(&team, step, plans, threads, memory);
+        primitives[step->primitive].run(step, &team);
+        trouble_check(team_trouble(&team), &job->call.fault);
+    }
+    return !call_failed(&job->call);
+}
+
+/* Not inlined, so that only small jobs pay for the stack. */
+__attribute__((noinline)) static bool run_on_stack(Job *job, size_t threads, const Plan *plans)
+{
+    _Alignas(TEAM_ALIGNMENT) char memory[STACK_BYTES];
+    return run_steps(job, threads, plans, memory);
+}
+
+bool cpu_run(Job *job)
+{
+    size_t step_count = 0;
+    for (const Step *step = job->steps; step; step = step->next) step_count++;
+    Plan *plans = NEW(&job->call, Plan, step_count);
+    if (!plans) return false;
+    const size_t threads = threads_allowed(job->context->threads), bytes = bytes_needed(job, threads, plans);
+    if (bytes <= STACK_BYTES) return run_on_stack(job, threads, plans);
+
+    struct Cpu *pool = take_pool(job->context, bytes);
+    if (!pool)
+        return fault_set(&job->call.fault, RJ_ERROR_MEMORY,
+                         "out of host memory, needing %zu bytes of scratch; free some, or pass less at a time",
+                         bytes);
+    const bool done = run_steps(job, threads, plans, pool->memory);
+    free(swap_pool(job->context, pool));
+    return done;
+}

@@ -1,0 +1,249 @@
+#include "lib/cpu/fold.h"
+
+#include <string.h>
+
+/* ---- Finding loops ---- */
+
+/* Whether it is the formula's argument `index` or, unless `member` is SIZE_MAX, that member of it. */
+static bool is_argument(const Term *term, size_t index, size_t member)
+{
+    if (term->kind == TERM_COPY) return is_argument(term->operands[0], index, member);
+    if (member == SIZE_MAX) return term->kind == TERM_ARGUMENT && term->index == index;
+    return term->kind == TERM_MEMBER && term->index == member && is_argument(term->operands[0], index, SIZE_MAX);
+}
+
+static rj_fold loop_of(const Term *term, size_t member)
+{
+    if (term->count != 2 || !is_argument(term->operands[0], 0, member) ||
+        !is_argument(term->operands[1], 1, member))
+        return NULL;
+    if (term->kind == TERM_OPERATION) return operation_fold(term->operation, term->type);
+    if (term->kind != TERM_CALL) return NULL;
+    /* A function's loop cannot hand an operand to a `void *`. */
+    const rj_definition *definition = &term->function->definition;
+    const bool typed =
+        definition->parameters[0].type.kind != RJ_VOID && definition->parameters[1].type.kind != RJ_VOID;
+    return typed ? definition->fold : NULL;
+}
+
+void operator_prepare(Operator *op, const Formula *formula)
+{
+    const Term *result = formula_result(formula);
+    const bool zipped = result->kind == TERM_ZIP;
+    op->formula = formula, op->type = formula->type, op->loop_count = zipped ? result->count : 1;
+    for (size_t k = 0; k < op->loop_count; k++) {
+        op->loops[k] = zipped ? loop_of(result->operands[k], k) : loop_of(result, SIZE_MAX);
+        if (!op->loops[k]) op->loop_count = 0;
+    }
+}
+
+/* Each member of a zip may have arrays and a table of its own. */
+static void add_members(const Type *type, Footprint *footprint)
+{
+    for (size_t k = 0; k < type->count; k++) {
+        footprint->fixed += 6 * (64 + type->alignment + sizeof(Column));
+        add_members(type->members[k], footprint);
+    }
+}
+
+void operator_footprint(const Formula *formula, Footprint *footprint)
+{
+    footprint_add(footprint, formula->type, 7);
+    add_members(formula->type, footprint);
+}
+
+/* ---- With a loop: one call a run ---- */
+
+static char *first_of_each(Batch *batch, const char *values, const Type *type, Runs runs)
+{
+    char *firsts = batch_take(batch, runs.count, type);
+    gather_elements(firsts, values, type->size, runs.begins, runs.count, type->size);
+    return firsts;
+}
+
+static char *fold_by_loop(rj_fold loop, Batch *batch, Column values, const Type *type, Runs runs)
+{
+    const size_t size = type->size;
+    const char *in = column_dense(batch, values, type, runs.ends[runs.count - 1]);
+    char *totals = first_of_each(batch, in, type, runs);
+    for (size_t r = 0; r < runs.count; r++) {
+        const size_t second = runs.begins[r] + 1;
+        if (second < runs.ends[r])
+            loop((ptrdiff_t)(runs.ends[r] - second), in + second * size, NULL, totals + r * size);
+    }
+    return totals;
+}
+
+static size_t seeded_runs(Runs runs, Seeds seeds)
+{
+    return seeds.others ? runs.count : seeds.first != NULL;
+}
+
+/* The leftmost operand of each run. */
+static char *starts_of(Batch *batch, const char *values, const Type *type, Runs runs, Seeds seeds)
+{
+    char *starts = seeds.others ? column_copy(batch, (Column){.at = seeds.others}, type, runs.count)
+                                : first_of_each(batch, values, type, runs);
+    if (seeds.first) memcpy(starts, seeds.first, type->size);
+    return starts;
+}
+
+static Column scan_by_loop(rj_fold loop, Batch *batch, Column values, const Type *type, Runs runs, Seeds seeds,
+                           char *out)
+{
+    const size_t size = type->size, count = runs.ends[runs.count - 1];
+    const char *in = column_dense(batch, values, type, count);
+    char *totals = starts_of(batch, in, type, runs, seeds);
+    if (!out) out = batch_take(batch, count, type);
+    /* In the runs from `given` on, the first result is the leftmost operand itself. */
+    const size_t given = seeds.exclusive ? 0 : seeded_runs(runs, seeds);
+    scatter_elements(out, type->size, runs.begins + given, dense_column(totals + given * size, type),
+                     runs.count - given, size);
+    for (size_t r = 0; r < runs.count; r++) {
+        const size_t next = runs.begins[r] + (r >= given);
+        if (next < runs.ends[r])
+            loop((ptrdiff_t)(runs.ends[r] - next), in + (next - seeds.exclusive) * size, out + next * size,
+                 totals + r * size);
+    }
+    return dense_column(out, type);
+}
+
+static const char *member_of(const char *value, const Type *zip, size_t index)
+{
+    return value ? value + zip->offsets[index] : NULL;
+}
+
+static Column scan_members(const Operator *op, Batch *batch, Column values, Runs runs, Seeds seeds)
+{
+    const Type *zip = op->type;
+    Column *members = batch_take_columns(batch, zip->count);
+    for (size_t k = 0; k < zip->count; k++) {
+        const Seeds own = {member_of(seeds.first, zip, k), member_of(seeds.others, zip, k), seeds.exclusive};
+        members[k] =
+            scan_by_loop(op->loops[k], batch, column_member(values, zip, k), zip->members[k], runs, own, NULL);
+    }
+    return (Column){.members = members};
+}
+
+static char *fold_members(const Operator *op, Batch *batch, Column values, Runs runs)
+{
+    const Type *zip = op->type;
+    Column *members = batch_take_columns(batch, zip->count);
+    for (size_t k = 0; k < zip->count; k++) {
+        const Type *type = zip->members[k];
+        members[k] =
+            dense_column(fold_by_loop(op->loops[k], batch, column_member(values, zip, k), type, runs), type);
+    }
+    return column_copy(batch, (Column){.members = members}, zip, runs.count);
+}
+
+/* ---- Without one: sweeps over a tree in each run, with one evaluation a level for all runs ---- */
+
+/* In each run, from its element `first` on, every `2 * distance`-th is combined with the one `distance` before it.
+ */
+typedef struct {
+    size_t first, distance;
+    bool into_left;
+} Level;
+
+/* False if no run is long enough. */
+static bool sweep(const Operator *op, Batch *batch, char *values, Runs runs, Level level)
+{
+    char *const mark = batch->free;
+    const size_t size = op->type->size;
+    size_t *lefts = batch_take(batch, runs.ends[runs.count - 1] / 2, number_type(RJ_U64)), count = 0;
+    for (size_t r = 0; r < runs.count; r++)
+        for (size_t i = runs.begins[r] + level.first; i < runs.ends[r]; i += 2 * level.distance)
+            lefts[count++] = i - level.distance;
+    if (count) {
+        char *left = batch_take(batch, count, op->type), *right = batch_take(batch, count, op->type);
+        char *const shifted = values + level.distance * size;
+        gather_elements(left, values, op->type->size, lefts, count, size);
+        gather_elements(right, shifted, op->type->size, lefts, count, size);
+        Column result = evaluate(op->formula, batch, count,
+                                 (Column[]){dense_column(left, op->type), dense_column(right, op->type)});
+        result = dense_column(column_dense(batch, result, op->type, count), op->type);
+        scatter_elements(level.into_left ? values : shifted, op->type->size, lefts, result, count, size);
+    }
+    batch->free = mark;
+    return count;
+}
+
+static char *fold_by_sweeps(const Operator *op, Batch *batch, Column values, Runs runs)
+{
+    char *tree = column_copy(batch, values, op->type, runs.ends[runs.count - 1]);
+    for (size_t distance = 1; sweep(op, batch, tree, runs, (Level){distance, distance, true});) distance *= 2;
+    return first_of_each(batch, tree, op->type, runs);
+}
+
+/* A copy whose inclusive scan without seeds is the scan that is wanted. */
+static char *with_seeds(const Operator *op, Batch *batch, Column values, Runs runs, Seeds seeds)
+{
+    const Type *type = op->type;
+    const size_t count = runs.ends[runs.count - 1];
+    char *copy = batch_take(batch, count, type), *const mark = batch->free;
+    column_store(values, type, count - seeds.exclusive, seeds.exclusive ? copy + type->size : copy, type->size);
+    runs.count = seeded_runs(runs, seeds);
+    if (!runs.count) return copy;
+    Column starts = dense_column(starts_of(batch, copy, type, runs, seeds), type);
+    if (!seeds.exclusive) {
+        const Column operands[] = {starts, dense_column(first_of_each(batch, copy, type, runs), type)};
+        starts = dense_column(
+            column_dense(batch, evaluate(op->formula, batch, runs.count, operands), type, runs.count), type);
+    }
+    scatter_elements(copy, type->size, runs.begins, starts, runs.count, type->size);
+    batch->free = mark;
+    return copy;
+}
+
+static Column scan_by_sweeps(const Operator *op, Batch *batch, Column values, Runs runs, Seeds seeds)
+{
+    char *tree = with_seeds(op, batch, values, runs, seeds);
+    size_t distance = 1;
+    while (sweep(op, batch, tree, runs, (Level){2 * distance - 1, distance, false})) distance *= 2;
+    while (distance /= 2) sweep(op, batch, tree, runs, (Level){3 * distance - 1, distance, false});
+    return dense_column(tree, op->type);
+}
+
+/* ---- Either way ---- */
+
+char *fold_runs(const Operator *op, Batch *batch, Column values, Runs runs)
+{
+    if (!op->loop_count) return fold_by_sweeps(op, batch, values, runs);
+    if (is_zip(op->type)) return fold_members(op, batch, values, runs);
+    return fold_by_loop(op->loops[0], batch, values, op->type, runs);
+}
+
+Column scan_runs(const Operator *op, Batch *batch, Column values, Runs runs, Seeds seeds, char *room)
+{
+    if (!op->loop_count) return scan_by_sweeps(op, batch, values, runs, seeds);
+    if (is_zip(op->type)) return scan_members(op, batch, values, runs, seeds);
+    return scan_by_loop(op->loops[0], batch, values, op->type, runs, seeds, room);
+}
+
+void total_set(Total *total, const Operator *op, const char *value)
+{
+    total->held = value;
+    if (value) memcpy(total->value, value, op->type->size);
+}
+
+void total_add(Total *total, const Operator *op, Batch *batch, const char *value)
+{
+    char *const mark = batch->free;
+    if (!total->held) {
+        total_set(total, op, value);
+    } else if (op->loop_count && !is_zip(op->type)) {
+        op->loops[0](1, value, NULL, total->value);
+    } else {
+        const Column operands[] = {dense_column(total->value, op->type), dense_column(value, op->type)};
+        total_set(total, op, column_copy(batch, evaluate(op->formula, batch, 1, operands), op->type, 1));
+    }
+    batch->free = mark;
+}
+
+const char *read_init(const Step *step, Batch *batch)
+{
+    const Iter *init = step->iters[ROLE_INIT];
+    return step->has_init ? column_dense(batch, iter_read(init, batch, (Positions){.count = 1}), init->type, 1)
+                          : NULL;
+}

@@ -1,0 +1,153 @@
+#include "lib/cpu/team.h"
+
+#include <fenv.h>
+#include <omp.h>
+#include <pthread.h>
+#include <sched.h>
+
+enum {
+    /* A footprint is a bound, a few times what is used. This much of it for each element leaves a batch full. */
+    ITEM_BYTES = 256,
+    /* This much of it is some 10 microseconds of work, which repays waking a thread. */
+    THREAD_BYTES = 1 << 20,
+    SPAN_BATCHES = 4,
+    /* OpenMP's runtime exits if it cannot start a thread, so a wish is granted up to this, or the core count. */
+    MOST_THREADS = 64,
+    SPINS_BEFORE_YIELD = 4096,
+};
+
+void plan_batches(Plan *plan, size_t length, size_t most)
+{
+    const size_t per_item = plan->footprint.per_item;
+    size_t fitting = most;
+    while (fitting > 1 && fitting * per_item > most * ITEM_BYTES) fitting /= 2;
+    plan->batch_length = smaller(fitting, length);
+    plan->threads = length <= fitting ? 1 : larger(1, saturating_multiply(length, per_item) / THREAD_BYTES);
+}
+
+size_t span_length(size_t length, size_t batch_length)
+{
+    if (length <= batch_length) return batch_length;
+    return batch_length * larger(SPAN_BATCHES, divide_up(length, batch_length * MAX_SPANS));
+}
+
+/* ---- Forming a team ---- */
+
+/* In a forked child libgomp would wait for its parent's threads. */
+static bool forked;
+
+static void note_fork(void)
+{
+    forked = true;
+}
+
+__attribute__((constructor)) static void watch_for_forks(void)
+{
+    pthread_atfork(NULL, NULL, note_fork);
+}
+
+size_t threads_allowed(int wish)
+{
+    if (forked || omp_get_active_level() >= omp_get_max_active_levels()) return 1;
+    const size_t threads = (size_t)(wish > 0 ? wish : omp_get_max_threads());
+    return threads <= MOST_THREADS ? threads : smaller(threads, larger(MOST_THREADS, (size_t)omp_get_num_procs()));
+}
+
+static size_t worker_bytes(const Plan *plan)
+{
+    const size_t batch_bytes = plan->footprint.fixed + plan->batch_length * plan->footprint.per_item;
+    return padded(plan->own_bytes) + padded(batch_bytes);
+}
+
+size_t team_bytes(const Plan *plan)
+{
+    return saturating_add(padded(plan->shared_bytes),
+                          saturating_multiply(plan->threads, sizeof(Worker) + worker_bytes(plan)));
+}
+
+void team_form(Team *team, const Step *step, const Plan *plan, size_t threads, char *memory)
+{
+    team->step = step, team->batch_length = plan->batch_length;
+    team->size = plan->threads, team->threads = threads;
+    team->workers = (void *)memory;
+    team->shared = memory + team->size * sizeof(Worker);
+    char *own = team->shared + padded(plan->shared_bytes);
+    for (Worker *worker = team->workers; worker < team->workers + team->size; worker++, own += worker_bytes(plan)) {
+        worker->batch = (Batch){.in_place = step->in_place};
+        worker->team = team, worker->troubled_task = 0;
+        worker->own = own, worker->batch_start = own + padded(plan->own_bytes);
+    }
+}
+
+const Trouble *team_trouble(const Team *team)
+{
+    const Worker *first = team->workers;
+    for (const Worker *other = first + 1; other < team->workers + team->size; other++)
+        if (other->batch.trouble.kind &&
+            (!first->batch.trouble.kind || other->troubled_task < first->troubled_task))
+            first = other;
+    return &first->batch.trouble;
+}
+
+/* ---- Running tasks ---- */
+
+/* Without other threads there is no need to lock the bus. */
+static size_t take_task(Team *team, bool alone)
+{
+    if (!alone) return atomic_fetch_add_explicit(&team->next_task, 1, memory_order_relaxed);
+    const size_t number = atomic_load_explicit(&team->next_task, memory_order_relaxed);
+    atomic_store_explicit(&team->next_task, number + 1, memory_order_relaxed);
+    return number;
+}
+
+static void work(Worker *worker, bool alone, size_t count, Task *task, void *state)
+{
+    for (size_t number = 0; (number = take_task(worker->team, alone)) < count;) {
+        if (!worker->batch.trouble.kind) worker->troubled_task = number;
+        task(worker, number, state);
+    }
+}
+
+/* All allowed threads are woken even if some will idle, since libgomp ends those that a region leaves out.
+ * Each takes on the caller's rounding mode. */
+static void work_together(Team *team, size_t count, Task *task, void *state)
+{
+    fenv_t callers;
+    fegetenv(&callers);
+#pragma omp parallel num_threads((int)team->threads)
+    {
+        const size_t number = (size_t)omp_get_thread_num();
+        fenv_t own;
+        fegetenv(&own);
+        fesetenv(&callers);
+        if (number < team->size) work(&team->workers[number], false, count, task, state);
+        fesetenv(&own);
+    }
+}
+
+void team_run(Team *team, size_t count, Task *task, void *state)
+{
+    atomic_init(&team->next_task, 0);
+    atomic_init(&team->turn, 0);
+    if (team->size > 1 && count > 1)
+        work_together(team, count, task, state);
+    else
+        work(team->workers, true, count, task, state);
+}
+
+void team_stop(Team *team)
+{
+    atomic_store_explicit(&team->next_task, PTRDIFF_MAX, memory_order_relaxed);
+}
+
+/* Tasks start in order, so the one whose turn it is has a thread. Yielding lets it have a core too. */
+void team_await_turn(Team *team, size_t number)
+{
+    for (size_t spins = 0; atomic_load_explicit(&team->turn, memory_order_acquire) != number; spins++)
+        if (spins >= SPINS_BEFORE_YIELD) sched_yield();
+}
+
+void team_end_turn(Team *team, size_t number)
+{
+    atomic_store_explicit(&team->turn, number + 1, memory_order_release);
+}
