@@ -46,7 +46,7 @@ typedef struct {
 enum {
     RJ_UNSIGNED_CHAR = 1, /**< In `source`, plain `char` is unsigned. */
     RJ_SHORT_ENUMS = 2,   /**< An enum has the smallest type that holds its values. */
-    RJ_PACK = 256,        /**< Times n, up to 8: `#pragma pack(n)` is in force. */
+    RJ_PACK = 256,        /**< Times n, up to 16: `#pragma pack(n)` is in force. */
 };
 
 /** What the macros record, and what a binding from another language fills in by hand.

@@ -108,7 +108,7 @@ __attribute__((unused)) static char rj_unit_;
     _Static_assert(1, "takes a semicolon")
 /* What changes the meaning of the text without showing in it. */
 #define RJ_DIALECT_ ((CHAR_MIN < 0 ? 0 : RJ_UNSIGNED_CHAR) | (sizeof(enum { rj_short_ }) == 1 ? RJ_SHORT_ENUMS : 0) | \
-    _Alignof(struct { _Alignas(16) char rj_c_; }) % 16 * RJ_PACK)
+    _Alignof(struct { _Alignas(32) char rj_c_; }) % 32 * RJ_PACK)
 
 #define RJ_DECLARE_(id, text) RJ_REGISTER_(id, (), .source = text)
 #define RJ_DESCRIBE_(result, id, params, text) \

@@ -51,6 +51,9 @@ static rj_kind kind_of(const CType *type)
 static void vet_type(Translator *t, const CType *type, rj_type actual, const char *what)
 {
     c_spell(t, type);
+    if (c_holds_pointer(t, type, true))
+        c_refuse(t, "%s holds a function pointer, which means nothing on the other side; use a number and a switch",
+                 what);
     if (actual.kind != RJ_BYTES && kind_of(type) != actual.kind)
         c_refuse(t, "%s has one type in the text and another in the definition; make them agree", what);
     if (actual.kind == RJ_VOID || (c_size(t, type) == actual.size && c_alignment(t, type) == actual.alignment))

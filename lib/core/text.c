@@ -1,6 +1,5 @@
 #include "lib/core/text.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,17 +28,22 @@ void text_add(Text *text, const char *string)
     text_append(text, string, strlen(string));
 }
 
+void text_print_list(Text *text, const char *format, va_list arguments)
+{
+    va_list again;
+    va_copy(again, arguments);
+    const size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
+    if (make_room(text, length))
+        text->length += (size_t)vsnprintf(text->bytes + text->length, length + 1, format, again);
+    va_end(again);
+}
+
 void text_print(Text *text, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    const size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
+    text_print_list(text, format, arguments);
     va_end(arguments);
-    if (!make_room(text, length)) return;
-    va_start(arguments, format);
-    vsnprintf(text->bytes + text->length, length + 1, format, arguments);
-    va_end(arguments);
-    text->length += length;
 }
 
 void text_truncate(Text *text, size_t length)

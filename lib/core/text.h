@@ -2,6 +2,7 @@
 #ifndef CORE_TEXT_H
 #define CORE_TEXT_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -18,6 +19,7 @@ void text_append(Text *text, const char *bytes, size_t length);
 void text_add(Text *text, const char *string);
 /* Generated code must not depend on the locale, so floats may not pass through here. */
 PRINTF_LIKE(2) void text_print(Text *text, const char *format, ...);
+__attribute__((format(printf, 2, 0))) void text_print_list(Text *text, const char *format, va_list arguments);
 /* Keeps the first `length` bytes. */
 void text_truncate(Text *text, size_t length);
 /* Never NULL. */

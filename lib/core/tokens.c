@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/core/basics.h"
+
 bool token_is(const Token *token, const char *text)
 {
     return *token->text == *text && !strncmp(token->text, text, token->length) && !text[token->length];
@@ -10,16 +12,18 @@ bool token_is(const Token *token, const char *text)
 
 bool token_in(const Token *token, const char *list)
 {
-    for (size_t length; *list; list += length + (list[length] == ' ')) {
-        length = strcspn(list, " ");
-        if (length == token->length && !memcmp(list, token->text, length)) return true;
+    if (!token->length) return false;
+    for (const char *at = strchr(list, *token->text); at; at = strchr(at + 1, *token->text)) {
+        const bool starts_word = at == list || at[-1] == ' ';
+        if (starts_word && !strncmp(at, token->text, token->length) && strcspn(at, " ") == token->length)
+            return true;
     }
     return false;
 }
 
 bool token_equals(const Token *a, const Token *b)
 {
-    return a->length == b->length && !memcmp(a->text, b->text, a->length);
+    return a->length == b->length && *a->text == *b->text && !memcmp(a->text, b->text, a->length);
 }
 
 const Token *token_skip(const Token *token)
@@ -100,7 +104,7 @@ static Token respelled(Token token)
         {"inline", "__inline __inline__"}, {"__attribute__", "__attribute"},
         {"__typeof__", "__typeof"},        {"_Alignof", "__alignof __alignof__"},
     };
-    for (size_t i = 0; *token.text == '_' && i < sizeof keywords / sizeof *keywords; i++)
+    for (size_t i = 0; *token.text == '_' && i < COUNT_OF(keywords); i++)
         if (token_in(&token, keywords[i][1]))
             return token_between(TOKEN_WORD, keywords[i][0], strchr(keywords[i][0], '\0'));
     return token;
@@ -118,10 +122,21 @@ static void measure_groups(Token *tokens, size_t count)
     }
 }
 
+/* How many of the last tokens make a remark to the compiler, or 0. */
+static size_t remark_length(const Token *tokens, size_t count)
+{
+    const Token *end = tokens + count;
+    if (token_is(end - 1, "__extension__")) return 1;
+    if (count >= 4 && token_is(end - 4, "_Pragma") && end[-2].kind == TOKEN_STRING && token_is(end - 1, ")"))
+        return 4;
+    if (count < 5 || !token_is(end - 5, "[") || !token_is(end - 4, "[")) return 0;
+    return end[-3].kind == TOKEN_WORD && token_is(end - 2, "]") && token_is(end - 1, "]") ? 5 : 0;
+}
+
 Token *tokenize(const char *source)
 {
     Token *tokens = NULL;
-    for (size_t count = 0, capacity = 0;; count++) {
+    for (size_t count = 0, capacity = 0;;) {
         if (count == capacity) {
             capacity = 2 * capacity + 64;
             Token *larger = realloc(tokens, capacity * sizeof *tokens);
@@ -130,7 +145,8 @@ Token *tokenize(const char *source)
         }
         const Token token = scan(skip_blanks(source));
         source = token.text + token.length;
-        tokens[count] = respelled(token);
+        tokens[count++] = respelled(token);
         if (token.kind == TOKEN_END) return measure_groups(tokens, count), tokens;
+        count -= remark_length(tokens, count);
     }
 }

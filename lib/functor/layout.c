@@ -19,7 +19,7 @@ static bool read_type(Reader *reader, const Token **at, Layout *layout);
 
 static const Token *skip_qualifiers(const Token *at)
 {
-    while (token_in(at, "const volatile register static inline __extension__")) at++;
+    while (token_in(at, "const volatile register static inline")) at++;
     return at;
 }
 

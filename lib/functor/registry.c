@@ -53,11 +53,13 @@ static Hash hash_on(Hash hash, const void *bytes, size_t count)
 static void hash_function(Function *function)
 {
     const rj_definition *own = &function->definition;
-    Hash hash = hash_on(hash_bytes(own->name, strlen(own->name)), &own->flags, sizeof own->flags);
+    Hash hash = hash_bytes(own->name, strlen(own->name));
     hash = hash_on(hash, &own->returns, sizeof own->returns);
     for (int k = 0; k < own->arity; k++) hash = hash_on(hash, &own->parameters[k].type, sizeof(rj_type));
-    for (size_t k = 0; k < function->unit_count; k++)
-        hash = hash_on(hash, function->unit[k]->source, strlen(function->unit[k]->source));
+    for (size_t k = 0; k < function->unit_count; k++) {
+        const rj_definition *seen = function->unit[k];
+        hash = hash_on(hash_on(hash, seen->source, strlen(seen->source)), &seen->flags, sizeof seen->flags);
+    }
     memcpy(function->hash, &hash, sizeof function->hash);
 }
 

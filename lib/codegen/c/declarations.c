@@ -62,18 +62,6 @@ static void parse_deduced(Translator *t, Declared declared)
     c_expect(t, ";");
 }
 
-static bool holds_pointer(Translator *t, const CType *type)
-{
-    while (type->kind == C_ARRAY) type = type->target;
-    bool found = type->kind == C_POINTER;
-    c_enter(t);
-    for (const Member *member = type->record ? type->record->members : NULL; member && !found;
-         member = member->next)
-        found = holds_pointer(t, member->type);
-    c_leave(t);
-    return found;
-}
-
 /* Reads the initializer of a static object into its own piece. A cast of a pointer is no constexpr. */
 static void define_constant(Translator *t, Declared declared, Symbol *symbol)
 {
@@ -85,7 +73,7 @@ static void define_constant(Translator *t, Declared declared, Symbol *symbol)
     remember(&symbol->value, value);
     declared.type = symbol->value.type;
     const char *alignment = alignment_text(t, declared), *type = c_spell(t, declared.type);
-    const char *qualifier = holds_pointer(t, declared.type) ? "const" : "constexpr";
+    const char *qualifier = c_holds_pointer(t, declared.type, false) ? "const" : "constexpr";
     c_finish(t, symbol->piece,
              c_print(t, "%sstatic %s %s %s = %s;", alignment, type, qualifier, symbol->value.text, value.text));
     t->in_constant = was_in_constant;
@@ -172,7 +160,7 @@ void c_translate_body(Translator *t, Piece *function)
     t->piece = function;
     t->at = function->body;
     t->body = (Body){.result = function->type->target};
-    t->unknown_packing = false;
+
     text_truncate(&t->variables, 0);
     const char *head = open_function(t, function);
     const size_t mark = t->out.length;
@@ -223,10 +211,18 @@ static void attempt_declaration(Translator *t, const void *unused)
 static void spoil(Translator *t, const Token *word, bool is_tag)
 {
     if (word->kind != TOKEN_WORD || (is_tag ? !token_is(word + 1, "{") : c_starts_type(t, word))) return;
-    if (!is_tag && !token_in(word + 1, "( [ = , ; __attribute__")) return;
+    if (!is_tag && !token_in(word + 1, "( [ = , ; } __attribute__")) return;
     Symbol *symbol = c_bind(t, word, SYMBOL_REFUSED, NULL);
     symbol->is_tag = is_tag;
     symbol->refusal = t->refusal;
+}
+
+static void spoil_enumerators(Translator *t, const Token *keyword)
+{
+    if (!token_is(keyword, "enum") || !keyword[1].kind) return;
+    const Token *list = keyword + 1 + (keyword[1].kind == TOKEN_WORD);
+    for (const Token *at = list + 1; at < token_skip(list); at = token_skip(at))
+        if (token_in(at - 1, "{ ,")) spoil(t, at, false);
 }
 
 /* Passes over a refused declaration, which ends with a semicolon or with a function's body. */
@@ -241,6 +237,7 @@ static void spoil_declaration(Translator *t)
         if (in_head && token_is(t->at, "{")) break;
         if (token_in(t->at, "= ,")) in_value = token_is(t->at, "=");
         if (!in_value) spoil(t, t->at, in_tag);
+        spoil_enumerators(t, t->at);
         in_tag = token_in(t->at, "struct union enum");
         in_head = !in_value && token_is(t->at, "(");
     }

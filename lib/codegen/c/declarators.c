@@ -181,14 +181,17 @@ static const Member *parse_parameters(Translator *t)
     Member *first = NULL, **last = &first;
     Symbol *outer = c_open_block(t);
     if (token_is(t->at, "void") && token_is(t->at + 1, ")")) c_next(t);
-    for (; !c_accept(t, ")"); last = &(*last)->next) {
+    while (!c_accept(t, ")")) {
         if (first) c_expect(t, ",");
         if (token_is(t->at, "...")) c_refuse(t, "the GPU has no variable arguments; pass an array");
         const Declared declared = c_parse_declarator(t, c_parse_specifiers(t));
         const CType *type = declared.type;
         if (type->kind == C_ARRAY || type->kind == C_FUNCTION) type = c_decayed(t, type);
-        *last = C_NEW(t, Member, .name = declared.name, .type = type, .text = c_new_name(t, declared.name));
-        if (declared.name) c_bind(t, declared.name, SYMBOL_VALUE, type)->value.text = (*last)->text;
+        Member *parameter =
+            C_NEW(t, Member, .name = declared.name, .type = type, .text = c_new_name(t, declared.name));
+        if (declared.name) c_bind(t, declared.name, SYMBOL_VALUE, type)->value.text = parameter->text;
+        *last = parameter;
+        last = &parameter->next;
     }
     c_close_block(t, outer);
     return first;

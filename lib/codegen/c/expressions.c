@@ -1,5 +1,8 @@
 /* The grammar of expressions. */
+#include <string.h>
+
 #include "lib/codegen/c/syntax.h"
+#include "lib/core/basics.h"
 
 static Expression parse_unary(Translator *t);
 
@@ -106,7 +109,7 @@ static Expression parse_primary(Translator *t)
     }
     Expression (*parse)(Translator *) = NULL;
     if (token_is(t->at, "(")) parse = token_is(t->at + 1, "{") ? c_parse_statement_expression : c_parse_expression;
-    for (size_t i = 0; !parse && i < sizeof forms / sizeof *forms; i++)
+    for (size_t i = 0; !parse && i < COUNT_OF(forms); i++)
         if (c_accept(t, forms[i].name)) parse = forms[i].parse;
     if (!parse) return parse_name(t);
     c_expect(t, "(");
@@ -122,6 +125,8 @@ static Expression parse_call(Translator *t, Expression callee)
 {
     if (callee.type->kind != C_FUNCTION) callee = c_dereference(t, callee);
     if (callee.type->kind != C_FUNCTION) c_unexpected(t);
+    if (strstr(callee.text, "libc::nan") && !token_is(t->at, "\"\""))
+        c_refuse(t, "a NaN has a payload; make it from its bits, through a union");
     const Member *parameter = callee.type->parameters;
     const char *arguments = "";
     while (!c_accept(t, ")")) {
@@ -171,7 +176,7 @@ static Expression parse_cast(Translator *t)
 {
     const CType *type = parse_type_in_parentheses(t);
     if (token_is(t->at, "{")) return parse_postfix(t, c_parse_compound_literal(t, type));
-    if (type->kind == C_DOUBLE && c_at_long_double(t)) return c_parse_long_double(t);
+    if (c_at_floating(t)) return c_parse_floating_as(t, type);
     return c_convert(t, parse_unary(t), type);
 }
 
@@ -210,7 +215,7 @@ static size_t precedence(const Token *sign)
 {
     static const char *const levels[] = {"",      "||",        "&&",    "|",   "^",    "&",
                                          "== !=", "< > <= >=", "<< >>", "+ -", "* / %"};
-    size_t level = sizeof levels / sizeof *levels - 1;
+    size_t level = COUNT_OF(levels) - 1;
     while (level && !token_in(sign, levels[level])) level--;
     return level;
 }

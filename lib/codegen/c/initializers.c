@@ -14,13 +14,20 @@ typedef struct Part {
 static Part *parse_item(Translator *t, Part *part);
 
 /* Bit-fields that only pad take no initializer, and have no index. */
+static const Member *member_at(const CType *type, size_t index)
+{
+    const Member *member = type->record ? type->record->members : NULL;
+    while (member && (!member->text || index--)) member = member->next;
+    return member;
+}
+
+/* NULL past the end. */
 static const CType *child_type(const CType *type, size_t index)
 {
     if (type->kind == C_ARRAY)
         return index < (type->length ? type->length : MAX_OBJECT_BYTES) ? type->target : NULL;
-    for (const Member *member = type->record ? type->record->members : NULL; member; member = member->next)
-        if (member->text && !index--) return member->type;
-    return NULL;
+    const Member *member = member_at(type, index);
+    return member ? member->type : NULL;
 }
 
 static bool is_union(const CType *type)
@@ -163,12 +170,25 @@ static Part *parse_item(Translator *t, Part *part)
     return part;
 }
 
+/* Some of C's integer constants are none to C++, such as `-1 << 2` and a local const. */
+static const char *value_text(Translator *t, Expression value)
+{
+    return value.constant && c_is_integer(value.type) ? c_constant(t, value.type, value.value).text : value.text;
+}
+
 static void write_part(Translator *t, const Part *part);
+
+static void choose_member(Translator *t, const CType *type, size_t index)
+{
+    if (t->in_constant && member_at(type, index)->bit_field)
+        c_refuse(t, "NVRTC cannot initialize a bit-field of a static union; put the bit-field in a struct");
+    text_print(&t->out, "libc::%s<%zu>(), ", t->in_constant ? "Constant" : "Variable", index);
+}
 
 static void write_children(Translator *t, const Part *part)
 {
-    size_t index = 0;
-    if (is_union(part->type)) text_print(&t->out, "libc::Member<%zu>(), ", index = part->children->index);
+    size_t index = is_union(part->type) ? part->children->index : 0;
+    if (is_union(part->type)) choose_member(t, part->type, index);
     for (const Part *next = part->children; next; next = next->sibling, index++) {
         for (; index < next->index; index++) text_add(&t->out, "{}, ");
         write_part(t, next);
@@ -180,7 +200,7 @@ static void write_part(Translator *t, const Part *part)
 {
     c_enter(t);
     if (part->value.text) {
-        text_add(&t->out, part->value.text);
+        text_add(&t->out, value_text(t, part->value));
     } else if (!c_is_aggregate(part->type)) {
         text_print(&t->out, "((%s)0)", c_spell(t, part->type));
     } else {
@@ -201,8 +221,10 @@ Expression c_parse_initializer(Translator *t, const CType **type)
         for (const Part *part = whole.children; part; part = part->sibling) length = part->index + 1;
         *type = whole.type = c_qualified(t, c_array(t, whole.type->target, length), whole.type->qualifiers);
     }
-    if (whole.value.text) return whole.value;
+
     const size_t mark = t->out.length;
     write_part(t, &whole);
-    return (Expression){.text = c_take(t, mark), .type = whole.type};
+    whole.value.text = c_take(t, mark);
+    whole.value.type = whole.type;
+    return whole.value;
 }

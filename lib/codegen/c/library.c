@@ -18,7 +18,7 @@ static const char types[] =
     "typedef unsigned long uint64_t, uint_least64_t, uint_fast16_t, uint_fast32_t, uint_fast64_t, uintptr_t, uintmax_t,"
     "    size_t, __uint64_t;"
     "typedef __int128 __int128_t; typedef unsigned __int128 __uint128_t;"
-    "typedef float float_t; typedef double double_t;"
+
     "static const bool false = 0, true = 1;"
     "enum { _ISupper = 0x100, _ISlower = 0x200, _ISalpha = 0x400, _ISdigit = 0x800, _ISxdigit = 0x1000,"
     "    _ISspace = 0x2000, _ISprint = 0x4000, _ISgraph = 0x8000, _ISblank = 1, _IScntrl = 2, _ISpunct = 4, _ISalnum = 8 };"
@@ -26,13 +26,13 @@ static const char types[] =
 
 /* CUDA has these under their own names, and each also for float, with an f. */
 static const char math[] =
-    "typedef __real __unary(__real), __binary(__real, __real);"
+    "typedef __R __unary(__R), __binary(__R, __R);"
     "__unary acos, acosh, asin, asinh, atan, atanh, cbrt, ceil, cos, cosh, erf, erfc, exp, exp2, expm1, fabs, floor,"
     "    lgamma, log, log10, log1p, log2, logb, nearbyint, rint, round, sin, sinh, sqrt, tan, tanh, tgamma, trunc;"
     "__binary atan2, copysign, fdim, fmax, fmin, fmod, hypot, nextafter, pow, remainder;"
-    "__real fma(__real, __real, __real), ldexp(__real, int), scalbn(__real, int), frexp(__real, int *),"
-    "    modf(__real, __real *), remquo(__real, __real, int *);"
-    "int ilogb(__real); long lrint(__real), lround(__real); long long llrint(__real), llround(__real);";
+    "__R fma(__R, __R, __R), ldexp(__R, int), scalbn(__R, int), frexp(__R, int *),"
+    "    modf(__R, __R *), remquo(__R, __R, int *);"
+    "int ilogb(__R); long lrint(__R), lround(__R); long long llrint(__R), llround(__R);";
 
 /* The prelude has these in `libc`, without leading underscores or __builtin_. Empty parentheses take any number. */
 static const char prelude[] =
@@ -51,8 +51,8 @@ static const char prelude[] =
     "__test isalnum, isalpha, isblank, iscntrl, isdigit, isgraph, islower, isprint, ispunct, isspace, isupper, isxdigit,"
     "    tolower, toupper, ffs;"
     "const unsigned short **__ctype_b_loc(void); const int **__ctype_tolower_loc(void), **__ctype_toupper_loc(void);"
-    "double __builtin_nan(const char *), __builtin_inf(void), __builtin_huge_val(void);"
-    "float __builtin_nanf(const char *), __builtin_inff(void), __builtin_huge_valf(void);"
+    "double nan(const char *), __builtin_inf(void), __builtin_huge_val(void);"
+    "float nanf(const char *), __builtin_inff(void), __builtin_huge_valf(void);"
     "int __builtin_isnan(), __builtin_isinf(), __builtin_isinf_sign(), __builtin_isfinite(), __builtin_isnormal(),"
     "    __builtin_signbit(), __builtin_signbitf(), __builtin_fpclassify(), __builtin_isgreater(),"
     "    __builtin_isgreaterequal(), __builtin_isless(), __builtin_islessequal(), __builtin_islessgreater(),"
@@ -92,8 +92,8 @@ static void bind_all(Translator *t, const char *source, const char *space, const
 void c_bind_library(Translator *t)
 {
     bind_all(t, types, "", "");
-    bind_all(t, c_print(t, "typedef float __real; %s", math), "", "f");
-    bind_all(t, c_print(t, "typedef double __real; %s", math), "", "");
+    bind_all(t, c_print(t, "typedef float __R; %s", math), "", "f");
+    bind_all(t, c_print(t, "typedef double __R; %s", math), "", "");
     bind_all(t, prelude, "libc", "");
     t->library = t->scope;
 }

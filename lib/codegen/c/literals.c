@@ -105,11 +105,9 @@ static Expression floating(Translator *t, const Token *number)
                         .type = c_basic(suffix.length ? C_FLOAT : C_DOUBLE)};
 }
 
-bool c_at_long_double(const Translator *t)
+bool c_at_floating(const Translator *t)
 {
-    if (t->at->kind != TOKEN_NUMBER || !is_floating(t->at)) return false;
-    const Token suffix = floating_suffix(t->at);
-    return token_in(&suffix, "l L");
+    return t->at->kind == TOKEN_NUMBER && is_floating(t->at);
 }
 
 /* "1.25e3" as "125e1", because the locale decides what strtod() takes for a point. */
@@ -124,12 +122,19 @@ static const char *without_point(Translator *t, const char *number)
                    exponent - (hexadecimal ? 4L : 1L) * places);
 }
 
-Expression c_parse_long_double(Translator *t)
+/* Cast to an integer, it is an integer constant. And `(double)1.5L`, which is how gcc writes DBL_MAX, needs no long
+ * double unless rounding twice matters. */
+Expression c_parse_floating_as(Translator *t, const CType *type)
 {
-    const Token *number = c_next(t);
-    const char *text = c_print(t, "%.*s", (int)number->length - 1, number->text), *plain = without_point(t, text);
-    const bool rounds_twice = (double)strtold(plain, NULL) != strtod(plain, NULL);
-    return rounds_twice ? floating(t, number) : (Expression){.text = text, .type = c_basic(C_DOUBLE)};
+    const Token *number = c_next(t), suffix = floating_suffix(number);
+    const char *text = c_print(t, "%.*s", (int)floating_length(number), number->text),
+               *plain = without_point(t, text);
+    const double value = token_in(&suffix, "f F") ? strtof(plain, NULL) : strtod(plain, NULL);
+    if (type->kind == C_DOUBLE && token_in(&suffix, "l L") && (double)strtold(plain, NULL) == value)
+        return (Expression){.text = text, .type = c_basic(C_DOUBLE)};
+    const Expression cast = c_convert(t, floating(t, number), type);
+    const bool folds = type->kind != C_BOOL && c_is_integer(type) && type->size <= 8 && value < 0x1p64;
+    return folds ? c_constant(t, cast.type, (uint64_t)value) : cast;
 }
 
 static char *put_utf8(char *to, uint64_t code)
@@ -174,6 +179,20 @@ static Expression character(Translator *t, const Token *literal)
     return c_constant(t, c_basic(C_INT), end == bytes + 1 ? c_wrap(c_char(t), value) : value);
 }
 
+/* A constant of its own, since a cast from C++'s array of char could not initialize another constant. */
+static Expression string_object(Translator *t, const char *bytes, size_t size)
+{
+    const Expression string = {.text = c_new_name(t, NULL), .type = c_array(t, c_char(t), size), .string = bytes};
+    const size_t mark = t->out.length;
+    text_print(&t->out, "static constexpr %s %s = {{", c_spell(t, string.type), string.text);
+    for (size_t i = 0; i < size; i++) text_print(&t->out, "%d,", (int)c_wrap(c_char(t), (uint64_t)bytes[i]));
+    text_add(&t->out, "}};");
+    Piece *piece = C_NEW(t, Piece, .declaration = "");
+    c_finish(t, piece, c_take(t, mark));
+    c_need(t, piece);
+    return string;
+}
+
 static Expression parse_string(Translator *t)
 {
     size_t capacity = 1;
@@ -182,12 +201,7 @@ static Expression parse_string(Translator *t)
     const Token *part = t->at;
     for (; part->kind == TOKEN_STRING; part++) end = put_bytes(t, end, part);
     while (t->at < part) c_next(t);
-    const CType *type = c_array(t, c_char(t), (size_t)(end - bytes) + 1);
-    const size_t mark = t->out.length;
-    for (const char *at = bytes; at < end; at++) text_print(&t->out, "\\%o", (uint8_t)*at);
-    const char *escaped = c_take(t, mark);
-    return (Expression){
-        .text = c_print(t, "(*(%s *)\"%s\")", c_spell(t, type), escaped), .type = type, .string = bytes};
+    return string_object(t, bytes, (size_t)(end - bytes) + 1);
 }
 
 Expression c_parse_literal(Translator *t)

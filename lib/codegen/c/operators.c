@@ -25,6 +25,7 @@ Expression c_convert(Translator *t, Expression e, const CType *type)
     Expression result = {.text = e.text, .type = c_unqualified(t, type)};
     if (c_is_aggregate(type) && !c_compatible(t, type, e.type))
         c_refuse(t, "a value is converted to a struct or a union; initialize a member instead");
+    if (e.type->kind == C_POINTER && c_is_integer(type)) e.text = c_print(t, "(u64)(%s)", e.text);
     if (e.bits || !c_compatible(t, type, e.type)) result.text = c_print(t, "((%s)(%s))", c_spell(t, type), e.text);
     result.constant = e.constant && (c_is_integer(type) || type->kind == C_POINTER) && type->size <= sizeof e.value;
     if (result.constant) result.value = c_wrap(type, e.value);
@@ -155,11 +156,18 @@ static bool compares_plainly(Expression e)
     return c_is_unsigned(e.type) || (e.constant && !c_is_negative(e));
 }
 
+/* For operands that are brought to one type, and then only compared or chosen. */
+static void vet_wide_comparison(Translator *t, Expression a, Expression b)
+{
+    if ((outranks(b, a) && outranks(a, b)) || (!c_is_unsigned(a.type) && !c_is_unsigned(b.type))) return;
+    if (!compares_plainly(a) || !compares_plainly(b)) refuse_wide_field(t);
+}
+
 static void vet_wide_fields(Translator *t, const Token *sign, Expression a, Expression b)
 {
-    if (token_in(sign, "<< >>") ? !is_wide_field(a) : outranks(b, a) && outranks(a, b)) return;
-    const bool both_signed = !c_is_unsigned(a.type) && !c_is_unsigned(b.type);
-    if (!is_comparison(sign) || !(both_signed || (compares_plainly(a) && compares_plainly(b))))
+    if (is_comparison(sign))
+        vet_wide_comparison(t, a, b);
+    else if (token_in(sign, "<< >>") ? is_wide_field(a) : !outranks(b, a) || !outranks(a, b))
         refuse_wide_field(t);
 }
 
@@ -219,13 +227,15 @@ Expression c_choose(Translator *t, Expression condition, Expression a, Expressio
     condition = c_value(t, condition);
     a = c_value(t, a);
     b = c_value(t, b);
+    vet_wide_comparison(t, a, b);
     const CType *type = choice_type(t, a, b);
     const unsigned bits = outranks(b, a) && outranks(a, b) ? 0 : a.bits > b.bits ? a.bits : b.bits;
     a = c_convert(t, a, type);
     b = c_convert(t, b, type);
     const Expression result = {
         .text = c_print(t, "%s ? %s : %s", condition.text, a.text, b.text), .type = type, .bits = bits};
-    return folded(result, condition.constant && a.constant && b.constant, condition.value ? a.value : b.value);
+    const Expression *chosen = condition.value ? &a : &b;
+    return folded(result, condition.constant && chosen->constant, chosen->value);
 }
 
 /* An array is indexed in place, which keeps the compiler's knowledge of a packed member's alignment. */

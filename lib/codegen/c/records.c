@@ -1,5 +1,8 @@
 /* Structs, unions and enums. A record is laid out here by the host's rules, and its C++ asserts the same result. */
+#include <string.h>
+
 #include "lib/codegen/c/syntax.h"
+#include "lib/core/basics.h"
 
 static Symbol *bind_tag(Translator *t, const Token *tag, const CType *type)
 {
@@ -71,22 +74,13 @@ static Member *parse_members(Translator *t)
     return first;
 }
 
-static size_t round_up(size_t value, size_t step)
-{
-    return (value + step - 1) / step * step;
-}
-
-static size_t larger(size_t a, size_t b)
-{
-    return a > b ? a : b;
-}
-
 /* The greatest alignment that a member gets, or 0 if there is no limit. */
 static size_t packing_of(Translator *t, const Record *record, Attributes attributes)
 {
-    if (t->unknown_packing)
+    const rj_definition *definition = t->place.definition;
+    if (strstr(definition->source, "_Pragma") && strstr(definition->source, "pack"))
         c_refuse(t, "_Pragma(\"pack\") stands inside the text; put `#pragma pack` around the whole RJ_DECLARE");
-    const size_t packing = attributes.packed ? 1 : t->place.definition->flags / RJ_PACK % 16;
+    const size_t packing = attributes.packed ? 1 : definition->flags / RJ_PACK % 32;
     for (const Member *member = record->members; packing && member; member = member->next)
         if (member->bit_field || member->alignment)
             c_refuse(
@@ -102,7 +96,8 @@ static void lay_out(Translator *t, Record *record, size_t alignment, size_t pack
     for (Member *member = record->members; member; member = member->next) {
         size_t unit = larger(c_alignment(t, member->type), member->alignment), start = record->is_union ? 0 : end;
         if (packing && unit > packing) unit = packing;
-        if (!member->bits || start % (8 * unit) + member->bits > 8 * unit) start = round_up(start, 8 * unit);
+        if (!member->bits || start + member->bits > round_up(start + 1, 8 * unit))
+            start = round_up(start, 8 * unit);
         member->offset = start / 8;
         end = larger(end, start + (member->bit_field ? member->bits : 8 * c_size(t, member->type)));
         if (member->text) alignment = larger(alignment, unit);
@@ -113,18 +108,30 @@ static void lay_out(Translator *t, Record *record, size_t alignment, size_t pack
     record->size = round_up(end, 8 * alignment) / 8;
 }
 
-/* C++17 initializes only a union's first member from braces, so each member gets a constructor. */
-static void write_member(Translator *t, const Record *record, const Member *member, size_t index)
+static void write_member(Translator *t, const Member *member)
 {
-    const char *type = c_spell(t, member->type), *name = member->text ? member->text : "";
     if (member->alignment)
         text_print(&t->out, "alignas(%zu) ", larger(member->alignment, c_alignment(t, member->type)));
-    text_print(&t->out, "%s %s", type, name);
+    text_print(&t->out, "%s %s", c_spell(t, member->type), member->text ? member->text : "");
     if (member->bit_field) text_print(&t->out, " : %u", member->bits);
     text_add(&t->out, "; ");
-    if (record->is_union && member->text)
-        text_print(&t->out, "constexpr %s(libc::Member<%zu>, %s value) : %s(value) {} ", record->text, index, type,
-                   name);
+}
+
+/* C++17 initializes only a union's first member from braces, so each member gets a constructor for constants, and
+ * one for variables that clears the other bytes as C compilers do. */
+static void write_constructors(Translator *t, const Record *record)
+{
+    size_t index = 0;
+    text_print(&t->out, "%s() = default; ", record->text);
+    for (const Member *member = record->members; member; member = member->next) {
+        if (!member->text) continue;
+        const char *type = c_spell(t, member->type);
+        text_print(&t->out, "constexpr %s(libc::Constant<%zu>, %s value) : %s(value) {} ", record->text, index,
+                   type, member->text);
+        text_print(&t->out,
+                   "%s(libc::Variable<%zu>, %s value) { libc::memset(this, 0, sizeof *this); %s = value; } ",
+                   record->text, index++, type, member->text);
+    }
 }
 
 static const char *record_text(Translator *t, const Record *record, Attributes attributes, size_t packing)
@@ -134,12 +141,8 @@ static const char *record_text(Translator *t, const Record *record, Attributes a
     text_add(&t->out, record->is_union ? "union " : "struct ");
     if (attributes.alignment) text_print(&t->out, "alignas(%zu) ", record->alignment);
     text_print(&t->out, "%s { ", record->text);
-    size_t index = 0;
-    for (const Member *member = record->members; member; member = member->next) {
-        write_member(t, record, member, index);
-        index += member->text != NULL;
-    }
-    if (record->is_union) text_print(&t->out, "%s() = default; ", record->text);
+    for (const Member *member = record->members; member; member = member->next) write_member(t, member);
+    if (record->is_union) write_constructors(t, record);
     text_print(&t->out, "}; %s", packing ? "_Pragma(\"pack(pop)\") " : "");
     text_print(&t->out, "static_assert(sizeof(%s) == %zu && alignof(%s) == %zu, \"%s\");", record->text,
                record->size, record->text, record->alignment,

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "lib/core/basics.h"
+
 Symbol *c_bind(Translator *t, const Token *name, SymbolKind kind, const CType *type)
 {
     return t->scope = C_NEW(t, Symbol, t->scope, name, kind, .level = t->level, .value.type = type);
@@ -45,7 +47,7 @@ void c_refuse_name(Translator *t, const Token *name)
     const Symbol *symbol = c_find(t->scope, name);
     if (symbol && symbol->kind == SYMBOL_REFUSED) c_repeat_refusal(t, symbol->refusal);
     if (symbol || name->kind != TOKEN_WORD) c_unexpected(t);
-    for (size_t i = 0; i < sizeof reasons / sizeof *reasons; i++)
+    for (size_t i = 0; i < COUNT_OF(reasons); i++)
         if (token_in(name, reasons[i][0])) c_refuse(t, "%s %s", c_quote(t, name), reasons[i][1]);
     c_refuse(
         t,

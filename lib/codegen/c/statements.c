@@ -1,5 +1,6 @@
 /* Statements, which are added to `out`. */
 #include "lib/codegen/c/syntax.h"
+#include "lib/core/basics.h"
 
 enum { MAX_CASE_RANGE = 1024 };
 
@@ -172,7 +173,7 @@ static StatementParser keyword_parser(const Token *keyword)
         {"for", parse_for},     {"switch", parse_switch},     {"return", parse_return},
         {"break", parse_break}, {"continue", parse_continue}, {"goto", parse_goto},
     };
-    for (size_t i = 0; i < sizeof parsers / sizeof *parsers; i++)
+    for (size_t i = 0; i < COUNT_OF(parsers); i++)
         if (token_is(keyword, parsers[i].keyword)) return parsers[i].parse;
     return NULL;
 }

@@ -12,10 +12,9 @@ Expression c_constant(Translator *t, const CType *type, uint64_t value);
 uint64_t c_wrap(const CType *type, uint64_t value);
 bool c_is_negative(Expression constant);
 Expression c_parse_literal(Translator *t);
-/* Whether the cursor is at a `long double` literal. */
-bool c_at_long_double(const Translator *t);
-/* Reads one as `(double)` would, which is how gcc writes DBL_MAX. */
-Expression c_parse_long_double(Translator *t);
+bool c_at_floating(const Translator *t);
+/* Reads a floating literal that is cast to `type`. */
+Expression c_parse_floating_as(Translator *t, const CType *type);
 
 /* ---- Operators ---- */
 
@@ -56,7 +55,8 @@ typedef struct {
 bool c_starts_type(const Translator *t, const Token *token);
 void c_parse_attributes(Translator *t, Attributes *attributes);
 Declared c_parse_specifiers(Translator *t);
-Declared c_parse_declarator(Translator *t, Declared specifiers);
+/* Extends `declared`, which starts as the specifiers. */
+Declared c_parse_declarator(Translator *t, Declared declared);
 const CType *c_parse_type_name(Translator *t);
 /* Reads a static assertion, if there is one. The C compiler has checked it. */
 bool c_skip_assertion(Translator *t);

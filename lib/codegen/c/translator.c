@@ -1,12 +1,10 @@
 #include "lib/codegen/c/translator.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* A pair of parentheses takes two levels, and C promises 63 pairs. */
-enum { MAX_DEPTH = 160, MAX_STEPS = 1 << 22, MAX_BYTES = 1 << 27, BLOCK_BYTES = 1 << 16, MAX_QUOTE = 80 };
+enum { MAX_DEPTH = 144, MAX_STEPS = 1 << 22, MAX_BYTES = 1 << 27, BLOCK_BYTES = 1 << 16, MAX_QUOTE = 80 };
 
 struct Block {
     Block *previous;
@@ -96,38 +94,32 @@ void c_release(Translator *t)
     text_free(&t->variables);
 }
 
-/* Sets `string` to the text of the enclosing function's variable arguments. No list is open if allocating escapes.
- */
-#define FORMAT(t, string, format) \
-    va_list arguments; \
-    va_start(arguments, format); \
-    const size_t size = (size_t)vsnprintf(NULL, 0, format, arguments) + 1; \
-    va_end(arguments); \
-    (string) = c_allocate(t, size); \
-    va_start(arguments, format); \
-    vsnprintf(string, size, format, arguments); \
-    va_end(arguments)
+const char *c_take(Translator *t, size_t mark)
+{
+    if (t->out.failed || t->variables.failed) run_out(t);
+    const char *string = c_duplicate(t, text_string(&t->out) + mark, t->out.length - mark + 1);
+    text_truncate(&t->out, mark);
+    return string;
+}
 
 const char *c_print(Translator *t, const char *format, ...)
 {
-    char *string;
-    FORMAT(t, string, format);
-    return string;
+    const size_t mark = t->out.length;
+    va_list arguments;
+    va_start(arguments, format);
+    text_print_list(&t->out, format, arguments);
+    va_end(arguments);
+    return c_take(t, mark);
 }
 
 void c_refuse(Translator *t, const char *format, ...)
 {
-    char *reason;
-    FORMAT(t, reason, format);
-    c_repeat_refusal(t, (Refusal){t->place, reason});
-}
-
-const char *c_take(Translator *t, size_t mark)
-{
-    if (t->out.failed || t->variables.failed) run_out(t);
-    const char *string = c_print(t, "%s", text_string(&t->out) + mark);
-    text_truncate(&t->out, mark);
-    return string;
+    const size_t mark = t->out.length;
+    va_list arguments;
+    va_start(arguments, format);
+    text_print_list(&t->out, format, arguments);
+    va_end(arguments);
+    c_repeat_refusal(t, (Refusal){t->place, c_take(t, mark)});
 }
 
 const char *c_quote(Translator *t, const Token *token)
@@ -135,38 +127,17 @@ const char *c_quote(Translator *t, const Token *token)
     return c_print(t, "`%.*s`", token->length < MAX_QUOTE ? (int)token->length : MAX_QUOTE, token->text);
 }
 
-/* Steps over what means nothing here. Pragmas are hints, except for the one that packs structs. */
-static void skip_remarks(Translator *t)
-{
-    for (;;) {
-        if (token_is(t->at, "__extension__")) {
-            t->at++;
-        } else if (token_is(t->at, "_Pragma") && t->at[1].span == 3 && t->at[2].kind == TOKEN_STRING) {
-            const char *pragma = t->at[2].text + 1;
-            t->unknown_packing |= !strncmp(pragma + strspn(pragma, " "), "pack", 4);
-            t->at = token_skip(t->at + 1);
-        } else {
-            return;
-        }
-    }
-}
-
 void c_open(Translator *t, const char *source)
 {
     Token *tokens = tokenize(source);
     add_block(t, tokens, 0);
     t->at = tokens;
-    t->unknown_packing = false;
-    skip_remarks(t);
 }
 
 const Token *c_next(Translator *t)
 {
-    const Token *token = t->at;
-    if (token->kind == TOKEN_END) c_unexpected(t);
-    t->at++;
-    skip_remarks(t);
-    return token;
+    if (t->at->kind == TOKEN_END) c_unexpected(t);
+    return t->at++;
 }
 
 bool c_accept(Translator *t, const char *text)

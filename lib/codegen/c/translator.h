@@ -49,9 +49,8 @@ typedef struct {
     Symbol *library; /* The scope that the user's text starts from. */
     int level;       /* Of blocks: 0 at file scope. */
     Body body;
-    bool in_constant;     /* In the initializer of a static object. */
-    bool unknown_packing; /* The text has had a _Pragma("pack"). */
-    Piece *piece;         /* The one being written. */
+    bool in_constant; /* In the initializer of a static object. */
+    Piece *piece;     /* The one being written. */
     Piece *finished, *last_finished;
     Text out;       /* A stack of unfinished texts: see c_take(). */
     Text variables; /* The declarations at the top of the function. */

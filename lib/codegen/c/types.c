@@ -118,6 +118,18 @@ bool c_compatible(Translator *t, const CType *a, const CType *b)
     return same;
 }
 
+bool c_holds_pointer(Translator *t, const CType *type, bool to_function)
+{
+    while (type->kind == C_ARRAY) type = type->target;
+    bool found = type->kind == C_POINTER && (!to_function || type->target->kind == C_FUNCTION);
+    c_enter(t);
+    for (const Member *member = type->record ? type->record->members : NULL; member && !found;
+         member = member->next)
+        found = c_holds_pointer(t, member->type, to_function);
+    c_leave(t);
+    return found;
+}
+
 static _Noreturn void refuse_incomplete(Translator *t, const CType *type)
 {
     if (type->kind == C_ARRAY)

@@ -81,6 +81,8 @@ bool c_is_integer(const CType *type);
 bool c_is_unsigned(const CType *type);
 bool c_is_number(const CType *type);
 bool c_is_aggregate(const CType *type);
+/* Whether it is a pointer or has one inside; with `to_function`, only one to a function counts. */
+bool c_holds_pointer(Translator *t, const CType *type, bool to_function);
 /* Ignores the outermost qualifiers. */
 bool c_compatible(Translator *t, const CType *a, const CType *b);
 

@@ -15,8 +15,10 @@ template <class T, u64 N> struct Array {
 
 template <class Result, class... Parameters> using Function = Result(Parameters...);
 
-/* Chooses the member that a union's constructor sets. */
-template <u64 Index> struct Member {
+/* These choose the member that a union's constructor sets. */
+template <u64 Index> struct Constant {
+};
+template <u64 Index> struct Variable {
 };
 
 /* `flag++` and `flag--`, which C++ forbids for a bool. */
