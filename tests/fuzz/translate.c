@@ -1,0 +1,65 @@
+/* A libFuzzer target for all that reads users' C. An input is a line of declarations and then the function `f`;
+ * its length picks the dialect. Whatever it holds, the translator ends, and its output stays in its namespace. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/codegen/translate.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void require(bool condition)
+{
+    if (!condition) abort();
+}
+
+/* Apart from #line, the outermost brace closes once, before the last line, and no comment or literal hides one. */
+static void require_enclosed(const char *text)
+{
+    const char *last_line = strstr(text, "\n}\nusing ");
+    require(last_line && !strstr(text, "/*") && !strstr(text, "//") && !strpbrk(text, "\\'"));
+    long depth = 0;
+    for (const char *at = strchr(text, '{'); at && at <= last_line; at++) {
+        require(*at != '#' || !strncmp(at - 1, "\n#line ", 7));
+        depth += (*at == '{') - (*at == '}');
+        require(depth > 0);
+    }
+    require(depth == 1);
+}
+
+static void translate(const Function *function)
+{
+    Text out = {0};
+    Fault fault = {.status = RJ_OK};
+    if (translate_function(&out, function, 0, &fault))
+        require_enclosed(text_string(&out));
+    else
+        require(fault.status == RJ_ERROR_COMPILE && !strncmp(fault.message, "fuzz.c:2: f: ", 13));
+    text_free(&out);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    Text text = {0};
+    text_append(&text, (const char *)data, size);
+    require(!text.failed);
+    explain_compile_log(text.bytes, &(Fault){.status = RJ_OK});
+    char *second_line = strchr(text.bytes, '\n');
+    if (second_line) *second_line++ = '\0';
+    const unsigned dialects[] = {0, RJ_UNSIGNED_CHAR | RJ_SHORT_ENUMS, 0, 2 * RJ_PACK};
+    const rj_type bytes = {RJ_BYTES, 4, 4};
+    const rj_definition declarations = {.line = 1, .flags = dialects[size % 4], .source = text.bytes};
+    Function function = {.definition = {.line = 2,
+                                        .arity = 1,
+                                        .flags = declarations.flags,
+                                        .file = "fuzz.c",
+                                        .name = "f",
+                                        .source = second_line ? second_line : "",
+                                        .returns = bytes,
+                                        .parameters = {{.type = bytes}}}};
+    function.unit = (const rj_definition *[]){&declarations, &function.definition};
+    function.unit_count = 2;
+    require(find_layouts(&function));
+    translate(&function);
+    text_free(&text);
+    return 0;
+}
