@@ -112,6 +112,7 @@ __attribute__((unused)) static char rj_unit_;
 
 #define RJ_DECLARE_(id, text) RJ_REGISTER_(id, (), .source = text)
 #define RJ_DESCRIBE_(result, id, params, text) \
+    _Static_assert(_Generic((id), result (*) params: 1, default: 0), "this is not the signature of " #id); \
     RJ_LOOP_(result, id, params) \
     RJ_IF_BINARY_(params, RJ_FOLD_, RJ_NO_FOLD_)(result, id, params) \
     RJ_REGISTER_(id, (RJ_TYPES_(result, id, params) RJ_EACH_(RJ_VET_, RJ_OPEN_ params)), \
