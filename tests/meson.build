@@ -1,6 +1,25 @@
 # test_NAME.c, for each NAME here, is a program of TESTs (see harness/harness.h), which runs once on each backend.
 topics = [
   'kernels',
+  'transform',
+  'iterators',
+  'types',
+  'builtins',
+  'functions',
+  'combinators',
+  'reduce',
+  'scan',
+  'by_key',
+  'find',
+  'sort',
+  'floats',
+  'overlap',
+  'errors',
+  'limits',
+  'contexts',
+  'routes',
+  'pointers',
+  'word_count',
 ]
 
 harness_dependencies = [
@@ -14,7 +33,7 @@ harness_dependencies = [
 harness_arguments = ['-D_GNU_SOURCE', '-ffp-contract=off']
 harness = static_library(
   'harness',
-  files('harness/assertions.c', 'harness/data.c', 'harness/main.c', 'harness/memory.c'),
+  files('harness/assertions.c', 'harness/data.c', 'harness/main.c', 'harness/memory.c', 'harness/programs.c'),
   c_args: harness_arguments,
   dependencies: harness_dependencies,
   include_directories: '..',
@@ -51,3 +70,11 @@ foreach topic : topics
     test(topic, program, args: backend, suite: backend, timeout: 600, kwargs: arguments)
   endforeach
 endforeach
+
+test(
+  'misuse',
+  find_program('misuse.sh'),
+  args: [meson.current_source_dir() / '../include', meson.get_compiler('c').cmd_array()[-1]],
+  suite: 'cpu',
+  timeout: 120,
+)

@@ -22,6 +22,7 @@ enum {
     ON_CARD = 4,
     ON_GPU = ON_STANDIN | ON_CARD,
     SLOW = 8, /* The stand-in skips it without --full. Each new kernel costs the stand-in a second of compiling. */
+    IN_CHILD = 16, /* See programs.h. */
 };
 
 #define TEST(name) TEST_ON(ON_CPU | ON_GPU, name)
@@ -36,6 +37,8 @@ enum {
 void harness_add(const char *name, void (*body)(void), unsigned where);
 
 extern rj_context *rj;
+/* Replaces `rj` with a fresh context. */
+void use_context(rj_backend backend);
 
 /* Whether this run's backend is among `backends`. */
 bool running_on(unsigned backends);

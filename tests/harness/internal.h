@@ -4,6 +4,7 @@
 
 #include "tests/harness/harness.h"
 
+const char *target_name(void);
 void random_seed(const char *test_name);
 
 /* `context` moves the test's data, so that the routes and messages of `rj` are the test's own. */

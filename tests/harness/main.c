@@ -27,7 +27,7 @@ static Test tests[MOST_TESTS];
 static size_t test_count, passed;
 static const Target *target = targets;
 static const char *pattern = "*";
-static bool full;
+static bool full, child;
 static rj_context *mover; /* NULL if the target is a card and there is none. */
 
 rj_context *rj;
@@ -48,11 +48,22 @@ bool running_in_full(void)
     return full;
 }
 
+const char *target_name(void)
+{
+    return target->name;
+}
+
+void use_context(rj_backend backend)
+{
+    rj_context_destroy(rj);
+    if (rj_context_create(backend, 0, &rj)) fail_msg("%s", rj_error_message(NULL));
+}
+
 static void perform_test(void **state)
 {
     const Test *test = *state;
-    if (!mover || (test->where & SLOW && running_on(ON_STANDIN) && !full)) skip();
-    if (rj_context_create(target->backend, 0, &rj)) fail_msg("%s", rj_error_message(NULL));
+    if ((!mover && !child) || (test->where & SLOW && running_on(ON_STANDIN) && !full)) skip();
+    if (!child) use_context(target->backend);
     random_seed(test->name);
     memory_begin(mover);
     test->body();
@@ -76,12 +87,10 @@ static bool read_argument(const char *argument)
         target = &targets[k];
         return true;
     }
-    if (argument[0] != '-') {
-        pattern = argument;
-        return true;
-    }
-    full = true;
-    return strcmp(argument, "--full") == 0;
+    if (strcmp(argument, "--full") == 0) return full = true;
+    if (strcmp(argument, "--child") == 0) return child = true;
+    pattern = argument;
+    return argument[0] != '-';
 }
 
 /* Only a missing card is a reason to skip: the other backends are always there. */
@@ -96,7 +105,7 @@ static size_t choose_tests(struct CMUnitTest *chosen)
 {
     size_t count = 0;
     for (Test *test = tests; test < tests + test_count; test++)
-        if (running_on(test->where) && fnmatch(pattern, test->name, 0) == 0)
+        if (running_on(test->where) && child == !!(test->where & IN_CHILD) && fnmatch(pattern, test->name, 0) == 0)
             chosen[count++] = (struct CMUnitTest){test->name, perform_test, NULL, end_test, test};
     return count;
 }
@@ -108,7 +117,7 @@ int main(int argc, char **argv)
         fprintf(stderr, "usage: %s [cpu|standin|card] [--full] [PATTERN]\n", argv[0]);
         return EXIT_USAGE;
     }
-    if (!open_target()) return EXIT_FAILURE;
+    if (!child && !open_target()) return EXIT_FAILURE;
 
     static struct CMUnitTest chosen[MOST_TESTS];
     const size_t count = choose_tests(chosen);

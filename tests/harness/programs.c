@@ -1,0 +1,88 @@
+#include "tests/harness/programs.h"
+
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "tests/harness/internal.h"
+
+enum { EXIT_NOT_RUN = 127, SIGNALLED = 128 };
+
+static char *contents_of(int file)
+{
+    const size_t bytes = (size_t)lseek(file, 0, SEEK_END);
+    char *text = host_array(char, bytes + 1);
+    assert_int_equal(pread(file, text, bytes, 0), bytes);
+    close(file);
+    return text;
+}
+
+/* getenv() takes the first of two settings of a name. */
+static const char **environment_with(const char *const *settings)
+{
+    static const char *const defaults[] = {"RAMJET_BACKEND=", "RAMJET_LOG=", NULL};
+    const char *const *lists[] = {settings, defaults, (const char *const *)environ};
+    size_t count = 0;
+    for (size_t k = 0; k < COUNT(lists); k++)
+        for (const char *const *setting = lists[k]; *setting; setting++) count++;
+    const char **all = host_array(const char *, count + 1), **end = all;
+    for (size_t k = 0; k < COUNT(lists); k++)
+        for (const char *const *setting = lists[k]; *setting; setting++) *end++ = *setting;
+    return all;
+}
+
+static Outcome run_program(const char *const *arguments, const char *const *settings, const void *in, size_t bytes)
+{
+    const char **environment = environment_with(settings);
+    const int files[] = {memfd_create("in", 0), memfd_create("out", 0), memfd_create("err", 0)};
+    assert_int_equal(pwrite(files[STDIN_FILENO], in, bytes, 0), bytes);
+    const pid_t child = fork();
+    if (child == 0) {
+        for (int k = 0; k < (int)COUNT(files); k++) dup2(files[k], k);
+        execve(arguments[0], (char *const *)arguments, (char *const *)environment);
+        _exit(EXIT_NOT_RUN);
+    }
+    int status = 0;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    close(files[STDIN_FILENO]);
+    return (Outcome){WIFEXITED(status) ? WEXITSTATUS(status) : SIGNALLED + WTERMSIG(status),
+                     contents_of(files[STDOUT_FILENO]), contents_of(files[STDERR_FILENO])};
+}
+
+static char *own_path(void)
+{
+    char *path = host_array(char, PATH_MAX);
+    assert_true(readlink("/proc/self/exe", path, PATH_MAX - 1) > 0);
+    return path;
+}
+
+/* An example lies beside this program in a bundle, and in examples/ in a build folder. */
+Outcome run_example(const char *name, const char *argument, const void *in, size_t bytes)
+{
+    const char *folder = dirname(own_path());
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    if (access(path, X_OK) != 0) snprintf(path, sizeof path, "%s/../examples/%s", folder, name);
+    const char *backend = running_on(ON_CPU) ? "RAMJET_BACKEND=cpu" : "RAMJET_BACKEND=cuda";
+    return run_program((const char *[]){path, argument, NULL}, (const char *[]){backend, NULL}, in, bytes);
+}
+
+Outcome run_child_with(const char *name, const char *const *settings)
+{
+    const char *arguments[] = {own_path(), target_name(), "--child", name, NULL};
+    const Outcome outcome = run_program(arguments, settings, "", 0);
+    if (outcome.status) fail_msg("%s ended with %d:\n%s%s", name, outcome.status, outcome.out, outcome.err);
+    return outcome;
+}
+
+size_t occurrences(const char *text, const char *word)
+{
+    size_t count = 0;
+    for (; (text = strstr(text, word)); text++) count++;
+    return count;
+}

@@ -1,0 +1,113 @@
+/* The documented limits can be reached, and passing one gives RJ_ERROR_LIMIT. */
+#include "tests/harness/harness.h"
+#include "tests/harness/operators.h"
+
+#include <pthread.h>
+
+// clang-format off
+RJ_DECLARE(
+    typedef struct { uint32_t lanes[64]; } Widest;
+    typedef struct { uint32_t lanes[2000]; } TooWide;
+);
+// clang-format on
+RJ_FUNCTION(Widest, compose_lanes, (Widest a, Widest b), {
+    for (int k = 0; k < 64; k++) a.lanes[k] = compose32(a.lanes[k], b.lanes[k]);
+    return a;
+});
+RJ_FUNCTION(TooWide, keep_first, (TooWide a, TooWide b), { return (void)b, a; });
+
+SLOW_TEST(a_zip_may_have_16_members)
+{
+    typedef struct {
+        int32_t members[16];
+    } Sixteen;
+    const int32_t *in = random_array(int32_t, 17), *items = placed(in, 17);
+    Sixteen *out = blank(Sixteen, 1);
+    rj_iter members[17];
+    for (size_t k = 0; k < 17; k++) members[k] = rj_scalar(items + k);
+    assert_ok(rj_copy(rj, rj_zip_of(members, 16), rj_scalar(out)));
+    assert_items((int32_t *)out, in, 16);
+    assert_refused(rj_copy(rj, rj_zip_of(members, 17), rj_discard()), RJ_ERROR_LIMIT, "copy: in: ", "16");
+}
+
+static rj_iter with_nodes(rj_iter it, size_t nodes)
+{
+    for (size_t k = 1; k < nodes; k++) it = k % 2 ? rj_reversed(it) : rj_sliced(it, 1, RJ_UNBOUNDED);
+    return it;
+}
+
+SLOW_TEST(an_iterator_may_have_24_nodes)
+{
+    int32_t in[14], *out = blank(int32_t, 3);
+    for (int32_t i = 0; i < 14; i++) in[i] = i;
+    assert_ok(rj_copy(rj, with_nodes(input(in, 14), 24), rj_array(out, 3)));
+    assert_values(out, 5, 6, 7);
+    assert_refused(rj_copy(rj, with_nodes(rj_counting(0), 1000), rj_array(out, 3)), RJ_ERROR_LIMIT,
+                   "copy: in: ", "24");
+}
+
+SLOW_TEST(a_constant_may_have_128_bytes)
+{
+    typedef struct {
+        uint64_t words[16];
+    } Largest;
+    const Largest value = *random_array(Largest, 1);
+    Largest *out = blank(Largest, 2);
+    assert_ok(rj_fill(rj, rj_array(out, 2), rj_constant(value)));
+    assert_values(out, value, value);
+    const rj_iter too_large = rj_constant_of(rj_type_of(TooWide), host_array(TooWide, 1));
+    assert_refused(rj_fill(rj, rj_scalar(blank(TooWide, 1)), too_large), RJ_ERROR_LIMIT,
+                   "fill: value: ", "rj_scalar");
+}
+
+TEST(an_accumulator_may_have_256_bytes)
+{
+    const size_t n = 5003;
+    Widest *want = random_array(Widest, n), *items = placed(want, n);
+    for (size_t i = 1; i < n; i++) want[i] = compose_lanes(want[i - 1], want[i]);
+    assert_ok(rj_inclusive_scan(rj, rj_array(items, n), rj_array(items, n), rj_fn(compose_lanes)));
+    assert_items(items, want, n);
+}
+
+SLOW_TEST(so_it_may_in_the_reductions)
+{
+    const size_t n = 5003;
+    const Widest *in = random_array(Widest, n);
+    Widest want = in[0], *out = blank(Widest, 2);
+    for (size_t i = 1; i < n; i++) want = compose_lanes(want, in[i]);
+    const rj_iter all = input(in, n);
+    assert_ok(rj_reduce(rj, rj_sliced(all, 1, n - 1), all, rj_fn(compose_lanes), rj_scalar(out)));
+    assert_ok(rj_reduce_by_key(rj, rj_constant(0), all, rj_discard(), rj_scalar(out + 1), rj_equal_to,
+                               rj_fn(compose_lanes), NULL));
+    assert_values(out, want, want);
+}
+
+TEST(a_far_larger_accumulator_is_refused)
+{
+    const rj_iter items = rj_array(blank(TooWide, 2), 2);
+    assert_refused(rj_inclusive_scan(rj, items, items, rj_fn(keep_first)), RJ_ERROR_LIMIT, "inclusive_scan",
+                   "bytes");
+}
+
+static void *scan_and_sort(void *items)
+{
+    const rj_iter all = rj_array((int32_t *)items, SEVERAL_TILES);
+    const bool failed = rj_inclusive_scan(rj, rj_constant(1), all, rj_plus) || rj_sort(rj, all, rj_greater);
+    return failed ? NULL : items;
+}
+
+/* The thread's own frames and its thread-local storage come on top. */
+SLOW_TEST(a_call_runs_on_a_stack_of_256_kibibytes)
+{
+    int32_t *items = blank(int32_t, SEVERAL_TILES);
+    pthread_attr_t attributes;
+    pthread_t thread;
+    void *result = NULL;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, (size_t)(256 + 32) << 10);
+    assert_int_equal(pthread_create(&thread, &attributes, scan_and_sort, items), 0);
+    pthread_join(thread, &result);
+    pthread_attr_destroy(&attributes);
+    assert_non_null(result);
+    assert_values(items, SEVERAL_TILES, SEVERAL_TILES - 1);
+}
