@@ -17,6 +17,10 @@ RJ_CHECKED rj_status rj_sort(rj_context *rj, rj_iter it, rj_functor before);
 /** Sorts `keys` in place, and moves each of `values` with its key. */
 RJ_CHECKED rj_status rj_sort_by_key(rj_context *rj, rj_iter keys, rj_iter values, rj_functor before);
 
+/** Writes the indices that would sort `in`: `in[indices_out[0]]` goes first. `in` is only read.
+ * An index that the output's type cannot hold is RJ_ERROR_RANGE. */
+RJ_CHECKED rj_status rj_argsort(rj_context *rj, rj_iter in, rj_iter indices_out, rj_functor before);
+
 #define rj_stable_sort rj_sort               /**< Thrust's name for it. */
 #define rj_stable_sort_by_key rj_sort_by_key /**< Thrust's name for it. */
 

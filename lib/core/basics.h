@@ -34,6 +34,12 @@ static inline size_t power_of_two_in(size_t a, size_t most)
     return (a | most) & (0 - (a | most));
 }
 
+/* How many times `a`, which is not 0, must be halved, rounding up, to reach 1. */
+static inline size_t levels_for(size_t a)
+{
+    return a > 1 ? 64 - (size_t)__builtin_clzll(a - 1) : 0;
+}
+
 static inline size_t magnitude(ptrdiff_t a)
 {
     return a < 0 ? 0 - (size_t)a : (size_t)a;

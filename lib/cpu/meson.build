@@ -4,8 +4,10 @@ cpu_sources = files(
   'cpu.c',
   'find.c',
   'fold.c',
+  'merge_path.c',
   'reduce.c',
   'runs.c',
   'scan.c',
+  'sort.c',
   'team.c',
 )

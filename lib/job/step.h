@@ -11,7 +11,8 @@
     X(PRIMITIVE_REDUCE, reduce) \
     X(PRIMITIVE_SCAN, scan) \
     X(PRIMITIVE_COMPACT, compact) \
-    X(PRIMITIVE_FIND, find)
+    X(PRIMITIVE_FIND, find) \
+    X(PRIMITIVE_SORT, sort)
 
 /* X(role, its name in a kernel, whether it is read, whether it is written) */
 #define ROLES(X) \
@@ -19,7 +20,9 @@
     X(ROLE_KEYS, Keys, true, false) \
     X(ROLE_MASK, Mask, true, false) \
     X(ROLE_INIT, Init, true, false) \
+    X(ROLE_SPARE, Spare, true, false) \
     X(ROLE_OUT, Out, false, true) \
+    X(ROLE_SPARE_OUT, SpareOut, false, true) \
     X(ROLE_KEYS_OUT, KeysOut, false, true) \
     X(ROLE_REST, Rest, false, true) \
     X(ROLE_TALLY, Tally, false, true)

@@ -1,0 +1,189 @@
+#include "lib/cpu/merge_path.h"
+
+#include <string.h>
+
+/* A stream costs a search, which a long one repays. */
+enum { SHORTEST_STREAM = 16, LONGEST_STREAM = 256 };
+
+/* So that WITH_SIZE's constant reaches the copies. */
+#define INLINED static inline __attribute__((always_inline))
+
+void merge_footprint(const Type *type, Footprint *footprint)
+{
+    footprint_add(footprint, type, 2);
+}
+
+/* The columns are of later elements and of earlier ones, so a truth says that the later overtakes. */
+static const bool *compare(Worker *worker, size_t count, const Column *columns)
+{
+    const Formula *test = worker->team->step->test;
+    const Column truths = evaluate(test, &worker->batch, count, columns);
+    /* Only a test that ignores its arguments gives other than an array. */
+    return (const bool *)(truths.step == 1 ? truths.at : column_copy(&worker->batch, truths, test->type, count));
+}
+
+/* ---- Cuts ---- */
+
+/* A cut's `taken` lies from its present value to `width` above it. */
+typedef struct {
+    Cut *cut;
+    size_t width;
+} Search;
+
+static size_t halve(Worker *worker, const Iter *it, Search *searches, size_t count)
+{
+    size_t firsts[STREAMS], seconds[STREAMS], left = 0;
+    for (size_t k = 0; k < count; k++) {
+        const Cut *cut = searches[k].cut;
+        const size_t probe = cut->taken + searches[k].width / 2;
+        firsts[k] = cut->merge.begin + probe, seconds[k] = cut->merge.middle + cut->rank - probe - 1;
+    }
+    Batch *batch = fresh_batch(worker);
+    const Column a = iter_read(it, batch, (Positions){0, count, firsts});
+    const Column b = iter_read(it, batch, (Positions){0, count, seconds});
+    const bool *lower = compare(worker, count, (Column[]){b, a});
+    for (size_t k = 0; k < count; k++) {
+        const Search search = searches[k];
+        search.cut->taken += !lower[k] * (search.width / 2 + 1);
+        searches[left] = (Search){search.cut, (search.width - !lower[k]) / 2};
+        left += searches[left].width > 0;
+    }
+    return left;
+}
+
+void find_cuts(Worker *worker, const Iter *it, Cut *cuts, size_t count)
+{
+    Search searches[STREAMS];
+    size_t left = 0;
+    for (Cut *cut = cuts; cut < cuts + count; cut++) {
+        cut->taken = cut->rank - smaller(cut->rank, cut->merge.end - cut->merge.middle);
+        searches[left] = (Search){cut, smaller(cut->rank, cut->merge.middle - cut->merge.begin) - cut->taken};
+        left += searches[left].width > 0;
+    }
+    while (left) left = halve(worker, it, searches, left);
+}
+
+void uncross(const Cut *earlier, Cut *cut)
+{
+    cut->taken = smaller(larger(cut->taken, earlier->taken), earlier->taken + cut->rank - earlier->rank);
+}
+
+/* ---- Streams ---- */
+
+/* `heads` are two arrays with the next element of each side of each stream. */
+INLINED void show_heads(const Stream *stream, char *const *heads, size_t k, size_t bytes)
+{
+    memcpy(heads[0] + k * bytes, stream->at[0], bytes);
+    memcpy(heads[1] + k * bytes, stream->at[1], bytes);
+}
+
+INLINED void copy_rest(const Stream *stream, size_t side, size_t bytes)
+{
+    char *out = stream->out;
+    for (const char *at = stream->at[side], *end = stream->end[side]; at < end; at += bytes, out += bytes)
+        memcpy(out, at, bytes);
+}
+
+/* Moves one element of each stream, and returns how many go on. One that ends gives its place to the last. */
+INLINED size_t advance(Stream *streams, size_t count, char *const *heads, const bool *overtaken, size_t bytes)
+{
+    for (size_t k = count; k--;) {
+        Stream *stream = &streams[k];
+        const size_t side = overtaken[k];
+        const char *next = stream->at[side] + bytes;
+        char *head = heads[side] + k * bytes, *out = stream->out;
+        stream->at[side] = next, stream->out = out + bytes;
+        memcpy(out, head, bytes);
+        if (__builtin_expect(next < stream->end[side], true)) {
+            memcpy(head, next, bytes);
+            continue;
+        }
+        copy_rest(stream, !side, bytes);
+        if (k < --count) *stream = streams[count], show_heads(stream, heads, k, bytes);
+    }
+    return count;
+}
+
+static void run_streams(Merger *merger)
+{
+    const Type *type = merger->type;
+    Stream *streams = merger->streams;
+    size_t count = merger->stream_count;
+    Batch *batch = fresh_batch(merger->worker);
+    char *const heads[] = {batch_take(batch, count, type), batch_take(batch, count, type)}, *const mark =
+                                                                                                batch->free;
+    const Column columns[] = {dense_column(heads[1], type), dense_column(heads[0], type)};
+    WITH_SIZE(type->size, for (size_t k = 0; k < count; k++) show_heads(&streams[k], heads, k, bytes))
+    for (; count; batch->free = mark) {
+        const bool *overtaken = compare(merger->worker, count, columns);
+        WITH_SIZE(type->size, count = advance(streams, count, heads, overtaken, bytes))
+    }
+    merger->stream_count = 0;
+}
+
+/* Of the elements from `a` to below `a_end` and from `b` to below `b_end`, in a merge with this `middle`. */
+static inline void add_stream(Merger *merger, size_t a, size_t a_end, size_t b, size_t b_end, size_t middle)
+{
+    const size_t size = merger->type->size;
+    const char *from = merger->from;
+    char *out = merger->to + (a + b - middle) * size;
+    if (a == a_end || b == b_end) {
+        memcpy(out, from + (a == a_end ? b : a) * size, (a_end - a + b_end - b) * size);
+        return;
+    }
+    merger->streams[merger->stream_count++] =
+        (Stream){{from + a * size, from + b * size}, {from + a_end * size, from + b_end * size}, out};
+    if (merger->stream_count == STREAMS) run_streams(merger);
+}
+
+/* ---- Mergers ---- */
+
+static const Cut origin;
+
+void merger_begin(Merger *merger, Worker *worker, char *from, char *to, size_t length)
+{
+    merger->worker = worker, merger->type = worker->team->step->test->parameters[0];
+    merger->from = from, merger->to = to;
+    merger->stream_length = smaller(larger(divide_up(length, STREAMS), SHORTEST_STREAM), LONGEST_STREAM);
+    merger->cut_count = merger->stream_count = 0, merger->cuts[0] = origin;
+}
+
+static void cut_into_streams(Merger *merger)
+{
+    const Type *type = merger->type;
+    const Array own = {.offset = (uintptr_t)merger->from, .stride = type->size, .alignment = type->alignment};
+    find_cuts(merger->worker, &(Iter){&array_kind, type, .array = own}, merger->cuts + 1, merger->cut_count);
+    for (Cut *end = merger->cuts + 1; end <= merger->cuts + merger->cut_count; end++) {
+        const Cut *last = end - 1, *start = last->merge.begin + last->rank == last->merge.end ? &origin : last;
+        const size_t a = end->merge.begin, b = end->merge.middle;
+        uncross(start, end);
+        add_stream(merger, a + start->taken, a + end->taken, b + start->rank - start->taken,
+                   b + end->rank - end->taken, b);
+    }
+    merger->cuts[0] = merger->cuts[merger->cut_count];
+    merger->cut_count = 0;
+}
+
+static void add_cuts(Merger *merger, const Merge *merge)
+{
+    const size_t length = merge->end - merge->begin,
+                 halvings = levels_for(divide_up(length, merger->stream_length));
+    for (size_t k = 1; k <= (size_t)1 << halvings; k++) {
+        merger->cuts[++merger->cut_count] = (Cut){*merge, .rank = k * length >> halvings};
+        if (merger->cut_count == STREAMS) cut_into_streams(merger);
+    }
+}
+
+void merger_add(Merger *merger, size_t begin, size_t middle, size_t end)
+{
+    if (end - begin <= merger->stream_length)
+        add_stream(merger, begin, middle, middle, end, middle);
+    else
+        add_cuts(merger, &(Merge){begin, middle, end});
+}
+
+void merger_finish(Merger *merger)
+{
+    if (merger->cut_count) cut_into_streams(merger);
+    if (merger->stream_count) run_streams(merger);
+}
