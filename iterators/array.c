@@ -6,8 +6,8 @@
 
 rj_iter rj_array_of(rj_type type, const void *first, size_t length, ptrdiff_t stride_bytes, bool read_only)
 {
-    return describe_iter(
-        &(Draft){NODE_ARRAY, read_only, &type, .words = {(uintptr_t)first, length, word_from_signed(stride_bytes)}});
+    return describe_iter(&(Draft){NODE_ARRAY, read_only, &type,
+                                  .words = {(uintptr_t)first, length, word_from_signed(stride_bytes)}});
 }
 
 static Iter *classify(Iter *it)
@@ -51,6 +51,11 @@ Iter *open_array(Call *call, const Node *node, Iter *const *children)
     if (saturating_multiply(length, larger(magnitude(own.stride), 1)) > MAX_ARRAY_BYTES)
         return call_fail(call, RJ_ERROR_ARGUMENT, node->argument,
                          "no memory holds an array of length %zu; check that the length is not negative", length);
+    if (is_large(node->type) && (own.offset | magnitude(own.stride)) % node->type->alignment)
+        return call_fail(
+            call, RJ_ERROR_LIMIT, node->argument,
+            "an element of more than %d bytes is not aligned for its type; align it, or pack its type too",
+            MAX_VALUE_BYTES);
     return array_new(call, node->argument, node->type, own, length);
 }
 
@@ -132,5 +137,5 @@ static void text(const Iter *it, bool writes, Text *out)
                    it->type->size);
 }
 
-const IterKind array_kind = {"rj_array", NODE_ARRAY,    .narrow = narrow, .accept = accept,
+const IterKind array_kind = {"rj_array",   NODE_ARRAY,     .narrow = narrow, .accept = accept,
                              .read = read, .write = write, .pack = pack,     .text = text};

@@ -29,7 +29,8 @@ static Column read(const Iter *it, Batch *batch, Positions at)
 {
     (void)at;
     const Column column = {.at = it->value};
-    return (uintptr_t)it->value % it->type->alignment ? (Column){.at = column_copy(batch, column, it->type, 1)} : column;
+    return (uintptr_t)it->value % it->type->alignment ? (Column){.at = column_copy(batch, column, it->type, 1)}
+                                                      : column;
 }
 
 static void pack(const Iter *it, Packing *packing)

@@ -18,7 +18,10 @@ rj_iter rj_indices(size_t n)
 
 static Iter *widened(Call *call, Iter *it, bool floating)
 {
-    return converted(call, first_of(call, it), number_type(floating ? RJ_F64 : is_signed(it->type) ? RJ_I64 : RJ_U64));
+    return converted(call, first_of(call, it),
+                     number_type(floating              ? RJ_F64
+                                 : is_signed(it->type) ? RJ_I64
+                                                       : RJ_U64));
 }
 
 Iter *counting(Call *call, Iter *first, Iter *step)
@@ -26,9 +29,10 @@ Iter *counting(Call *call, Iter *first, Iter *step)
     if (!readable(call, first) || !readable(call, step)) return NULL;
     const Type *type = first->type;
     if (!is_number(type) || !(is_float(type) ? is_number(step->type) : is_integer(step->type)))
-        return call_fail(call, RJ_ERROR_TYPE, step->argument,
-                         "a counter cannot start from %s and step by %s; use numbers, and a float start for a float step",
-                         type_name(type).text, type_name(step->type).text);
+        return call_fail(
+            call, RJ_ERROR_TYPE, step->argument,
+            "a counter cannot start from %s and step by %s; use numbers, and a float start for a float step",
+            type_name(type).text, type_name(step->type).text);
     Iter *children[] = {widened(call, first, is_float(type)), widened(call, step, is_float(type))};
     return iter_new(call, &counting_kind, type, children, 2);
 }
@@ -48,7 +52,8 @@ Iter *open_indices(Call *call, const Node *node, Iter *const *children)
 {
     (void)children;
     if (node->words[0] <= PTRDIFF_MAX || node->words[0] == RJ_UNBOUNDED) return indices(call, node->words[0]);
-    return call_fail(call, RJ_ERROR_RANGE, node->argument, "rj_indices would pass 2^63; check that n is not negative");
+    return call_fail(call, RJ_ERROR_RANGE, node->argument,
+                     "rj_indices would pass 2^63; check that n is not negative");
 }
 
 /* ---- Staying in range ---- */
@@ -72,7 +77,8 @@ static size_t highest_number(const Iter *it)
 
 static bool is_known(const Iter *it)
 {
-    return it->length != RJ_UNBOUNDED && it->children[0]->kind == &constant_kind && it->children[1]->kind == &constant_kind;
+    return it->length != RJ_UNBOUNDED && it->children[0]->kind == &constant_kind &&
+           it->children[1]->kind == &constant_kind;
 }
 
 /* Where that cannot be told in advance, each element is checked. */
@@ -102,13 +108,15 @@ static void count_in_double(const Iter *it, Positions at, double first, double s
     for (size_t i = 0; i < at.count; i++) out[i] = first + (double)number_at(it, at, i) * step;
 }
 
-static void count_in_integers(const Iter *it, Batch *batch, Positions at, uint64_t first, uint64_t step, uint64_t *out)
+static void count_in_integers(const Iter *it, Batch *batch, Positions at, uint64_t first, uint64_t step,
+                              uint64_t *out)
 {
     for (size_t i = 0; i < at.count; i++) out[i] = first + number_at(it, at, i) * step;
     if (surely_fits(it)) return;
     const uint64_t last = last_fitting(it, first, step);
     for (size_t i = 0; i < at.count; i++)
-        if (number_at(it, at, i) > last) trouble_note(&batch->trouble, TROUBLE_COUNTER, it->argument, number_at(it, at, i), 0);
+        if (number_at(it, at, i) > last)
+            trouble_note(&batch->trouble, TROUBLE_COUNTER, it->argument, number_at(it, at, i), 0);
 }
 
 static Column read(const Iter *it, Batch *batch, Positions at)
@@ -141,11 +149,12 @@ static void text(const Iter *it, bool writes, Text *out)
     text_add(out, "const auto first = get<Child0>(p, 0); const auto step = get<Child1>(p, 0);\n"
                   "EACH(k, N) { const u64 number = p.word[WORD] + (i + k) * p.word[WORD + 1];\n");
     if (!surely_fits(it))
-        text_print(out,
-                   "const bool down = step < 0; const u64 stride = down ? 0 - (u64)step : step;\n"
-                   "if (multiply_high(number, stride) || number * stride > (down ? first - %lluull : %lluull - first))\n"
-                   "    note_trouble(p.header, TROUBLE_COUNTER, p.word[WORD + 2], number, 0);\n",
-                   (unsigned long long)least_bits(it->type), (unsigned long long)integer_maximum(it->type));
+        text_print(
+            out,
+            "const bool down = step < 0; const u64 stride = down ? 0 - (u64)step : step;\n"
+            "if (multiply_high(number, stride) || number * stride > (down ? first - %lluull : %lluull - first))\n"
+            "    note_trouble(p.header, TROUBLE_COUNTER, p.word[WORD + 2], number, 0);\n",
+            (unsigned long long)least_bits(it->type), (unsigned long long)integer_maximum(it->type));
     text_add(out, "x[k] = (Item)(first + number * step); }");
 }
 

@@ -32,7 +32,8 @@ static Column run_loop(const Evaluation *e, const Term *term, DenseLoop loop)
 static Column literal(const Evaluation *e, const Term *term)
 {
     char *value = batch_take(e->batch, 1, term->type);
-    conversion_loop(number_type(RJ_U64), is_number(term->type) ? term->type : number_type(RJ_U8))(1, value, &term->index, NULL);
+    conversion_loop(number_type(RJ_U64),
+                    is_number(term->type) ? term->type : number_type(RJ_U8))(1, value, &term->index, NULL);
     return (Column){.at = value};
 }
 
@@ -40,7 +41,8 @@ static Column element(const Evaluation *e, const Term *term)
 {
     if (term->count)
         return iter_read(term->source, e->batch, (Positions){0, e->count, (const void *)dense_operand(e, term, 0)});
-    return (Column){.at = column_dense(e->batch, iter_read(term->source, e->batch, (Positions){.count = 1}), term->type, 1)};
+    return (Column){
+        .at = column_dense(e->batch, iter_read(term->source, e->batch, (Positions){.count = 1}), term->type, 1)};
 }
 
 static Column zipped(const Evaluation *e, const Term *term)
@@ -58,16 +60,19 @@ static Column convert(const Evaluation *e, const Term *term)
     /* Padding is zero, as it is on the GPU. */
     char *out = memset(batch_take(e->batch, e->count, from), 0, e->count * from->size);
     for (size_t k = 0; k < from->count; k++)
-        column_store(column_member(operand(e, term, 0), from, k), from->members[k], e->count, out + from->offsets[k], from->size);
+        column_store(column_member(operand(e, term, 0), from, k), from->members[k], e->count,
+                     out + from->offsets[k], from->size);
     return dense_column(out, term->type);
 }
 
 static Column choose(const Evaluation *e, const Term *term)
 {
-    const char *condition = dense_operand(e, term, 0), *if_true = dense_operand(e, term, 1), *if_false = dense_operand(e, term, 2);
+    const char *condition = dense_operand(e, term, 0), *if_true = dense_operand(e, term, 1),
+               *if_false = dense_operand(e, term, 2);
     size_t *sides = batch_take(e->batch, e->count, number_type(RJ_U64));
     const size_t size = term->type->size;
-    for (size_t i = 0; i < e->count; i++) sides[i] = (uintptr_t)(condition[i] ? if_true : if_false) - (uintptr_t)if_true + i * size;
+    for (size_t i = 0; i < e->count; i++)
+        sides[i] = (uintptr_t)(condition[i] ? if_true : if_false) - (uintptr_t)if_true + i * size;
     char *out = batch_take(e->batch, e->count, term->type);
     gather_elements(out, if_true, 1, sides, e->count, size);
     return dense_column(out, term->type);
@@ -107,7 +112,8 @@ static Column value_of(const Evaluation *e, const Term *term)
     case TERM_OPERATION: return run_loop(e, term, operation_loop(term->operation, term->operands[0]->type));
     case TERM_SELECT: return choose(e, term);
     case TERM_CALL: return call(e, term);
-    case TERM_COPY: return dense_column(column_copy(e->batch, operand(e, term, 0), term->type, e->count), term->type);
+    case TERM_COPY:
+        return dense_column(column_copy(e->batch, operand(e, term, 0), term->type, e->count), term->type);
     case TERM_AFTER: break;
     }
     return operand(e, term, 0);

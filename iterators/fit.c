@@ -14,14 +14,17 @@ Functor *functor_lookup(Call *call, Iter *it)
 Functor *functor_bind(Call *call, Functor *f, Iter *value)
 {
     Functor *source = functor_lookup(call, value);
-    return source ? node_new(call, NODE_BIND, f->argument ? f->argument : value->argument, (Functor *[]){f, source}, 2) : NULL;
+    return source
+               ? node_new(call, NODE_BIND, f->argument ? f->argument : value->argument, (Functor *[]){f, source}, 2)
+               : NULL;
 }
 
 Functor *functor_open(Call *call, Functor *functor)
 {
     for (size_t k = 0; !call_failed(call) && k < functor->count; k++) {
         Node **child = &functor->children[k];
-        *child = (*child)->kind < FIRST_FUNCTOR_NODE ? functor_lookup(call, iter_open(call, *child)) : functor_open(call, *child);
+        *child = (*child)->kind < FIRST_FUNCTOR_NODE ? functor_lookup(call, iter_open(call, *child))
+                                                     : functor_open(call, *child);
     }
     return call_failed(call) ? NULL : functor;
 }
@@ -51,7 +54,8 @@ static Term *changes(Builder *builder, Term *argument)
     return any ? term_zip(builder, members, argument->type->count) : members[0];
 }
 
-static Term *apply_to_types(Builder *builder, const Functor *functor, Use use, const Type *first, const Type *second)
+static Term *apply_to_types(Builder *builder, const Functor *functor, Use use, const Type *first,
+                            const Type *second)
 {
     Arguments arguments = {1, {term_argument(builder, 0, first)}};
     if (second) arguments.at[arguments.count++] = term_argument(builder, 1, second);
@@ -68,7 +72,8 @@ Formula *fit(Call *call, const Functor *functor, Use use, const Type *first, con
     return finish(&builder, first, second, apply_to_types(&builder, functor, use, first, second));
 }
 
-/* A function that took narrower numbers than it returned would lose partial results, in an order of our choosing. */
+/* A function that took narrower numbers than it returned would lose partial results, in an order of our choosing.
+ */
 static bool keeps_accumulator(Builder *builder, const Functor *op, const Type *accumulator)
 {
     while (op->kind == NODE_BIND) op = op->children[0];
@@ -76,9 +81,10 @@ static bool keeps_accumulator(Builder *builder, const Functor *op, const Type *a
     const Function *function = named ? function_of(builder->call, op) : NULL;
     for (size_t k = 0; function && is_number(accumulator) && k < 2 && k < (size_t)function->definition.arity; k++)
         if (function->definition.parameters[k].type.kind != accumulator->kind)
-            return call_fail(builder->call, RJ_ERROR_TYPE, builder->argument,
-                             "%s returns %s, but parameter %zu has another type; an operator takes two of what it returns",
-                             function->definition.name, type_name(accumulator).text, k + 1);
+            return call_fail(
+                builder->call, RJ_ERROR_TYPE, builder->argument,
+                "%s returns %s, but parameter %zu has another type; an operator takes two of what it returns",
+                function->definition.name, type_name(accumulator).text, k + 1);
     return true;
 }
 

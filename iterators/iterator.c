@@ -68,8 +68,8 @@ Iter *accepting(Call *call, const Iter *out, const Type *given)
     if (given->kind == RJ_VOID && out->kind->node != NODE_DISCARD)
         return accepting(call, sliced(call, discard(call), 0, out->length), given);
     if (!out->kind->accept)
-        return call_fail(call, RJ_ERROR_ARGUMENT, out->argument, "%s cannot be written; pass an array as the output",
-                         out->kind->name);
+        return call_fail(call, RJ_ERROR_ARGUMENT, out->argument,
+                         "%s cannot be written; pass an array as the output", out->kind->name);
     Iter *own = out->kind->accept(call, out, given);
     if (!own || types_equal(own->type, given)) return own;
     return written_through(call, own, fit_conversion(call, out->argument, given, own->type));

@@ -85,9 +85,9 @@ typedef struct IterKind {
 
     /* Its own share of a kernel's key and arguments, beyond its kind, type, children and formula. */
     void (*pack)(const Iter *it, Packing *packing);
-    /* The body of a CUDA function that reads or writes `Item x[N]`, the elements from `i` on. It may use `p`, its own
-     * arguments from `p.word[WORD]` on, `Child0`..., `Formula`, and `WIDE`: whether dense arrays are aligned for
-     * vectors. */
+    /* The body of a CUDA function that reads or writes `Item x[N]`, the elements from `i` on. It may use `p`, its
+     * own arguments from `p.word[WORD]` on, `Child0`..., `Formula`, and `WIDE`: whether dense arrays are aligned
+     * for vectors. */
     void (*text)(const Iter *it, bool writes, Text *text);
 } IterKind;
 

@@ -14,8 +14,10 @@ Iter *permuted(Call *call, Iter *it, Iter *map)
 {
     if (!readable(call, map)) return NULL;
     if (!is_integer(map->type))
-        return call_fail(call, RJ_ERROR_TYPE, map->argument, "an index is %s; use integers", type_name(map->type).text);
-    Iter *result = iter_new(call, &permuted_kind, it->type, (Iter *[]){it, converted(call, map, number_type(RJ_U64))}, 2);
+        return call_fail(call, RJ_ERROR_TYPE, map->argument, "an index is %s; use integers",
+                         type_name(map->type).text);
+    Iter *result =
+        iter_new(call, &permuted_kind, it->type, (Iter *[]){it, converted(call, map, number_type(RJ_U64))}, 2);
     if (result) result->length = map->length;
     return result;
 }
@@ -82,10 +84,13 @@ static void text(const Iter *it, bool writes, Text *out)
     (void)it;
     text_add(out, "u64 at[N], highest = 0; Child1::read<WIDE>(p, i, at);\n"
                   "EACH(k, N) { highest = larger(highest, at[k]); if (at[k] >= p.word[WORD]) at[k] = 0; }\n");
-    text_add(out, writes ? "EACH(k, N) put<Child0>(p, at[k], x[k]);\n" : "EACH(k, N) x[k] = get<Child0>(p, at[k]);\n");
-    text_add(out, "if (highest >= p.word[WORD]) note_trouble(p.header, TROUBLE_INDEX, p.word[WORD + 1], highest, p.word[WORD]);");
+    text_add(out,
+             writes ? "EACH(k, N) put<Child0>(p, at[k], x[k]);\n" : "EACH(k, N) x[k] = get<Child0>(p, at[k]);\n");
+    text_add(
+        out,
+        "if (highest >= p.word[WORD]) note_trouble(p.header, TROUBLE_INDEX, p.word[WORD + 1], highest, p.word[WORD]);");
 }
 
-static const IterKind permuted_kind = {"rj_permuted",    NODE_PERMUTED,    .elsewhere = 1 << SOURCE, .only_read = 1 << MAP,
-                                       .accept = accept, .verify = verify, .read = read,             .write = write,
-                                       .pack = pack,     .text = text};
+static const IterKind permuted_kind = {
+    "rj_permuted",    NODE_PERMUTED, .elsewhere = 1 << SOURCE, .only_read = 1 << MAP, .accept = accept,
+    .verify = verify, .read = read,  .write = write,           .pack = pack,          .text = text};

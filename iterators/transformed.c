@@ -41,7 +41,8 @@ Iter *converted(Call *call, Iter *it, const Type *type)
 {
     if (call_failed(call)) return NULL;
     if (types_equal(it->type, type)) return it;
-    if (it->kind == &constant_kind && is_number(it->type) && is_number(type)) return converted_constant(call, it, type);
+    if (it->kind == &constant_kind && is_number(it->type) && is_number(type))
+        return converted_constant(call, it, type);
     return read_through(call, &converted_kind, it, fit_conversion(call, it->argument, it->type, type));
 }
 
@@ -53,7 +54,8 @@ Iter *open_transformed(Call *call, const Node *node, Iter *const *children)
 Iter *open_converted(Call *call, const Node *node, Iter *const *children)
 {
     if (node->words[0] < RJ_BOOL || node->words[0] > RJ_F64)
-        return call_fail(call, RJ_ERROR_TYPE, node->argument, "rj_converted needs the kind of a number, such as RJ_F32");
+        return call_fail(call, RJ_ERROR_TYPE, node->argument,
+                         "rj_converted needs the kind of a number, such as RJ_F32");
     const Type *type = number_type((uint32_t)node->words[0]);
     /* An output that takes any type has nothing to convert from. */
     if (children[0]->type->kind == RJ_VOID || !children[0]->kind->read)
@@ -81,4 +83,5 @@ static void text(const Iter *it, bool writes, Text *out)
 }
 
 static const IterKind transformed_kind = {"rj_transformed", NODE_TRANSFORMED, .read = read, .text = text};
-static const IterKind converted_kind = {"rj_converted", NODE_TRANSFORMED, .accept = accept, .read = read, .text = text};
+static const IterKind converted_kind = {"rj_converted", NODE_TRANSFORMED, .accept = accept, .read = read,
+                                        .text = text};

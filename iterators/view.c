@@ -70,7 +70,8 @@ Iter *first_of(Call *call, Iter *it)
 {
     if (call_failed(call)) return NULL;
     if (it->length) return viewed(call, it, (View){0, 1, 1});
-    return call_fail(call, RJ_ERROR_LENGTH, it->argument, "it is empty, and one element is needed; pass a longer one");
+    return call_fail(call, RJ_ERROR_LENGTH, it->argument,
+                     "it is empty, and one element is needed; pass a longer one");
 }
 
 Iter *repeated(Call *call, Iter *it)
@@ -92,7 +93,9 @@ Iter *open_reversed(Call *call, const Node *node, Iter *const *children)
 Iter *open_strided(Call *call, const Node *node, Iter *const *children)
 {
     const size_t step = node->words[0], length = children[0]->length;
-    if (!step) return call_fail(call, RJ_ERROR_ARGUMENT, node->argument, "rj_strided has a step of 0; use 1 or more");
+    if (!step)
+        return call_fail(call, RJ_ERROR_ARGUMENT, node->argument, "rj_strided has a step of 0; use 1 or more");
     return viewed(call, children[0],
-                  (View){0, (ptrdiff_t)smaller(step, PTRDIFF_MAX), length == RJ_UNBOUNDED ? length : divide_up(length, step)});
+                  (View){0, (ptrdiff_t)smaller(step, PTRDIFF_MAX),
+                         length == RJ_UNBOUNDED ? length : divide_up(length, step)});
 }

@@ -48,7 +48,8 @@ static void write(const Iter *it, Batch *batch, Positions at, Column column)
 {
     /* Writing one member could change another that has not been written yet. */
     if (batch->in_place) column = dense_column(column_copy(batch, column, it->type, at.count), it->type);
-    for (size_t k = 0; k < it->count; k++) iter_write(it->children[k], batch, at, column_member(column, it->type, k));
+    for (size_t k = 0; k < it->count; k++)
+        iter_write(it->children[k], batch, at, column_member(column, it->type, k));
 }
 
 static void text(const Iter *it, bool writes, Text *out)

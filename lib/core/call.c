@@ -32,7 +32,7 @@ void call_end(Call *call)
 static bool add_page(Call *call, size_t bytes)
 {
     struct Page *page = malloc(sizeof *page + bytes);
-    if (!page) return fault_set(&call->fault, RJ_ERROR_MEMORY, "out of host memory; free some and try again");
+    if (!page) return fault_out_of_memory(&call->fault);
     page->next = call->pages;
     call->pages = page;
     call->free = page->bytes;

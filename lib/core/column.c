@@ -23,14 +23,17 @@ Column *batch_take_columns(Batch *batch, size_t count)
 
 Column column_member(Column column, const Type *zip, size_t index)
 {
-    return column.members ? column.members[index] : (Column){.at = column.at + zip->offsets[index], .step = column.step};
+    return column.members ? column.members[index]
+                          : (Column){.at = column.at + zip->offsets[index], .step = column.step};
 }
 
 Column column_from(Batch *batch, Column column, const Type *type, size_t skipped)
 {
-    if (!column.members) return (Column){column.at + (ptrdiff_t)skipped * column.step, column.step, column.indirect, NULL};
+    if (!column.members)
+        return (Column){column.at + (ptrdiff_t)skipped * column.step, column.step, column.indirect, NULL};
     Column *members = batch_take_columns(batch, type->count);
-    for (size_t k = 0; k < type->count; k++) members[k] = column_from(batch, column.members[k], type->members[k], skipped);
+    for (size_t k = 0; k < type->count; k++)
+        members[k] = column_from(batch, column.members[k], type->members[k], skipped);
     return (Column){.members = members};
 }
 
@@ -66,7 +69,8 @@ const char *column_dense(Batch *batch, Column column, const Type *type, size_t c
     return is_dense(column, type, count) ? column.at : column_copy(batch, column, type, count);
 }
 
-void gather_elements(char *to, const char *from, ptrdiff_t from_step, const size_t *indices, size_t count, size_t size)
+void gather_elements(char *to, const char *from, ptrdiff_t from_step, const size_t *indices, size_t count,
+                     size_t size)
 {
     WITH_SIZE(size, for (size_t i = 0; i < count; i++)
                         memcpy(to + i * bytes, from + (ptrdiff_t)indices[i] * from_step, bytes))

@@ -71,7 +71,8 @@ char *column_copy(Batch *batch, Column column, const Type *type, size_t count);
 // clang-format on
 
 /* `to[i] = from[indices[i]]` and `to[indices[i]] = from[i]`, for elements of `size` bytes at any alignment. */
-void gather_elements(char *to, const char *from, ptrdiff_t from_step, const size_t *indices, size_t count, size_t size);
+void gather_elements(char *to, const char *from, ptrdiff_t from_step, const size_t *indices, size_t count,
+                     size_t size);
 void scatter_elements(char *to, ptrdiff_t to_step, const size_t *indices, Column from, size_t count, size_t size);
 
 #endif

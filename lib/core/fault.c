@@ -7,9 +7,10 @@ const char *rj_status_name(rj_status status)
 {
 #define NAME(status) [status] = #status
     static const char *const names[] = {
-        NAME(RJ_OK),          NAME(RJ_ERROR_ARGUMENT), NAME(RJ_ERROR_TYPE),   NAME(RJ_ERROR_LENGTH),
-        NAME(RJ_ERROR_RANGE), NAME(RJ_ERROR_LIMIT),    NAME(RJ_ERROR_MEMORY), NAME(RJ_ERROR_UNAVAILABLE),
-        NAME(RJ_ERROR_COMPILE), NAME(RJ_ERROR_DEVICE),
+        NAME(RJ_OK),           NAME(RJ_ERROR_ARGUMENT),    NAME(RJ_ERROR_TYPE),
+        NAME(RJ_ERROR_LENGTH), NAME(RJ_ERROR_RANGE),       NAME(RJ_ERROR_LIMIT),
+        NAME(RJ_ERROR_MEMORY), NAME(RJ_ERROR_UNAVAILABLE), NAME(RJ_ERROR_COMPILE),
+        NAME(RJ_ERROR_DEVICE),
     };
     return (size_t)status < sizeof names / sizeof *names ? names[status] : "not an rj_status";
 }
@@ -28,6 +29,11 @@ bool fault_set(Fault *fault, rj_status status, const char *format, ...)
     va_end(arguments);
     fault->status = status;
     return false;
+}
+
+bool fault_out_of_memory(Fault *fault)
+{
+    return fault_set(fault, RJ_ERROR_MEMORY, "out of host memory; free some, or work in smaller pieces");
 }
 
 char *orphan_message(void)

@@ -16,6 +16,7 @@ typedef struct {
 
 /* A message reads "argument: cause; cure". Returns false. */
 PRINTF_LIKE(3) bool fault_set(Fault *fault, rj_status status, const char *format, ...);
+bool fault_out_of_memory(Fault *fault);
 
 /* The calling thread's last failure that had no context. */
 char *orphan_message(void);

@@ -10,10 +10,10 @@ enum { MAX_ARGUMENT_WORDS = 464, KEY_WORDS = 128 };
 
 /* Starts with both counts at 0. */
 typedef struct {
+    uint64_t arguments[MAX_ARGUMENT_WORDS];
     size_t key_count;
     size_t argument_count; /* Goes on counting past the limit. */
     uint64_t key[KEY_WORDS];
-    uint64_t arguments[MAX_ARGUMENT_WORDS];
 } Packing;
 
 void pack_key(Packing *packing, uint64_t word);

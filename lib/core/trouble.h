@@ -7,12 +7,15 @@
 
 /* X(name, status, message with up to two numbers). Kernels know the same names. */
 #define TROUBLES(X) \
-    X(TROUBLE_INDEX, RJ_ERROR_RANGE, "the index %lld lies outside the %lld elements that it selects from; " \
-                                     "keep indices from 0 to the length less one") \
-    X(TROUBLE_COUNTER, RJ_ERROR_RANGE, "element %llu of a counter does not fit its type; start it from a wider one") \
+    X(TROUBLE_INDEX, RJ_ERROR_RANGE, \
+      "the index %lld lies outside the %lld elements that it selects from; " \
+      "keep indices from 0 to the length less one") \
+    X(TROUBLE_COUNTER, RJ_ERROR_RANGE, \
+      "element %llu of a counter does not fit its type; start it from a wider one") \
     X(TROUBLE_DIVISION, RJ_ERROR_RANGE, "an integer was divided by zero; leave out or replace the zero divisors") \
-    X(TROUBLE_SHORT_OUTPUT, RJ_ERROR_LENGTH, "the result has %llu elements, and there is room for %llu; " \
-                                             "pass a longer output")
+    X(TROUBLE_SHORT_OUTPUT, RJ_ERROR_LENGTH, \
+      "the result has %llu elements, and there is room for %llu; " \
+      "pass a longer output")
 
 #define TROUBLE_NAME(name, status, message) name,
 typedef enum { NO_TROUBLE, TROUBLES(TROUBLE_NAME) } TroubleKind;

@@ -4,7 +4,8 @@
 #include <string.h>
 
 #define NUMBER_ROW(kind, T, name, unused) [kind] = {kind, .size = sizeof(T), .alignment = _Alignof(T)},
-static const Type numbers[RJ_BYTES] = {[RJ_VOID] = {RJ_VOID, .size = 1, .alignment = 1}, NUMBER_TYPES(NUMBER_ROW, ~)};
+static const Type numbers[RJ_BYTES] = {[RJ_VOID] = {RJ_VOID, .size = 1, .alignment = 1},
+                                       NUMBER_TYPES(NUMBER_ROW, ~)};
 
 const Type *number_type(uint32_t kind)
 {

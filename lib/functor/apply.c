@@ -30,11 +30,12 @@ bool spread(Builder *builder, Arguments *arguments, size_t wanted, const char *n
     while (spread_one_level(builder, arguments, wanted)) continue;
     if (call_failed(builder->call)) return false;
     if (arguments->count == wanted) return true;
-    return call_fail(builder->call, RJ_ERROR_TYPE, builder->argument,
-                     "%s has %zu parameter%s, but is given %zu argument%s, starting with %s; zip the inputs, or fix "
-                     "the last parameters with rj_bind",
-                     name, wanted, wanted == 1 ? "" : "s", arguments->count, arguments->count == 1 ? "" : "s",
-                     type_name(arguments->at[0]->type).text);
+    return call_fail(
+        builder->call, RJ_ERROR_TYPE, builder->argument,
+        "%s has %zu parameter%s, but is given %zu argument%s, starting with %s; zip the inputs, or fix "
+        "the last parameters with rj_bind",
+        name, wanted, wanted == 1 ? "" : "s", arguments->count, arguments->count == 1 ? "" : "s",
+        type_name(arguments->at[0]->type).text);
 }
 
 Term *lexicographic(Builder *builder, Term *const *forward, Term *const *backward, size_t count)
@@ -64,7 +65,8 @@ static Term *apply_bind(Builder *builder, const Functor *functor, Use use, const
     Arguments all = *arguments;
     if (all.count + functor->count - 1 > MAX_PARAMETERS)
         return refuse(builder, "rj_bind gives more than 8 arguments; bind fewer, or gather them in a struct");
-    for (size_t k = 1; k < functor->count; k++) all.at[all.count++] = element_of(builder, functor->children[k], NULL);
+    for (size_t k = 1; k < functor->count; k++)
+        all.at[all.count++] = element_of(builder, functor->children[k], NULL);
     return apply(builder, functor->children[0], use, &all);
 }
 
@@ -79,7 +81,8 @@ static Term *apply_member(Builder *builder, const Functor *functor, const Argume
 }
 
 /* Applies the k-th functor of an rj_members to the k-th member of each argument. */
-static Term *apply_to_member(Builder *builder, const Functor *functor, size_t k, Use use, const Arguments *arguments)
+static Term *apply_to_member(Builder *builder, const Functor *functor, size_t k, Use use,
+                             const Arguments *arguments)
 {
     Arguments members = {.count = arguments->count};
     for (size_t a = 0; a < arguments->count; a++) members.at[a] = term_member(builder, arguments->at[a], k);
@@ -120,7 +123,8 @@ static Term *apply_three_way(Builder *builder, const Functor *comparator, Use us
     Term *sign = apply(builder, comparator, USE_THREE_WAY, arguments);
     if (!sign) return NULL;
     if (!is_signed(sign->type))
-        return refuse(builder, "rj_three_way needs a comparator that returns a signed integer; leave it out for a bool");
+        return refuse(builder,
+                      "rj_three_way needs a comparator that returns a signed integer; leave it out for a bool");
     if (use != USE_ORDER && use != USE_SAME) return sign;
     return apply_builtin(builder, use == USE_ORDER ? RJ_LESS : RJ_EQUAL_TO, USE_TEST,
                          ARGUMENTS(sign, term_literal(builder, RJ_I32, 0)));
@@ -130,11 +134,13 @@ static Term *apply_node(Builder *builder, const Functor *functor, Use use, const
 {
     const bool compares = use == USE_ORDER || use == USE_SAME;
     switch (functor->kind) {
-    case NODE_BUILTIN: return apply_builtin(builder, (rj_operator)smaller(functor->words[0], INT_MAX), use, arguments);
+    case NODE_BUILTIN:
+        return apply_builtin(builder, (rj_operator)smaller(functor->words[0], INT_MAX), use, arguments);
     case NODE_BIND: return apply_bind(builder, functor, use, arguments);
     case NODE_MEMBERS: return apply_members(builder, functor, use, arguments);
     case NODE_MEMBER: return apply_member(builder, functor, arguments);
-    case NODE_NOT: return term_not(builder, apply(builder, functor->children[0], compares ? use : USE_TEST, arguments));
+    case NODE_NOT:
+        return term_not(builder, apply(builder, functor->children[0], compares ? use : USE_TEST, arguments));
     case NODE_BY: return apply_by(builder, functor, use, arguments);
     case NODE_THREE_WAY: return apply_three_way(builder, functor->children[0], use, arguments);
     case NODE_SOURCE: return apply_source(builder, functor, arguments);
@@ -157,10 +163,11 @@ Term *apply(Builder *builder, const Functor *functor, Use use, const Arguments *
         return call_fail(builder->call, RJ_ERROR_TYPE, builder->argument,
                          "a predicate gives %s; make it return bool", type_name(type).text);
     if ((use == USE_ORDER || use == USE_SAME) && type->kind != RJ_BOOL)
-        return call_fail(builder->call, RJ_ERROR_TYPE, builder->argument,
-                         "a comparator gives %s, which is ambiguous; make it return bool or, if it is negative, zero "
-                         "or positive as strcmp is, wrap it in rj_three_way",
-                         type_name(type).text);
+        return call_fail(
+            builder->call, RJ_ERROR_TYPE, builder->argument,
+            "a comparator gives %s, which is ambiguous; make it return bool or, if it is negative, zero "
+            "or positive as strcmp is, wrap it in rj_three_way",
+            type_name(type).text);
     return use == USE_TEST ? term_convert(builder, result, number_type(RJ_BOOL)) : result;
 }
 
@@ -171,7 +178,8 @@ static const Type *member_accumulators(Call *call, const Functor *op, const Type
     const Type *members[MAX_MEMBERS];
     for (size_t k = 0; k < in->count; k++) {
         const Functor *own = op->kind == NODE_MEMBERS && op->count == in->count ? op->children[k] : op;
-        members[k] = accumulator_type(call, own, in->members[k], out && out->count == in->count ? out->members[k] : NULL);
+        members[k] =
+            accumulator_type(call, own, in->members[k], out && out->count == in->count ? out->members[k] : NULL);
     }
     return call_failed(call) ? NULL : zip_type(call, members, in->count);
 }

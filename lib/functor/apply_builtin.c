@@ -43,10 +43,11 @@ static bool fit(Builder *builder, const Builtin *builtin, const Type *a, const T
     const bool integers = builtin->family == ON_INTEGERS;
     if (is_zip(a) && a->count == b->count) return true;
     if (integers ? is_integer(a) && is_integer(b) : is_number(a) && is_number(b)) return true;
-    return call_fail(builder->call, RJ_ERROR_TYPE, builder->argument,
-                     "%s takes %s, or zips of them that match, but is given %s%s%s; write an RJ_FUNCTION for this type",
-                     builtin->name, integers ? "integers" : "numbers", type_name(a).text, builtin->arity > 1 ? " and " : "",
-                     builtin->arity > 1 ? type_name(b).text : "");
+    return call_fail(
+        builder->call, RJ_ERROR_TYPE, builder->argument,
+        "%s takes %s, or zips of them that match, but is given %s%s%s; write an RJ_FUNCTION for this type",
+        builtin->name, integers ? "integers" : "numbers", type_name(a).text, builtin->arity > 1 ? " and " : "",
+        builtin->arity > 1 ? type_name(b).text : "");
 }
 
 /* As common_type, but one that holds both values where there is one. */
@@ -69,7 +70,8 @@ static Term *compare_numbers(Builder *builder, Operation operation, Term *a, Ter
     if (type->kind != RJ_U64 || (!is_signed(a->type) && !is_signed(b->type))) return result;
     /* No type holds both. A negative one is the lesser, and any other converts exactly. */
     const bool first = is_signed(a->type);
-    Term *negative = operate(builder, OP_LESS, number_type(RJ_I64), first ? a : b, term_literal(builder, RJ_I64, 0));
+    Term *negative =
+        operate(builder, OP_LESS, number_type(RJ_I64), first ? a : b, term_literal(builder, RJ_I64, 0));
     return term_select(builder, negative, term_literal(builder, RJ_BOOL, first && operation != OP_EQUAL), result);
 }
 
@@ -114,7 +116,8 @@ static Term *extreme(Builder *builder, const Builtin *builtin, Term *a, Term *b)
 {
     if (is_number(a->type) && types_equal(a->type, b->type))
         return operate(builder, builtin->operation, common_type(a->type, b->type), a, b);
-    return pick(builder, compare(builder, builtin, OP_BEFORE, builtin->swapped ? b : a, builtin->swapped ? a : b), a, b);
+    return pick(builder, compare(builder, builtin, OP_BEFORE, builtin->swapped ? b : a, builtin->swapped ? a : b),
+                a, b);
 }
 
 /* A number beside a zip goes with each of its members. */
@@ -131,14 +134,16 @@ static Term *compute(Builder *builder, const Builtin *builtin, Term *a, Term *b)
     if (is_zip(left)) return term_zip(builder, members, left->count);
     if (builtin->family != LOGIC) return operate(builder, builtin->operation, common_type(left, right), a, b);
     const Type *truth = number_type(RJ_BOOL);
-    Term *result = builtin->arity == 1 ? term_convert(builder, a, truth) : operate(builder, builtin->operation, truth, a, b);
+    Term *result =
+        builtin->arity == 1 ? term_convert(builder, a, truth) : operate(builder, builtin->operation, truth, a, b);
     return builtin->negated ? term_not(builder, result) : result;
 }
 
 Term *apply_builtin(Builder *builder, rj_operator op, Use use, const Arguments *arguments)
 {
     if ((size_t)op >= COUNT_OF(builtins))
-        return call_fail(builder->call, RJ_ERROR_ARGUMENT, builder->argument, "no such built-in; pass an rj_operator");
+        return call_fail(builder->call, RJ_ERROR_ARGUMENT, builder->argument,
+                         "no such built-in; pass an rj_operator");
     const Builtin *builtin = &builtins[op];
     Arguments own = *arguments;
     if (!spread(builder, &own, builtin->arity, builtin->name)) return NULL;
@@ -147,7 +152,9 @@ Term *apply_builtin(Builder *builder, rj_operator op, Use use, const Arguments *
     case IDENTITY: return a;
     case EXTREME: return extreme(builder, builtin, a, b);
     case ORDER: return order(builder, builtin, use, builtin->swapped ? b : a, builtin->swapped ? a : b);
-    case EQUALITY: a = compare(builder, builtin, OP_EQUAL, a, b); return builtin->negated ? term_not(builder, a) : a;
+    case EQUALITY:
+        a = compare(builder, builtin, OP_EQUAL, a, b);
+        return builtin->negated ? term_not(builder, a) : a;
     default: return compute(builder, builtin, a, b);
     }
 }

@@ -31,9 +31,10 @@ const Function *function_of(Call *call, const Functor *functor)
     const Function *function = registered_at(call, address);
     if (!function) function = plain_function(call, address, functor->words[1], name_of(functor));
     if (function) return function;
-    return call_fail(call, RJ_ERROR_TYPE, functor->argument,
-                     "the signature of %s is not known; define it with RJ_FUNCTION, or describe it with RJ_PROTOTYPE",
-                     name_of(functor));
+    return call_fail(
+        call, RJ_ERROR_TYPE, functor->argument,
+        "the signature of %s is not known; define it with RJ_FUNCTION, or describe it with RJ_PROTOTYPE",
+        name_of(functor));
 }
 
 const Type *function_type(Call *call, const Function *function, size_t k)
@@ -52,8 +53,8 @@ static Term *pass_array(Builder *builder, const Function *function, size_t k, co
     if (!type) return NULL;
     if (type->kind != RJ_VOID && !types_equal(type, argument->type))
         return call_fail(builder->call, RJ_ERROR_TYPE, builder->argument,
-                         "parameter %zu of %s points to %s, but is bound to an array of %s; make the types agree", k + 1,
-                         definition->name, type_name(type).text, type_name(argument->type).text);
+                         "parameter %zu of %s points to %s, but is bound to an array of %s; make the types agree",
+                         k + 1, definition->name, type_name(type).text, type_name(argument->type).text);
     /* qsort_r's signature has no const, whether or not the state is written. */
     const bool read_only = parameter->read_only || (argument->bound->read_only && is_qsort_comparator(function));
     if (argument->bound->read_only && !read_only)
@@ -80,10 +81,12 @@ static Term *pass(Builder *builder, const Function *function, size_t k, Term *ar
     if (parameter->pointer && argument->bound && argument->bound->words[0] == SOURCE_SEQUENCE)
         return call_fail(builder->call, RJ_ERROR_ARGUMENT, builder->argument,
                          "parameter %zu of %s is a pointer, and is bound to elements that are not side by side in "
-                         "memory; bind an rj_array or a constant", k + 1, function->definition.name);
+                         "memory; bind an rj_array or a constant",
+                         k + 1, function->definition.name);
     Term *value = term_convert(builder, argument, parameter_type(builder->call, function, k, argument->type));
     if (!value) return NULL;
-    return parameter->pointer && !parameter->read_only ? term_new(builder, TERM_COPY, value->type, &value, 1) : value;
+    return parameter->pointer && !parameter->read_only ? term_new(builder, TERM_COPY, value->type, &value, 1)
+                                                       : value;
 }
 
 static Term *call_function(Builder *builder, const Function *function, Arguments *arguments)
@@ -102,7 +105,8 @@ static Term *call_function(Builder *builder, const Function *function, Arguments
     call->function = function;
     for (size_t k = 0; k < arity; k++)
         if (operands[k]->kind == TERM_COPY)
-            arguments->at[k]->changed = term_new(builder, TERM_AFTER, operands[k]->type, (Term *[]){operands[k], call}, 2);
+            arguments->at[k]->changed =
+                term_new(builder, TERM_AFTER, operands[k]->type, (Term *[]){operands[k], call}, 2);
     return call;
 }
 

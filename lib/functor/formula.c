@@ -105,7 +105,8 @@ static Term *reinterpret(Builder *builder, Term *term, const Type *type)
     if (type->size > MAX_VALUE_BYTES)
         return call_fail(builder->call, RJ_ERROR_LIMIT, builder->argument,
                          "a zip of %u bytes cannot stand for a struct, the limit being %d; spread its members over "
-                         "the parameters or the outputs", type->size, MAX_VALUE_BYTES);
+                         "the parameters or the outputs",
+                         type->size, MAX_VALUE_BYTES);
     const Type *from = term->type;
     if (!check_layout(builder, is_zip(from) ? from : type, is_zip(from) ? type->layout : from->layout)) return NULL;
     return term_new(builder, TERM_CONVERT, type, &term, 1);
@@ -118,7 +119,8 @@ Term *term_convert(Builder *builder, Term *term, const Type *type)
     if (types_equal(from, type)) return term;
     if (is_number(from) && is_number(type)) return term_new(builder, TERM_CONVERT, type, &term, 1);
     if (is_zip(from) && from->count == type->count) return convert_members(builder, term, type);
-    const bool zip_and_struct = (is_zip(from) && type->kind == RJ_BYTES) || (from->kind == RJ_BYTES && is_zip(type));
+    const bool zip_and_struct =
+        (is_zip(from) && type->kind == RJ_BYTES) || (from->kind == RJ_BYTES && is_zip(type));
     if (zip_and_struct && from->size == type->size && from->alignment == type->alignment)
         return reinterpret(builder, term, type);
     if (from->count == 1) return term_convert(builder, term_member(builder, term, 0), type);

@@ -1,5 +1,6 @@
 /* A formula is a functor fitted to its arguments: a short program without branches, whose terms all have types.
- * Every rule of spreading, conversion and order has been applied, so a backend needs only these few kinds of term. */
+ * Every rule of spreading, conversion and order has been applied, so a backend needs only these few kinds of term.
+ */
 #ifndef FUNCTOR_FORMULA_H
 #define FUNCTOR_FORMULA_H
 

@@ -11,11 +11,11 @@ typedef Node Functor;
 
 /* What an algorithm wants of a functor. */
 typedef enum {
-    USE_MAP,    /* Any value. */
-    USE_TEST,   /* A truth: any number, of which 0 is false. */
-    USE_ORDER,  /* Whether the first argument goes before the second. */
-    USE_SAME,   /* Whether the two belong together. */
-    USE_EFFECT, /* Its argument, with void wherever no non-const pointer could have changed it. */
+    USE_MAP,       /* Any value. */
+    USE_TEST,      /* A truth: any number, of which 0 is false. */
+    USE_ORDER,     /* Whether the first argument goes before the second. */
+    USE_SAME,      /* Whether the two belong together. */
+    USE_EFFECT,    /* Its argument, with void wherever no non-const pointer could have changed it. */
     USE_THREE_WAY, /* Within rj_three_way: an integer. */
 } Use;
 
@@ -59,8 +59,8 @@ Functor *functor_by(Call *call, Functor *key, Functor *then);
 typedef Term *Recipe(Builder *builder, const Functor *self, Use use, const Arguments *arguments);
 Functor *functor_recipe(Call *call, Recipe *recipe, const char *argument, Functor *inner);
 
-/* A NODE_SOURCE is an iterator that has been opened: `value` is its Iter, and `words[0]` one of these. As a child of
- * NODE_BIND it is a bound value. As a functor it maps an index, which must be in range, to its element. */
+/* A NODE_SOURCE is an iterator that has been opened: `value` is its Iter, and `words[0]` one of these. As a child
+ * of NODE_BIND it is a bound value. As a functor it maps an index, which must be in range, to its element. */
 enum { SOURCE_VALUE, SOURCE_DENSE_ARRAY, SOURCE_SEQUENCE };
 
 #endif

@@ -36,8 +36,8 @@ static void compare_with_state(ptrdiff_t n, char *const *at, const ptrdiff_t *st
 static rj_loop loop_for(uint64_t arity, uint64_t result, uint64_t kind)
 {
 #define ROW(result, R, kind, T) [result][kind] = {NULL, unary_##result##_##kind, binary_##result##_##kind},
-    static const rj_loop loops[RJ_BYTES][RJ_BYTES][4] = {[RJ_I32][RJ_VOID] = {NULL, NULL, compare, compare_with_state},
-                                                         NUMBER_PAIRS(ROW)};
+    static const rj_loop loops[RJ_BYTES][RJ_BYTES][4] = {
+        [RJ_I32][RJ_VOID] = {NULL, NULL, compare, compare_with_state}, NUMBER_PAIRS(ROW)};
     return arity < 4 && result < RJ_BYTES && kind < RJ_BYTES ? loops[result][kind][arity] : NULL;
 }
 
@@ -61,7 +61,8 @@ const Function *plain_function(Call *call, rj_address address, uint64_t signatur
                                   .state = &definition->address,
                                   .returns = public_type(result)};
     for (size_t k = 0; k < arity; k++)
-        definition->parameters[k] = (rj_parameter){public_type(kind), .pointer = kind == RJ_VOID, .read_only = k < 2};
+        definition->parameters[k] =
+            (rj_parameter){public_type(kind), .pointer = kind == RJ_VOID, .read_only = k < 2};
     return function;
 }
 

@@ -97,7 +97,7 @@ static const Function *ready(Call *call, Entry *entry)
 {
     if (!entry || !entry->function.definition.name) return NULL;
     if (entry->linked || !entry->function.definition.source || link_entry(entry)) return &entry->function;
-    fault_set(&call->fault, RJ_ERROR_MEMORY, "out of host memory; free some and try again");
+    fault_out_of_memory(&call->fault);
     return NULL;
 }
 
@@ -146,8 +146,8 @@ static bool check_definition(const rj_definition *definition, Fault *fault)
         const rj_parameter *parameter = &definition->parameters[k];
         valid &= type_is_valid(parameter->type) && (parameter->pointer || parameter->type.kind != RJ_VOID);
     }
-    return valid || fault_set(fault, RJ_ERROR_TYPE, "definition: a type of %s is not valid; make it with rj_type_of",
-                              definition->name);
+    return valid || fault_set(fault, RJ_ERROR_TYPE,
+                              "definition: a type of %s is not valid; make it with rj_type_of", definition->name);
 }
 
 static Entry *copy_definition(const rj_definition *definition)
@@ -183,7 +183,7 @@ static void remove_entry(const rj_definition *key)
 static bool add_entry(const rj_definition *definition, Fault *fault)
 {
     Entry *entry = copy_definition(definition);
-    if (!entry) return fault_set(fault, RJ_ERROR_MEMORY, "out of host memory; free some and try again");
+    if (!entry) return fault_out_of_memory(fault);
     Entry **bucket = bucket_of(definition->address ? (uintptr_t)definition->address : (uintptr_t)definition);
     pthread_mutex_lock(&lock);
     remove_entry(definition);

@@ -15,20 +15,21 @@ typedef struct {
     Primitive steps[8];
     size_t copied_bytes; /* Between host and device. */
     double compile_seconds;
-    const char *why; /* It ran on the CPU. May point to `detail`. */
-    char detail[MESSAGE_BYTES];
+    const char *why; /* It ran on the CPU. */
 } Report;
 
 struct rj_context {
     rj_backend backend;
     int device;
     int threads; /* 0 leaves it to OpenMP. */
-    bool async;
+    bool async, logs, is_default;
     void *stream;
-    Fault unusable;   /* What every call answers, for a default context that could not be set up as asked. */
-    struct Cpu *cpu;  /* Each backend's own, made when it is first needed. */
+    Fault unusable;  /* What every call answers, for a default context that could not be set up as asked. */
+    struct Cpu *cpu; /* Each backend's own, made when it is first needed. */
     struct Gpu *gpu;
+    void (*rehearse)(void *job); /* If set, it is shown each finished Job, and none is run. */
     Report report;
+    char detour[MESSAGE_BYTES]; /* Why a job left the GPU. */
     char explanation[MESSAGE_BYTES + 256];
     char message[MESSAGE_BYTES];
 };

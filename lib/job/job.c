@@ -83,7 +83,8 @@ static void survey_job(Job *job)
     for (Step *step = job->steps; step; step = step->next) {
         Survey survey = {{note_access, note_functions}, job, step, 0};
         for (; survey.role < ROLE_COUNT; survey.role++)
-            if (step->iters[survey.role]) visit_iter(&survey.visitor, step->iters[survey.role], role_reach(survey.role));
+            if (step->iters[survey.role])
+                visit_iter(&survey.visitor, step->iters[survey.role], role_reach(survey.role));
         visit_formula(&survey.visitor, step->op);
         visit_formula(&survey.visitor, step->test);
     }

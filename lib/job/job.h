@@ -4,13 +4,15 @@
 
 #include "lib/job/context.h"
 
+typedef enum { IN_HOST_MEMORY, IN_DEVICE_MEMORY, IN_MANAGED_MEMORY } Memory;
+
 /* One use of the user's memory by one step. */
 typedef struct Access {
     Iter *array;
     Reach reach;
     Step *step;
-    Role role; /* ROLE_COUNT for what the step's formulas reach. */
-    enum { IN_HOST_MEMORY, IN_DEVICE_MEMORY, IN_MANAGED_MEMORY } memory; /* Found by the dispatcher. */
+    Role role;     /* ROLE_COUNT for what the step's formulas reach. */
+    Memory memory; /* Found by the dispatcher. */
     struct Access *next;
 } Access;
 

@@ -64,8 +64,8 @@ static bool copes(const Access *input, const Access *output)
     if (step->copes != OVERLAP_SAME_POSITION) return step->copes == OVERLAP_ANY;
     /* A large element is read only as it is written, by when another member of a zip may have replaced it. */
     if (is_large(input->array->type) && output->array != step->iters[ROLE_OUT]) return false;
-    return (input->role == ROLE_IN || input->role == ROLE_MASK) && output->role == ROLE_OUT && input->reach.parallel &&
-           output->reach.parallel && in_step(input->array, output->array);
+    return (input->role == ROLE_IN || input->role == ROLE_MASK) && output->role == ROLE_OUT &&
+           input->reach.parallel && output->reach.parallel && in_step(input->array, output->array);
 }
 
 static bool runs_before(const Step *first, const Step *second)
@@ -91,7 +91,8 @@ static void read_first(Job *job, Iter *input)
 
 static void protect_input(Job *job, const Access *input, const Access *output)
 {
-    if (!input->array->array.original || input->array->array.block || runs_before(input->step, output->step)) return;
+    if (!input->array->array.original || input->array->array.block || runs_before(input->step, output->step))
+        return;
     if (!share_bytes(input->array, output->array)) return;
     if (copes(input, output))
         output->step->in_place = true;
@@ -106,7 +107,8 @@ static void separate_outputs(Job *job, const Access *a, const Access *b)
     const bool one_argument = strcmp(name, other) == 0;
     if ((a->reach.pointed && b->reach.pointed) || (one_argument && a->step != b->step)) return;
     if (share_bytes(a->array, b->array))
-        call_fail(&job->call, RJ_ERROR_ARGUMENT, name, "it overlaps %s, and both are written; give each its own memory",
+        call_fail(&job->call, RJ_ERROR_ARGUMENT, name,
+                  "it overlaps %s, and both are written; give each its own memory",
                   one_argument ? "another of its members" : other);
 }
 

@@ -7,12 +7,14 @@ void add_copy(Call *call, Iter *in, Iter *out)
 
 void add_masked_copy(Call *call, Iter *in, Iter *mask, Iter *out)
 {
-    Step step = {PRIMITIVE_COPY, common_length(call, (Iters){{in, mask}}, (Iters){{out}}), .copes = OVERLAP_SAME_POSITION};
+    Step step = {PRIMITIVE_COPY, common_length(call, (Iters){{in, mask}}, (Iters){{out}}),
+                 .copes = OVERLAP_SAME_POSITION};
     if (call_failed(call)) return;
     /* This converts a constant now, and not in a kernel of its own. */
     if (is_array(out) && is_number(out->type) && is_number(in->type)) in = converted(call, in, out->type);
     if (!in) return;
     step.iters[ROLE_IN] = input_of_length(call, in, step.length);
+    step.fills = mask ? 0 : 1U << ROLE_OUT;
     step.iters[ROLE_MASK] = input_of_length(call, mask, step.length);
     step.iters[ROLE_OUT] = output_of_length(call, out, step.length, in->type);
     if (step.length) job_add(call, &step);
@@ -36,7 +38,7 @@ static void start_from(Call *call, Step *step, Iter *init, const Type *type)
 
 void add_reduce(Call *call, Iter *in, Iter *init, const Functor *op, Iter *out)
 {
-    Step step = {PRIMITIVE_REDUCE, length_of(call, in), .copes = OVERLAP_ANY};
+    Step step = {PRIMITIVE_REDUCE, length_of(call, in), .fills = 1U << ROLE_OUT, .copes = OVERLAP_ANY};
     const Type *type = accumulate(call, &step, in, op, out);
     start_from(call, &step, init, type);
     step.iters[ROLE_OUT] = output_of_length(call, out, 1, type);
@@ -68,7 +70,7 @@ static void split_into_runs(Call *call, Step *step, Iter *keys, const Functor *s
 void add_scan(Call *call, Scan scan)
 {
     Step step = {PRIMITIVE_SCAN, common_length(call, (Iters){{scan.keys, scan.in}}, (Iters){{scan.out}}),
-                 .exclusive = scan.exclusive, .copes = OVERLAP_SAME_POSITION};
+                 .exclusive = scan.exclusive, .fills = 1U << ROLE_OUT, .copes = OVERLAP_SAME_POSITION};
     if (call_failed(call)) return;
     if (scan.keys) split_into_runs(call, &step, scan.keys, scan.same, compares_bits(scan.keys, scan.same));
     const Type *type = accumulate(call, &step, scan.in, scan.op, scan.out);
@@ -80,10 +82,12 @@ void add_scan(Call *call, Scan scan)
 void add_compaction(Call *call, Compaction c)
 {
     Step step = {.primitive = PRIMITIVE_COMPACT,
-                 .length = common_length(call, (Iters){{c.keys, c.values}}, (Iters){{c.keys_out, c.out}})};
+                 .length = common_length(call, (Iters){{c.keys, c.values}}, (Iters){{c.keys_out, c.out}}),
+                 .fills = 1U << ROLE_TALLY};
     if (call_failed(call)) return;
     if (c.same) {
-        const bool by_bits = compares_bits(c.keys, c.same) && is_array(c.keys_out) && c.keys_out->type == c.keys->type && !c.rest;
+        const bool by_bits =
+            compares_bits(c.keys, c.same) && is_array(c.keys_out) && c.keys_out->type == c.keys->type && !c.rest;
         split_into_runs(call, &step, c.keys, c.same, by_bits);
         if (by_bits) c.keys_out = as_bits(call, c.keys_out);
     } else {
@@ -93,7 +97,9 @@ void add_compaction(Call *call, Compaction c)
     if (call_failed(call)) return;
     step.iters[ROLE_KEYS_OUT] = output_up_to(call, c.keys_out, step.length, step.iters[ROLE_KEYS]->type);
     step.iters[ROLE_REST] = output_up_to(call, c.rest, step.length, c.keys->type);
-    if (c.values) step.iters[ROLE_OUT] = output_up_to(call, c.out, step.length, accumulate(call, &step, c.values, c.op, c.out));
+    if (c.values)
+        step.iters[ROLE_OUT] =
+            output_up_to(call, c.out, step.length, accumulate(call, &step, c.values, c.op, c.out));
     step.iters[ROLE_TALLY] = output_of_length(call, c.count, 1, number_type(RJ_U64));
     if (step.length)
         job_add(call, &step);
@@ -103,7 +109,8 @@ void add_compaction(Call *call, Compaction c)
 
 void add_find(Call *call, Iter *hits, Iter *out)
 {
-    Step step = {PRIMITIVE_FIND, length_of(call, hits), {[ROLE_IN] = hits}, .copes = OVERLAP_ANY};
+    Step step = {
+        PRIMITIVE_FIND, length_of(call, hits), {[ROLE_IN] = hits}, .fills = 1U << ROLE_OUT, .copes = OVERLAP_ANY};
     step.iters[ROLE_OUT] = output_of_length(call, out, 1, number_type(RJ_U64));
     if (step.length)
         job_add(call, &step);

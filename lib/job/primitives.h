@@ -40,9 +40,9 @@ typedef struct {
     Iter *count; /* Receives the number kept, even if an output proves too short for it. */
 } Compaction;
 
-/* PRIMITIVE_COMPACT: ROLE_KEYS, ROLE_KEYS_OUT and ROLE_REST have one type; `test` has an arity of 1 or 2; ROLE_IN and
- * ROLE_OUT have the accumulator's type; ROLE_TALLY is a uint64_t. An output's length is its room: what does not fit
- * is dropped, and is TROUBLE_SHORT_OUTPUT. */
+/* PRIMITIVE_COMPACT: ROLE_KEYS, ROLE_KEYS_OUT and ROLE_REST have one type; `test` has an arity of 1 or 2; ROLE_IN
+ * and ROLE_OUT have the accumulator's type; ROLE_TALLY is a uint64_t. An output's length is its room: what does not
+ * fit is dropped, and is TROUBLE_SHORT_OUTPUT. */
 void add_compaction(Call *call, Compaction compaction);
 
 /* `out[0]` is the index of the first true among the bools `hits`, or their length.

@@ -9,7 +9,8 @@ const char *primitive_name(Primitive primitive)
 
 Reach role_reach(Role role)
 {
-#define REACH_ROW(role, name, is_read, is_written) [role] = {.reads = is_read, .writes = is_written, .parallel = true},
+#define REACH_ROW(role, name, is_read, is_written) \
+    [role] = {.reads = is_read, .writes = is_written, .parallel = true},
     static const Reach reaches[] = {ROLES(REACH_ROW)};
     return reaches[role];
 }

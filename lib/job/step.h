@@ -39,6 +39,8 @@ typedef struct Step {
     Formula *op;             /* Combines two accumulators. */
     Formula *test;           /* Gives a bool of one element or of two. */
     bool exclusive, has_init;
+    unsigned
+        fills; /* A bit for each role of which it writes every element, so that the old ones need not travel. */
 
     /* Which overlap of its inputs and outputs it copes with. For any other, the job copies the input first. */
     enum {

@@ -1,0 +1,122 @@
+/* A formula as a CUDA function, with one line for each term. */
+#include <stdio.h>
+#include <string.h>
+
+#include "lib/codegen/listing.h"
+#include "lib/codegen/translate.h"
+
+static size_t operand(const Term *term, size_t k)
+{
+    return term->operands[k]->place;
+}
+
+static unsigned function_number(Listing *listing, const Function *function)
+{
+    for (const Seen *seen = listing->seen_functions; seen; seen = seen->next)
+        if (!memcmp(((const Function *)seen->what)->hash, function->hash, sizeof function->hash))
+            return seen->number;
+    const unsigned number = remember(listing, &listing->seen_functions, function);
+    translate_function(&listing->functions, function, number, &listing->call.fault);
+    return number;
+}
+
+static void list_call(Listing *listing, const Term *term)
+{
+    Text *out = &listing->nodes;
+    text_print(out, "{}; function%u(&t%zu", function_number(listing, term->function), term->place);
+    for (size_t k = 0; k < term->count; k++) text_print(out, ", address_of(t%zu)", operand(term, k));
+    text_add(out, ")");
+}
+
+static void list_operation(Listing *listing, const Term *term)
+{
+    const Type *type = term->operands[0]->type;
+    text_print(&listing->nodes, "; { typedef %s T; typedef u%u U; const T a = t%zu, b = t%zu; t%zu = %s; }",
+               cuda_type(listing, type).text, 8 * type->size, operand(term, 0), operand(term, 1), term->place,
+               operation_text(term->operation, type));
+}
+
+/* Member by member, so that the padding stays zero. */
+static void list_members_into(Listing *listing, const Term *term, const Type *type, size_t offset, const char *path)
+{
+    if (!is_zip(type))
+        text_print(&listing->nodes, "; place<%zu>(t%zu, t%zu%s)", offset, term->place, operand(term, 0), path);
+    for (size_t k = 0; k < type->count; k++) {
+        const size_t bytes = strlen(path) + 24;
+        char *longer = call_allocate(&listing->call, bytes);
+        if (!longer) return;
+        snprintf(longer, bytes, "%s.m%zu", path, k);
+        list_members_into(listing, term, type->members[k], offset + type->offsets[k], longer);
+    }
+}
+
+static void list_conversion(Listing *listing, const Term *term)
+{
+    const Type *from = term->operands[0]->type;
+    const char *how = !is_number(from)                                                          ? "same_bits"
+                      : is_float(from) && is_integer(term->type) && term->type->kind != RJ_BOOL ? "saturate"
+                                                                                                : "static_cast";
+    if (is_zip(from)) {
+        text_add(&listing->nodes, "{}");
+        list_members_into(listing, term, from, 0, "");
+    } else {
+        text_print(&listing->nodes, " = %s<%s>(t%zu)", how, cuda_type(listing, term->type).text, operand(term, 0));
+    }
+}
+
+/* What follows the term's name in its declaration. */
+static void list_value(Listing *listing, const Term *term)
+{
+    Text *out = &listing->nodes;
+    switch (term->kind) {
+    case TERM_ARGUMENT: text_print(out, " = a%zu", (size_t)term->index); break;
+    case TERM_LITERAL: text_print(out, " = %zuull", (size_t)term->index); break;
+    case TERM_ELEMENT:
+        text_print(out, term->count ? " = get<Source%zu>(p, t%zu)" : " = get<Source%zu>(p, %zu)", term->place,
+                   term->count ? operand(term, 0) : 0);
+        break;
+    case TERM_POINTER: text_print(out, " = {(char *)p.word[Source%zu::WORD]}", term->place); break;
+    case TERM_MEMBER: text_print(out, " = t%zu.m%zu", operand(term, 0), (size_t)term->index); break;
+    case TERM_ZIP:
+        for (size_t k = 0; k < term->count; k++) text_print(out, k ? ", t%zu" : " = {t%zu", operand(term, k));
+        text_add(out, "}");
+        break;
+    case TERM_CONVERT: list_conversion(listing, term); break;
+    case TERM_OPERATION: list_operation(listing, term); break;
+    case TERM_SELECT:
+        text_print(out, " = t%zu ? t%zu : t%zu", operand(term, 0), operand(term, 1), operand(term, 2));
+        break;
+    case TERM_CALL: list_call(listing, term); break;
+    case TERM_COPY:
+    case TERM_AFTER: text_print(out, " = t%zu", operand(term, 0)); break;
+    }
+}
+
+void list_formula(Visitor *visitor, const Formula *formula)
+{
+    Listing *listing = (Listing *)visitor;
+    Text *out = &listing->nodes;
+    const unsigned number = listing->next_number++;
+    text_print(out, "struct n%u {\nenum { WORD = %zu, ARITY = %zu };\n", number, listing->packing.argument_count,
+               formula->arity);
+    pack_formula(formula, &listing->packing);
+    for (size_t k = formula->count; k--;)
+        if (formula->terms[k]->kind == TERM_ELEMENT || formula->terms[k]->kind == TERM_POINTER)
+            pop_as(listing, "Source", k);
+
+    text_print(out, "static DEVICE %s apply(const Arguments &p", cuda_type(listing, formula->type).text);
+    for (size_t k = 0; k < formula->arity; k++)
+        text_print(out, ", const %s &a%zu", cuda_type(listing, formula->parameters[k]).text, k);
+    text_add(
+        out,
+        ") {\nconst auto by_zero = [&] { return note_trouble(p.header, TROUBLE_DIVISION, p.word[WORD], 0, 0), 0; };\n");
+    for (size_t k = 0; k < formula->count; k++) {
+        const Term *term = formula->terms[k];
+        text_print(out, "%s t%zu", term->kind == TERM_POINTER ? "Large<0, 1>" : cuda_type(listing, term->type).text,
+                   k);
+        list_value(listing, term);
+        text_add(out, ";\n");
+    }
+    text_print(out, "return t%zu;\n} };\n", formula->count - 1);
+    push(listing, number);
+}

@@ -1,0 +1,38 @@
+/* A step as a kernel: its key, its arguments and its CUDA text.
+ *
+ * A kernel file is written against these generated names:
+ *
+ *     Arguments              the kernel's first parameter, `p` by convention
+ *     In, Out, Keys...       one struct for each role that the step has, and a macro HAS_IN, HAS_OUT... of 0 or 1
+ *         ::Item             the element's type
+ *         ::read<WIDE>(p, i, x), ::write<WIDE>(p, i, x)   of an array `Item x[N]`; see also get<> and put<>
+ *         ::CHUNK            the N that makes its arrays' accesses whole vectors
+ *         ::DENSE            it is one dense array, at ::address(p)
+ *         ::prefetch(p, i, n)
+ *     Op, Test               the step's formulas: ::apply(p, a) or ::apply(p, a, b), of ::ARITY arguments
+ *     TROUBLE_INDEX...       for note_trouble
+ *
+ * and the macros of its Variant. */
+#ifndef CODEGEN_GENERATE_H
+#define CODEGEN_GENERATE_H
+
+#include "lib/job/step.h"
+
+typedef struct {
+    const char *name;
+    size_t value;
+} Define;
+
+/* Which kernel file, and its tuning. The list ends at the first define without a name. */
+typedef struct {
+    const char *file;
+    Define defines[12];
+} Variant;
+
+/* Packs the step's structure into the key, and its addresses and values into the arguments. */
+void pack_step(const Step *step, Packing *packing);
+/* Stands for the text that generate_kernel would give, and is much quicker to find. */
+Hash kernel_key(const Step *step, const Variant *variant, size_t *argument_words);
+bool generate_kernel(Text *out, const Step *step, const Variant *variant, Fault *fault);
+
+#endif

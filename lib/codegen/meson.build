@@ -1,0 +1,8 @@
+subdir('c')
+codegen_sources = translate_sources + files(
+  'formula_text.c',
+  'generate.c',
+  'listing.c',
+  'pack.c',
+  'translate.c',
+)

@@ -1,0 +1,13 @@
+core_sources = files(
+  'call.c',
+  'column.c',
+  'fault.c',
+  'hash.c',
+  'log.c',
+  'node.c',
+  'packing.c',
+  'text.c',
+  'tokens.c',
+  'trouble.c',
+  'type.c',
+)

@@ -1,0 +1,32 @@
+/* The CUDA backend. */
+#ifndef CUDA_CUDA_H
+#define CUDA_CUDA_H
+
+#include "lib/job/job.h"
+
+/* Finds which memory each of the job's accesses is in, without starting the driver. */
+bool cuda_locate(Job *job);
+
+/* Whether the context's GPU can be used. This starts the driver. */
+bool cuda_is_usable(const rj_context *context, Fault *fault);
+
+/* Runs a finished and located job. RJ_ERROR_UNAVAILABLE and RJ_ERROR_COMPILE leave the job as it was. */
+bool cuda_run(Job *job);
+/* Runs it by `run` on host copies of its device arrays. */
+bool cuda_lend_to_host(Job *job, bool (*run)(Job *job));
+
+/* Waits for the context's stream. Trouble that it met is kept for cuda_wait. */
+bool cuda_drain(rj_context *context, Fault *fault);
+/* Waits, and reports the first trouble of the work that was queued. */
+bool cuda_wait(rj_context *context, Fault *fault);
+
+void *cuda_allocate(rj_context *context, size_t bytes, Fault *fault);
+/* False if `memory` is not the device's. */
+bool cuda_free(rj_context *context, void *memory);
+/* Frees `context->gpu`. */
+void cuda_release(rj_context *context);
+
+/* The name of the GPU that the context has used, or NULL. */
+const char *cuda_device_name(const rj_context *context);
+
+#endif

@@ -1,0 +1,32 @@
+/* A GPU, as all contexts of the process share it. */
+#ifndef CUDA_DEVICE_H
+#define CUDA_DEVICE_H
+
+#include "lib/cuda/driver.h"
+
+/* What a launcher may tune for. A kernel's text may not depend on the multiprocessors, nor may the order in which
+ * floats are added. */
+typedef struct {
+    int architecture;    /* 90 for sm_90. */
+    size_t shared_bytes; /* The most that a block may have. */
+    size_t multiprocessors;
+} Card;
+
+typedef struct Device {
+    int ordinal;
+    Card card;
+    CUcontext context; /* The primary one, which the CUDA runtime uses too. */
+    char name[96];
+    struct Device *next;
+} Device;
+
+Card card_of(int architecture, size_t multiprocessors);
+
+/* Starts the driver and the device if need be. Devices last as long as the process. */
+const Device *device_open(int ordinal, Fault *fault);
+
+/* The driver's calls go between these two, which leave the thread's current context as they found it. */
+bool device_enter(const Device *device, Fault *fault);
+void device_leave(void);
+
+#endif

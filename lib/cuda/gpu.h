@@ -1,0 +1,43 @@
+/* What a context keeps on its GPU from call to call. All of these need the device to be current. */
+#ifndef CUDA_GPU_H
+#define CUDA_GPU_H
+
+#include "lib/cuda/device.h"
+#include "lib/cuda/kernels/interface.h"
+#include "lib/job/job.h"
+
+/* Device memory that only grows. */
+typedef struct {
+    char *at;
+    size_t bytes;
+} Pool;
+
+/* Pinned host memory that kernels write to directly, which spares a small result its own transfer. */
+typedef struct {
+    _Alignas(BLOCK_ALIGNMENT) char results[4][2 * BLOCK_ALIGNMENT];
+    Trouble trouble;
+} Mailbox;
+
+typedef struct Gpu {
+    const Device *device;
+    Mailbox *mailbox;
+    Word *counters;
+    Pool scratch, tags;
+    unsigned last_tag;
+    bool busy;      /* A call has returned with work still queued. */
+    Trouble queued; /* The first that such work met. */
+} Gpu;
+
+/* Makes `context->gpu` if need be, and the device current. device_leave undoes the latter. */
+Gpu *gpu_enter(rj_context *context, Fault *fault);
+
+bool gpu_reserve(rj_context *context, size_t scratch_bytes, size_t tag_bytes, Fault *fault);
+bool gpu_clear(const rj_context *context, void *at, size_t bytes, Fault *fault);
+/* Queues a copy between any two kinds of memory, unless the job has a fault. */
+void gpu_transfer(Job *job, void *to, const void *from, size_t bytes);
+/* Waits for the stream, and takes the trouble that its kernels reported. */
+bool gpu_synchronize(rj_context *context, Trouble *trouble, Fault *fault);
+/* Waits for earlier calls' work, if there is any, and keeps its trouble apart from that of later calls. */
+bool gpu_drain(rj_context *context, Fault *fault);
+
+#endif

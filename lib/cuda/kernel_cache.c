@@ -1,0 +1,120 @@
+#include "lib/cuda/kernel_cache.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <time.h>
+
+#include "lib/cuda/nvrtc.h"
+
+enum { BUCKETS = 1024 };
+
+typedef struct Entry {
+    Hash key;
+    const Device *device;
+    pthread_mutex_t lock; /* Held while it is made, so that threads which want it together compile it once. */
+    atomic_bool ready;
+    rj_route route;
+    Kernel kernel;
+    struct Entry *next;
+} Entry;
+
+/* Entries are only ever added, at the front, so readers need no lock. */
+static _Atomic(Entry *) buckets[BUCKETS];
+
+static Entry *find(Entry *entry, Hash key, const Device *device)
+{
+    while (entry && !(hashes_equal(entry->key, key) && entry->device == device)) entry = entry->next;
+    return entry;
+}
+
+static Entry *entry_for(Hash key, const Device *device)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    _Atomic(Entry *) *bucket = &buckets[key.low % BUCKETS];
+    Entry *entry = find(*bucket, key, device);
+    if (entry) return entry;
+    pthread_mutex_lock(&lock);
+    entry = find(*bucket, key, device);
+    if (!entry && (entry = calloc(1, sizeof *entry))) {
+        entry->key = key, entry->device = device, entry->next = *bucket;
+        pthread_mutex_init(&entry->lock, NULL);
+        *bucket = entry;
+    }
+    pthread_mutex_unlock(&lock);
+    return entry;
+}
+
+static const void *precompiled(Hash key, int architecture)
+{
+    const Precompiled *row = precompiled_kernels;
+    while (row->cubin && !(hashes_equal(row->key, key) && row->architecture == architecture)) row++;
+    return row->cubin;
+}
+
+static bool load(Entry *entry, const Plan *plan, const void *cubin, Fault *fault)
+{
+    CUmodule module = NULL;
+    CUresult result = driver.load_module(&module, cubin);
+    if (result) return driver_check(result, "loading a kernel", fault);
+    for (size_t k = 0; !result && k < MAX_ENTRIES && plan->entries[k]; k++) {
+        result = driver.get_function(&entry->kernel.entries[k], module, plan->entries[k]);
+        if (!result)
+            result = driver.set_function_attribute(entry->kernel.entries[k],
+                                                   CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                                   (int)entry->device->card.shared_bytes);
+    }
+    if (result) driver.unload_module(module);
+    return driver_check(result, "loading a kernel", fault);
+}
+
+static double seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static bool compile(Entry *entry, const Launch *launch, Fault *fault)
+{
+    Text text = {0}, cubin = {0};
+    const double start = seconds();
+    const bool made = generate_kernel(&text, launch->step, &launch->plan.variant, fault) &&
+                      nvrtc_compile(&cubin, text.bytes, launch->card->architecture, fault) &&
+                      load(entry, &launch->plan, cubin.bytes, fault);
+    launch->job->context->report.compile_seconds += seconds() - start;
+    text_free(&text), text_free(&cubin);
+    return made;
+}
+
+/* The route by which this call has it, or RJ_ROUTE_NONE. */
+static rj_route make(Entry *entry, const Launch *launch, Fault *fault)
+{
+    if (entry->ready) return entry->route;
+    const void *cubin = precompiled(entry->key, launch->card->architecture);
+    if (!(cubin ? load(entry, &launch->plan, cubin, fault) : compile(entry, launch, fault))) return RJ_ROUTE_NONE;
+    entry->route = cubin ? RJ_ROUTE_PRECOMPILED : RJ_ROUTE_CACHED;
+    entry->ready = true;
+    return cubin ? RJ_ROUTE_PRECOMPILED : RJ_ROUTE_COMPILED;
+}
+
+const Kernel *kernel_for(const Launch *launch, const Device *device)
+{
+    Fault *fault = &launch->job->call.fault;
+    size_t words = 0;
+    const Hash key = kernel_key(launch->step, &launch->plan.variant, &words);
+    if (words > MAX_ARGUMENT_WORDS)
+        return fault_set(fault, RJ_ERROR_LIMIT, "the arguments are more than one kernel can take; split the call"),
+               NULL;
+    Entry *entry = entry_for(key, device);
+    if (!entry) return fault_out_of_memory(fault), NULL;
+    rj_route route = entry->ready ? entry->route : RJ_ROUTE_NONE;
+    if (!route) {
+        pthread_mutex_lock(&entry->lock);
+        route = make(entry, launch, fault);
+        pthread_mutex_unlock(&entry->lock);
+    }
+    Report *report = &launch->job->context->report;
+    if (route > report->route) report->route = route;
+    return route ? &entry->kernel : NULL;
+}

@@ -1,0 +1,75 @@
+/* Folds and scans across a warp and a block of THREADS.
+ * Only the first `count` threads hold a value. `combine` sees only neighbouring ranges of these, in order. */
+#pragma once
+
+constexpr u32 WARPS = THREADS / 32;
+
+/* Of the block's first `count` threads, how many are in this warp. */
+DEVICE u32 lanes_among(u32 count) { return smaller(count - smaller(count, warp_index() * 32), 32u); }
+
+/* The total is in lane 0. */
+template <class T, class Combine> DEVICE T fold_warp(T value, u32 count, Combine combine)
+{
+    EACH(level, 5) {
+        const T later = shuffle_down(value, 1 << level);
+        if (lane_index() + (1 << level) < count) value = combine(value, later);
+    }
+    return value;
+}
+
+/* Inclusive. */
+template <class T, class Combine> DEVICE T scan_warp(T value, u32 count, Combine combine)
+{
+    EACH(level, 5) {
+        const T earlier = shuffle_up(value, 1 << level);
+        if (lane_index() >= 1 << level && lane_index() < count) value = combine(earlier, value);
+    }
+    return value;
+}
+
+/* Folds what lane 0 holds in each of the first `warps`. The total is in thread 0. */
+template <class T, class Combine> DEVICE T fold_warps(T value, u32 warps, T *shared, Combine combine)
+{
+    if (lane_index() == 0) shared[warp_index()] = value;
+    sync_block();
+    if (thread_index() == 0) ROLLED
+    for (u32 warp = 1; warp < warps; warp++) value = combine(value, shared[warp]);
+    return value;
+}
+
+template <class T> struct BlockScan {
+    T before; /* The earlier threads' total. Thread 0 has none, nor has a thread without a value. */
+    T total;
+};
+
+/* `shared` has room for WARPS values. */
+template <class T, class Combine> DEVICE BlockScan<T> scan_block(T value, u32 count, T *shared, Combine combine)
+{
+    const u32 lanes = lanes_among(count);
+    const T so_far = scan_warp(value, lanes, combine);
+    if (lane_index() + 1 == lanes) shared[warp_index()] = so_far;
+    BlockScan<T> scan;
+    scan.before = shuffle_up(so_far, 1);
+    sync_block();
+    scan.total = shared[0];
+    ROLLED
+    for (u32 warp = 1; warp * 32 < count; warp++) {
+        if (warp == warp_index() && lane_index() < lanes)
+            scan.before = lane_index() ? combine(scan.total, scan.before) : scan.total;
+        scan.total = combine(scan.total, shared[warp]);
+    }
+    return scan;
+}
+
+/* True in the one block of the grid that calls this last, which then sees all that thread 0 of each block wrote. */
+DEVICE bool is_last_block(const Header &header)
+{
+    if (block_count() == 1) return true;
+    bool last = false;
+    if (thread_index() == 0) {
+        fence();
+        last = atomic_add(header.counters + COUNTER_TICKETS, 1ull) == block_count() - 1;
+        if (last) header.counters[COUNTER_TICKETS] = 0, fence();
+    }
+    return sync_block_any(last);
+}

@@ -1,0 +1,58 @@
+/* What launchers hand to kernels. Both the C compiler and NVRTC read this file. */
+#ifndef KERNELS_INTERFACE_H
+#define KERNELS_INTERFACE_H
+
+typedef unsigned long long Word;
+
+/* Words of device memory that belong to a context. Apart from the first, a kernel finds each 0 and leaves it 0. */
+enum {
+    COUNTER_TROUBLE, /* Set by the thread that reports trouble, and cleared by the host. */
+    COUNTER_TICKETS, /* Blocks that have finished. */
+    COUNTER_FOUND,   /* The complement of the lowest index found. */
+    COUNTERS,
+};
+
+/* The start of every kernel's Arguments. */
+typedef struct {
+    Word *report; /* A Trouble, in host memory. */
+    Word *counters;
+    Word wide; /* A bit for each role whose dense arrays are aligned for vectors. */
+} Header;
+
+/* How a single-pass kernel cuts up its input, and where its tiles leave their totals for each other. */
+typedef struct {
+    Word length;
+    Word *tags;
+    unsigned tag;   /* This launch's number, which marks the words that it has written. */
+    unsigned items; /* For each thread. */
+    unsigned ahead; /* How many tiles ahead to prefetch, or 0. */
+} Tiling;
+
+typedef struct {
+    Word length;
+} Length;
+
+typedef struct {
+    Word length;
+    Word span;      /* Items for each warp. */
+    void *partials; /* One for each block. */
+    unsigned has_init;
+} ReduceParameters;
+
+typedef struct {
+    Tiling tiling;
+    unsigned has_init, exclusive;
+} ScanParameters;
+
+/* An output that may prove too short. */
+typedef struct {
+    Word length;
+    Word argument;
+} Room;
+
+typedef struct {
+    Tiling tiling;
+    Room keys_out, rest, out;
+} CompactParameters;
+
+#endif

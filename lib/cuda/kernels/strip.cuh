@@ -1,0 +1,114 @@
+/* A tile in shared memory. Each warp has a strip of it, which it moves in and out with coalesced accesses. In
+ * between, each thread works through `items` neighbouring elements by itself, so that a whole tile costs one scan
+ * across the block. A thread's share is an odd number of vectors, which keeps the warp's lanes in different banks.
+ */
+#pragma once
+
+#include "block.cuh"
+
+struct Strip {
+    u64 first;   /* In the input. */
+    u32 offset;  /* In the tile. */
+    u32 count;   /* Of the warp's elements. */
+    u32 own;     /* This thread's first, within the strip. */
+    u32 owned;   /* How many it has. */
+    u32 threads; /* In the block that have any. */
+};
+
+DEVICE Strip strip_of(const Tiling &tiling)
+{
+    const u64 first = (u64)block_index() * THREADS * tiling.items;
+    const u32 count = smaller<u64>(tiling.length - first, THREADS * tiling.items);
+    Strip strip;
+    strip.offset = warp_index() * 32 * tiling.items;
+    strip.first = first + strip.offset;
+    strip.count = smaller(count - smaller(count, strip.offset), 32 * tiling.items);
+    strip.own = lane_index() * tiling.items;
+    strip.owned = smaller(strip.count - smaller(strip.count, strip.own), tiling.items);
+    strip.threads = count == THREADS * tiling.items ? THREADS : divide_up(count, tiling.items);
+    return strip;
+}
+
+/* Has L2 fetch the strip of a later tile, so that tiles spend little of their time in shared memory on waiting. */
+template <class It> DEVICE void prefetch_ahead(const Arguments &p, const Tiling &tiling, const Strip &strip)
+{
+    const u64 first = strip.first + (u64)tiling.ahead * THREADS * tiling.items;
+    if (tiling.ahead && lane_index() == 0 && first + 32 * tiling.items <= tiling.length)
+        It::prefetch(p, first, 32 * tiling.items);
+}
+
+/* Elements that make one access to shared memory. */
+template <class T> constexpr u32 GROUP_OF = sizeof(Vector) % sizeof(T) ? 1 : sizeof(Vector) / sizeof(T);
+
+/* Each lane has several loads in flight. Past the end it reads the last chunk again, which needs no branch. */
+template <class It, bool WIDE, u32 N>
+DEVICE void stage_chunks(const Arguments &p, u64 first, u32 begin, u32 end, typename It::Item *strip)
+{
+    typedef typename It::Item Item;
+    constexpr u32 BATCH = larger<u32>(1, smaller<u32>(8, 128 / (N * sizeof(Item))));
+    ROLLED
+    for (u32 at = begin + lane_index() * N; at < end; at += BATCH * 32 * N) {
+        Item x[BATCH][N];
+        EACH(b, BATCH) It::template read<WIDE>(p, first + smaller(at + b * 32 * N, end - N), x[b]);
+        EACH(b, BATCH)
+            if (at + b * 32 * N < end) store_dense<true>((char *)(strip + at + b * 32 * N), x[b]);
+    }
+}
+
+/* Starts to bring a strip into shared memory. await_strip finishes that. */
+template <class It> DEVICE void stage(const Arguments &p, const Strip &strip, typename It::Item *items)
+{
+    typedef typename It::Item Item;
+    constexpr u32 N = It::DENSE ? sizeof(Vector) / unit_in(sizeof(Item)) : smaller(It::CHUNK, GROUP_OF<Item>);
+    const u32 whole = is_wide<It>(p) ? strip.count / N * N : 0;
+    if constexpr (It::DENSE) {
+        const Vector *from = (const Vector *)(It::address(p) + strip.first);
+        for (u32 at = lane_index(); at < whole * (u32)sizeof(Item) / (u32)sizeof(Vector); at += 32)
+            copy_async((Vector *)items + at, from + at);
+    } else {
+        stage_chunks<It, true, N>(p, strip.first, 0, whole, items);
+    }
+    stage_chunks<It, false, 1>(p, strip.first, whole, strip.count, items);
+}
+
+DEVICE void await_strip()
+{
+    await_copies();
+    sync_warp();
+}
+
+template <class It, bool WIDE, u32 N>
+DEVICE void deliver_chunks(const Arguments &p, u64 first, u32 begin, u32 end, const typename It::Item *strip)
+{
+    for (u32 at = begin + lane_index() * N; at < end; at += 32 * N) {
+        typename It::Item x[N];
+        load_dense<true>((const char *)(strip + at), x);
+        It::template write<WIDE>(p, first + at, x);
+    }
+}
+
+/* Writes a strip out. */
+template <class It> DEVICE void deliver(const Arguments &p, const Strip &strip, const typename It::Item *items)
+{
+    constexpr u32 N = smaller(It::CHUNK, GROUP_OF<typename It::Item>);
+    const u32 whole = is_wide<It>(p) ? strip.count / N * N : 0;
+    sync_warp();
+    deliver_chunks<It, true, N>(p, strip.first, 0, whole, items);
+    deliver_chunks<It, false, 1>(p, strip.first, whole, strip.count, items);
+}
+
+/* Calls `visit(k, flag, item)` for each of a thread's elements in order, with bit k of `flags`. If CHANGES, what it
+ * leaves in `item` is kept. */
+template <bool CHANGES, class T, class Visit> DEVICE void each_item(T *own, u32 count, u64 flags, Visit visit)
+{
+    constexpr u32 GROUP = GROUP_OF<T>;
+    u32 k = 0;
+    for (; k + GROUP <= count; k += GROUP, flags >>= GROUP) {
+        T x[GROUP];
+        load_dense<true>((const char *)(own + k), x);
+        EACH(j, GROUP) visit(k + j, bool(flags >> j & 1), x[j]);
+        if (CHANGES) store_dense<true>((char *)(own + k), x);
+    }
+    if (GROUP > 1) ROLLED
+    for (; k < count; k++, flags >>= 1) visit(k, bool(flags & 1), own[k]);
+}

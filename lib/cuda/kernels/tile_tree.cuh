@@ -1,0 +1,89 @@
+/* How a tile learns the total of all tiles before it, within one launch.
+ *
+ * Tiles post their totals as the leaves of a 32-ary tree, and the last of 32 siblings posts their parent. A tile's
+ * prefix is made of its earlier siblings at each level. So the order of operations depends on the tile's number
+ * alone, floats repeat bit for bit, and no chain runs from tile to tile.
+ *
+ * Each 32 bits of a total travel in a word of their own with the launch's tag. That needs no fence and no clearing.
+ * A tile waits only for earlier ones, which assumes, as every single-pass scan does, that blocks start in order. */
+#pragma once
+
+#include "block.cuh"
+
+constexpr u32 MAX_LEVELS = 7;
+
+template <class T> constexpr u32 WORDS_OF = divide_up<u32>(sizeof(T), 4);
+
+/* The levels lie one after another, from the leaves up. */
+template <class T> DEVICE u64 *tree_node(const Tiling &tiling, u32 level, u32 node)
+{
+    u64 index = node;
+    ROLLED
+    for (u32 below = 0; below < level; below++) index += block_count() >> 5 * below;
+    return tiling.tags + index * WORDS_OF<T>;
+}
+
+/* Posts this tile's node of a level. */
+template <class T> DEVICE void post_node(const Tiling &tiling, u32 level, const T &total)
+{
+    u32 words[WORDS_OF<T>] = {};
+    memcpy(words, &total, sizeof total);
+    u64 *node = tree_node<T>(tiling, level, block_index() >> 5 * level);
+    EACH(k, WORDS_OF<T>) post(node + k, (u64)tiling.tag << 32 | words[k]);
+}
+
+template <class T> DEVICE T await_node(const Tiling &tiling, const u64 *node)
+{
+    u32 words[WORDS_OF<T>];
+    for (;; nap()) {
+        bool ready = true;
+        EACH(k, WORDS_OF<T>) {
+            const u64 word = peek(node + k);
+            words[k] = (u32)word, ready &= word >> 32 == tiling.tag;
+        }
+        if (ready) break;
+    }
+    T total;
+    memcpy(&total, words, sizeof total);
+    return total;
+}
+
+DEVICE u32 earlier_siblings(u32 level) { return block_index() >> 5 * level & 31; }
+
+/* The block calls this as soon as it knows its total, and await_prefix as late as it can. */
+template <class T> DEVICE void post_total(const Tiling &tiling, const T &total)
+{
+    if (thread_index() == 0 && block_index() + 1 < block_count()) post_node(tiling, 0, total);
+}
+
+/* The total of the earlier tiles. Tile 0 has none. `shared` has room for MAX_LEVELS values. */
+template <class T, class Combine>
+DEVICE T await_prefix(const Tiling &tiling, const T &total, T *shared, Combine combine)
+{
+    T prefix = total;
+    if (block_index() == 0) return prefix;
+
+    /* A warp gathers each level. The first parent is posted at once, since the next 32 tiles are waiting for it. */
+    const u32 levels = highest_one(block_index()) / 5 + 1;
+    ROLLED
+    for (u32 level = warp_index(); level < levels; level += WARPS) {
+        const u32 count = earlier_siblings(level), first = (block_index() >> 5 * level) - count;
+        T sibling = total;
+        if (lane_index() < count)
+            sibling = await_node<T>(tiling, tree_node<T>(tiling, level, first + lane_index()));
+        sibling = fold_warp(sibling, count, combine);
+        if (lane_index() == 0) shared[level] = sibling;
+        if (thread_index() == 0 && level == 0 && count == 31) post_node(tiling, 1, combine(sibling, total));
+    }
+    sync_block();
+
+    bool any = false, closes = true;
+    ROLLED
+    for (u32 level = 0; level < levels; level++) {
+        const u32 count = earlier_siblings(level);
+        if (count) prefix = any ? combine(shared[level], prefix) : shared[level];
+        any |= count > 0, closes &= count == 31;
+        if (closes && level && thread_index() == 0) post_node(tiling, level + 1, combine(prefix, total));
+    }
+    return prefix;
+}

@@ -1,0 +1,79 @@
+#include "lib/cuda/launch.h"
+
+#include <limits.h>
+
+#include "lib/cuda/gpu.h"
+#include "lib/cuda/kernel_cache.h"
+
+enum { VECTOR_BYTES = 16 };
+
+Plan plan_step(const Step *step, const Card *card)
+{
+#define PLANNER_ROW(primitive, name) [primitive] = plan_##name,
+    static Plan (*const planners[])(const Step *, const Card *) = {PRIMITIVES(PLANNER_ROW)};
+    return planners[step->primitive](step, card);
+}
+
+typedef struct {
+    Visitor visitor;
+    uintptr_t addresses;
+} Alignment;
+
+static void note_address(Visitor *visitor, Iter *it, Reach reach)
+{
+    if (reach.parallel && is_dense_array(it)) ((Alignment *)visitor)->addresses |= (uintptr_t)array_address(it);
+}
+
+static Word wide_roles(const Step *step)
+{
+    Word wide = 0;
+    for (Role role = 0; role < ROLE_COUNT; role++) {
+        Alignment alignment = {{.iter = note_address}, 0};
+        if (step->iters[role]) visit_iter(&alignment.visitor, step->iters[role], role_reach(role));
+        wide |= (Word)(alignment.addresses % VECTOR_BYTES == 0) << role;
+    }
+    return wide;
+}
+
+void launch_kernel(Launch *launch, size_t entry, Grid grid, const void *parameters)
+{
+    Fault *fault = &launch->job->call.fault;
+    const rj_context *context = launch->job->context;
+    if (grid.blocks > INT_MAX)
+        fault_set(fault, RJ_ERROR_LIMIT, "%zu elements are more than one launch can take; work in pieces",
+                  launch->step->length);
+    if (fault->status) return;
+    struct {
+        Header header;
+        Packing packing; /* Its arguments come first. */
+    } arguments;
+    arguments.header =
+        (Header){(Word *)&context->gpu->mailbox->trouble, context->gpu->counters, wide_roles(launch->step)};
+    pack_step(launch->step, &arguments.packing);
+    void *both[] = {&arguments, (void *)parameters};
+    driver_check(driver.launch(launch->kernel->entries[entry], (unsigned)grid.blocks, 1, 1, (unsigned)grid.threads,
+                               1, 1, (unsigned)grid.shared_bytes, context->stream, both, NULL),
+                 "launching a kernel", fault);
+}
+
+void launch_transfer(Launch *launch, void *to, const void *from, size_t bytes)
+{
+    gpu_transfer(launch->job, to, from, bytes);
+}
+
+void launch_clear(Launch *launch, void *at, size_t bytes)
+{
+    if (!call_failed(&launch->job->call)) gpu_clear(launch->job->context, at, bytes, &launch->job->call.fault);
+}
+
+Word *launch_tags(Launch *launch, unsigned *tag)
+{
+    Gpu *gpu = launch->job->context->gpu;
+    /* Before the numbers come round again, the words that hold old ones are cleared. */
+    if (gpu->last_tag == UINT_MAX) {
+        if (gpu->tags.bytes) launch_clear(launch, gpu->tags.at, gpu->tags.bytes);
+        if (!call_failed(&launch->job->call)) gpu->last_tag = 0;
+    }
+    *tag = call_failed(&launch->job->call) ? 0 : ++gpu->last_tag;
+    return (Word *)(void *)gpu->tags.at;
+}

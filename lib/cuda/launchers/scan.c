@@ -1,0 +1,30 @@
+#include "lib/cuda/launchers/tiles.h"
+
+enum { BLOCKS = 6 };
+
+static Tiles shape(const Step *step, const Card *card)
+{
+    const Type *type = step->iters[ROLE_IN]->type;
+    Iter *keys = step->iters[ROLE_KEYS];
+    return tiles_for(step->length, card,
+                     (TileNeeds){type, type->size, streamed_bytes(step->iters[ROLE_IN]) + streamed_bytes(keys),
+                                 type->size + (keys ? type->alignment : 0), .flagged = keys, .blocks = BLOCKS});
+}
+
+static void run(Launch *launch)
+{
+    const Step *step = launch->step;
+    const Tiles tiles = shape(step, launch->card);
+    launch_kernel(launch, 0, tiles.grid,
+                  &(ScanParameters){tiling_of(launch, &tiles), step->has_init, step->exclusive});
+}
+
+Plan plan_scan(const Step *step, const Card *card)
+{
+    const Tiles tiles = shape(step, card);
+    return (Plan){
+        {"scan.cuh", {{"THREADS", tiles.grid.threads}, {"BLOCKS", 1}, {"FIXED_BYTES", tiles.fixed_bytes}}},
+        {"scan"},
+        .tag_words = tiles.tag_words,
+        .run = run};
+}

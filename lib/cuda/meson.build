@@ -1,0 +1,43 @@
+kernel_files = files(
+  'kernels/basics.cuh',
+  'kernels/block.cuh',
+  'kernels/c_numbers.cuh',
+  'kernels/c_prelude.cuh',
+  'kernels/c_strings.cuh',
+  'kernels/compact.cuh',
+  'kernels/copy.cuh',
+  'kernels/find.cuh',
+  'kernels/flags.cuh',
+  'kernels/interface.h',
+  'kernels/intrinsics.cuh',
+  'kernels/reduce.cuh',
+  'kernels/runs.cuh',
+  'kernels/scan.cuh',
+  'kernels/strip.cuh',
+  'kernels/tile_tree.cuh',
+)
+
+cuda_sources = files(
+  'device.c',
+  'driver.c',
+  'gpu.c',
+  'kernel_cache.c',
+  'launch.c',
+  'launchers/compact.c',
+  'launchers/copy.c',
+  'launchers/find.c',
+  'launchers/reduce.c',
+  'launchers/scan.c',
+  'launchers/sort.c',
+  'launchers/tiles.c',
+  'mirrors.c',
+  'nvrtc.c',
+  'pointers.c',
+  'run.c',
+)
+cuda_sources += custom_target(
+  input: kernel_files,
+  output: 'kernel_files.c',
+  command: [find_program('embed.sh'), '@INPUT@'],
+  capture: true,
+)

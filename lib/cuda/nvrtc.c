@@ -1,0 +1,195 @@
+#include "lib/cuda/nvrtc.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/codegen/translate.h"
+#include "lib/core/basics.h"
+#include "lib/cuda/driver.h"
+
+typedef struct Program *Program;
+
+enum { NVRTC_ERROR_OUT_OF_MEMORY = 1, NVRTC_ERROR_INVALID_OPTION = 5, NVRTC_ERROR_COMPILATION = 6 };
+/* NVRTC recurses deeply, and the caller's stack may be small. */
+enum { COMPILER_STACK_BYTES = 64 << 20 };
+
+// clang-format off
+#define NVRTC_FUNCTIONS(X) \
+    X(int, version, nvrtcVersion, (int *major, int *minor)) \
+    X(const char *, error_string, nvrtcGetErrorString, (int result)) \
+    X(int, create, nvrtcCreateProgram, (Program *program, const char *text, const char *name, int header_count, \
+                                        const char *const *header_texts, const char *const *header_names)) \
+    X(int, compile, nvrtcCompileProgram, (Program program, int option_count, const char *const *options)) \
+    X(int, log_size, nvrtcGetProgramLogSize, (Program program, size_t *bytes)) \
+    X(int, log, nvrtcGetProgramLog, (Program program, char *log)) \
+    X(int, cubin_size, nvrtcGetCUBINSize, (Program program, size_t *bytes)) \
+    X(int, cubin, nvrtcGetCUBIN, (Program program, char *cubin)) \
+    X(int, destroy, nvrtcDestroyProgram, (Program *program))
+// clang-format on
+
+static struct {
+#define NVRTC_MEMBER(Result, member, symbol, parameters) Result(*member) parameters;
+    NVRTC_FUNCTIONS(NVRTC_MEMBER)
+    int number; /* 0 until it is loaded. */
+} nvrtc;
+
+/* ---- Loading ---- */
+
+/* NVRTC asks for this library by name, which fails from a folder off the loader's path unless it is already in. */
+static void load_builtins(const char *path, int major, int minor)
+{
+    const char *slash = strrchr(path, '/');
+    char builtins[PATH_MAX];
+    if (!slash) return;
+    snprintf(builtins, sizeof builtins, "%.*s/libnvrtc-builtins.so.%d.%d", (int)(slash - path), path, major, minor);
+    dlopen(builtins, RTLD_LAZY);
+}
+
+/* A cubin needs a driver of its compiler's major version, or a later one. */
+static bool suits_driver(int major)
+{
+    int version = 0;
+    return !driver_is_loaded() || driver.version(&version) || major <= version / 1000;
+}
+
+static bool load_from(const char *path)
+{
+    void *library = dlopen(path, RTLD_LAZY);
+    if (!library) return false;
+    bool all = true;
+#define FIND_SYMBOL(Result, member, symbol, parameters) \
+    all &= (*(void **)&nvrtc.member = dlsym(library, #symbol)) != NULL;
+    NVRTC_FUNCTIONS(FIND_SYMBOL)
+    int major = 0, minor = 0;
+    if (!all || nvrtc.version(&major, &minor) || !suits_driver(major)) return dlclose(library), false;
+    load_builtins(path, major, minor);
+    nvrtc.number = 10 * major + minor;
+    return true;
+}
+
+static void load(void)
+{
+    static const char *const places[] = {"libnvrtc.so.13", "libnvrtc.so.12", "/usr/local/cuda/lib64/libnvrtc.so.13",
+                                         "/usr/local/cuda/lib64/libnvrtc.so.12"};
+    const char *chosen = secure_getenv("RAMJET_NVRTC");
+    if (chosen && *chosen)
+        load_from(chosen);
+    else
+        for (size_t k = 0; k < COUNT_OF(places) && !load_from(places[k]); k++) continue;
+}
+
+int nvrtc_version(Fault *fault)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load);
+    if (!nvrtc.number)
+        fault_set(
+            fault, RJ_ERROR_UNAVAILABLE,
+            "this job has no precompiled kernel, and no NVRTC that suits the driver was found; install the CUDA "
+            "Toolkit's libnvrtc.so.12 or .13, or set RAMJET_NVRTC to its path");
+    return nvrtc.number;
+}
+
+/* ---- Compiling ---- */
+
+typedef struct {
+    Text *cubin;
+    const char *text;
+    int architecture;
+    Fault *fault;
+} Compilation;
+
+/* Reads the log or the cubin. */
+static int fetch(Text *to, Program program, int (*size_of)(Program, size_t *), int (*get)(Program, char *))
+{
+    size_t size = 0;
+    int result = size_of(program, &size);
+    char *bytes = result ? NULL : malloc(size + 1);
+    if (!bytes) return result ? result : NVRTC_ERROR_OUT_OF_MEMORY;
+    result = get(program, bytes);
+    if (!result) text_append(to, bytes, size);
+    free(bytes);
+    return to->failed ? NVRTC_ERROR_OUT_OF_MEMORY : result;
+}
+
+static void explain(const Compilation *c, Program program, int result)
+{
+    Text log = {0};
+    if (result == NVRTC_ERROR_OUT_OF_MEMORY)
+        fault_out_of_memory(c->fault);
+    else if (result == NVRTC_ERROR_INVALID_OPTION)
+        fault_set(c->fault, RJ_ERROR_UNAVAILABLE,
+                  "NVRTC %d.%d cannot compile for sm_%d; install a newer CUDA Toolkit", nvrtc.number / 10,
+                  nvrtc.number % 10, c->architecture);
+    else if (result == NVRTC_ERROR_COMPILATION && !fetch(&log, program, nvrtc.log_size, nvrtc.log))
+        explain_compile_log(text_string(&log), c->fault);
+    else
+        fault_set(c->fault, RJ_ERROR_COMPILE, "NVRTC failed with %s; check its installation",
+                  nvrtc.error_string(result));
+    text_free(&log);
+}
+
+static void *compile(void *compilation)
+{
+    const Compilation *c = compilation;
+    char architecture[48];
+    snprintf(architecture, sizeof architecture, "--gpu-architecture=sm_%d", c->architecture);
+    /* From 12.9 on NVRTC keeps a cache of its own, and starts the driver for it, unless the last option stops it.
+     */
+    const char *const options[] = {architecture,
+                                   "-std=c++17",
+                                   "--fmad=false",
+                                   "--device-as-default-execution-space",
+                                   "--device-int128",
+                                   "--disable-warnings",
+                                   "--modify-stack-limit=false",
+                                   "--no-cache"};
+    Program program = NULL;
+    int result =
+        nvrtc.create(&program, c->text, "generated", kernel_file_count, kernel_file_texts, kernel_file_names);
+    if (!result) result = nvrtc.compile(program, (int)COUNT_OF(options) - (nvrtc.number < 129), options);
+    if (!result) result = fetch(c->cubin, program, nvrtc.cubin_size, nvrtc.cubin);
+    if (result) explain(c, program, result);
+    if (program) nvrtc.destroy(&program);
+    return NULL;
+}
+
+/* NVRTC replaces the handlers of these signals. The last compilation to end puts back what the first one found. */
+static void guard_signals(int change)
+{
+    static const int signals[] = {SIGINT, SIGTERM};
+    static struct sigaction saved[COUNT_OF(signals)];
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static int compiling;
+    pthread_mutex_lock(&lock);
+    for (size_t k = 0; k < COUNT_OF(signals); k++) {
+        if (compiling == 0) sigaction(signals[k], NULL, &saved[k]);
+        if (compiling + change == 0) sigaction(signals[k], &saved[k], NULL);
+    }
+    compiling += change;
+    pthread_mutex_unlock(&lock);
+}
+
+bool nvrtc_compile(Text *cubin, const char *text, int architecture, Fault *fault)
+{
+    if (!nvrtc_version(fault)) return false;
+    Compilation compilation = {cubin, text, architecture, fault};
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, COMPILER_STACK_BYTES);
+    guard_signals(+1);
+    if (pthread_create(&thread, &attributes, compile, &compilation))
+        fault_set(fault, RJ_ERROR_MEMORY,
+                  "no thread could be started for the compiler; free some memory, or end some threads");
+    else
+        pthread_join(thread, NULL);
+    guard_signals(-1);
+    pthread_attr_destroy(&attributes);
+    return !fault->status;
+}

@@ -1,0 +1,69 @@
+/* The precompiled table, as the calls that it serves. docs/dispatch.md lists them for users.
+ * One kernel covers more than its call: inclusive and exclusive scans, any constant for `init`, keys of either
+ * sign, and the typed built-ins as well as the plain ones. */
+#include "lib/cuda/table/jobs.h"
+
+#include "lib/core/type.h"
+
+/* Each array has an address of its own, so that none overlap. */
+static rj_iter unreal(rj_kind kind, size_t length)
+{
+    static uintptr_t address;
+    const Type *type = number_type(kind);
+    address += (uintptr_t)1 << 36;
+    return rj_array_of((rj_type){kind, (uint16_t)type->alignment, (uint32_t)type->size}, (const void *)address,
+                       length, type->size, false);
+}
+
+static rj_iter some(rj_kind kind)
+{
+    return unreal(kind, 1000);
+}
+
+static rj_iter constant_of(rj_kind kind)
+{
+    return rj_converted(rj_constant(1), kind);
+}
+
+static bool totals(rj_context *rj, rj_iter in, rj_kind kind, rj_functor op)
+{
+    return !rj_reduce(rj, in, rj_constant(0), op, unreal(kind, 1)) && !rj_inclusive_scan(rj, in, some(kind), op);
+}
+
+static bool totals_by_key(rj_context *rj, rj_iter in, rj_kind kind, rj_functor op)
+{
+    static const rj_kind keys[] = {RJ_U32, RJ_U64};
+    bool fine = true;
+    for (size_t k = 0; k < COUNT_OF(keys); k++)
+        fine = fine && !rj_inclusive_scan_by_key(rj, some(keys[k]), in, some(kind), rj_equal_to, op) &&
+               !rj_reduce_by_key(rj, some(keys[k]), in, some(keys[k]), some(kind), rj_equal_to, op, NULL);
+    return fine;
+}
+
+static bool on_arrays(rj_context *rj, rj_kind kind)
+{
+    static const rj_operator operators[] = {RJ_PLUS, RJ_MIN, RJ_MAX};
+    bool fine = !rj_find_if(rj, some(kind), rj_nonzero, NULL);
+    for (size_t k = 0; k < COUNT_OF(operators); k++)
+        fine = fine && totals(rj, some(kind), kind, rj_builtin(operators[k])) &&
+               totals_by_key(rj, some(kind), kind, rj_builtin(operators[k]));
+    return fine;
+}
+
+static bool on_computed_inputs(rj_context *rj, rj_kind kind)
+{
+    const rj_iter ones = rj_sliced(constant_of(kind), 0, 1000);
+    const rj_iter counter = rj_sliced(rj_counting_by(constant_of(kind), rj_constant(1)), 0, 1000);
+    return !rj_fill(rj, some(kind), ones) && !rj_copy(rj, counter, some(kind)) && totals(rj, ones, kind, rj_plus) &&
+           totals(rj, counter, kind, rj_plus) && totals_by_key(rj, ones, kind, rj_plus);
+}
+
+bool call_common_jobs(rj_context *rj)
+{
+    bool fine = !rj_copy(rj, rj_indices(1000), some(RJ_U64));
+    for (rj_kind kind = RJ_BOOL; kind <= RJ_U8; kind++)
+        fine = fine && !rj_find_if(rj, some(kind), rj_nonzero, NULL);
+    for (rj_kind kind = RJ_I32; kind <= RJ_F64; kind++)
+        fine = fine && on_arrays(rj, kind) && on_computed_inputs(rj, kind);
+    return fine;
+}

@@ -1,0 +1,21 @@
+precompile = executable(
+  'precompile',
+  files('jobs.c', 'precompile.c'),
+  link_whole: library_code,
+  kwargs: library_settings,
+)
+
+# The toolkit that was found need not be on the loader's path.
+precompile_environment = {'ASAN_OPTIONS': 'detect_leaks=0'}
+if nvrtc_path != ''
+  precompile_environment += {'RAMJET_NVRTC': nvrtc_path}
+endif
+
+precompiled_table = custom_target(
+  'precompiled kernels',
+  output: 'table.c',
+  command: [precompile, '@OUTPUT@', '@OUTDIR@', cuda_architectures],
+  env: precompile_environment,
+)
+# Where the assembler finds the cubins that the table names.
+precompiled_table_arguments = ['-Wa,-I' + meson.current_build_dir()]

@@ -1,0 +1,173 @@
+/* The build's program that makes the precompiled table:
+ *
+ *     precompile TABLE.c FOLDER [ARCHITECTURE...]
+ *
+ * It rehearses the common jobs, so their text comes from the generator that serves any other job at run time.
+ * FOLDER gets NAME.cu and NAME.cubin for each kernel. The name is a hash of all that the cubin depends on, so a
+ * rebuild compiles only what has changed. */
+#include <dirent.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "lib/cuda/kernel_cache.h"
+#include "lib/cuda/nvrtc.h"
+#include "lib/cuda/table/jobs.h"
+
+enum { MAX_ROWS = 8192, NAME_LENGTH = 32 };
+
+typedef struct {
+    Hash key;
+    int architecture;
+    Text text;
+    char name[NAME_LENGTH + 1];
+} Row;
+
+/* This program is the library without its table. */
+const Precompiled precompiled_kernels[] = {{.cubin = NULL}};
+
+static Row rows[MAX_ROWS];
+static size_t row_count;
+static int architecture;
+static const char *folder;
+
+static _Noreturn void stop(const char *what, const char *why)
+{
+    fprintf(stderr, "precompile: %s: %s\n", what, why);
+    exit(EXIT_FAILURE);
+}
+
+/* Appends a text and the kernel files that it includes. */
+static void add_with_includes(Text *all, const char *text)
+{
+    text_add(all, text);
+    for (int k = 0; k < kernel_file_count; k++) {
+        char line[96];
+        snprintf(line, sizeof line, "#include \"%s\"", kernel_file_names[k]);
+        if (strstr(text, line)) add_with_includes(all, kernel_file_texts[k]);
+    }
+}
+
+static void name_row(Row *row, Fault *fault)
+{
+    Text all = {0};
+    text_print(&all, "%d %d\n", row->architecture, nvrtc_version(fault));
+    add_with_includes(&all, text_string(&row->text));
+    const Hash hash = hash_bytes(all.bytes, all.length);
+    snprintf(row->name, sizeof row->name, "%016llx%016llx", (unsigned long long)hash.high,
+             (unsigned long long)hash.low);
+    text_free(&all);
+}
+
+static void add_row(const Step *step, Fault *fault)
+{
+    const Card card = card_of(architecture, 1);
+    const Plan plan = plan_step(step, &card);
+    size_t words = 0;
+    if (!plan.variant.file) return;
+    const Hash key = kernel_key(step, &plan.variant, &words);
+    for (size_t k = 0; k < row_count; k++)
+        if (hashes_equal(rows[k].key, key) && rows[k].architecture == architecture) return;
+    if (row_count == MAX_ROWS) stop("too many kernels", "list fewer architectures");
+    Row *row = &rows[row_count++];
+    *row = (Row){.key = key, .architecture = architecture};
+    if (generate_kernel(&row->text, step, &plan.variant, fault)) name_row(row, fault);
+}
+
+static void rehearse(void *job)
+{
+    for (const Step *step = ((Job *)job)->steps; step; step = step->next) add_row(step, &((Job *)job)->call.fault);
+}
+
+typedef struct {
+    char text[PATH_MAX];
+} Path;
+
+static Path path_of(const char *name, const char *ending)
+{
+    Path path;
+    snprintf(path.text, sizeof path.text, "%s/%s%s", folder, name, ending);
+    return path;
+}
+
+static void save(const char *path, const Text *content)
+{
+    FILE *file = fopen(path, "wb");
+    if (!file || content->failed || fwrite(content->bytes, 1, content->length, file) != content->length ||
+        fclose(file))
+        stop(path, "it cannot be written");
+}
+
+/* The cubin appears by rename, so an interrupted build leaves none half written. */
+static void compile_row(const Row *row)
+{
+    if (access(path_of(row->name, ".cubin").text, R_OK) == 0) return;
+    Text cubin = {0};
+    Fault fault = {RJ_OK, ""};
+    save(path_of(row->name, ".cu").text, &row->text);
+    if (!nvrtc_compile(&cubin, row->text.bytes, row->architecture, &fault))
+        stop(path_of(row->name, ".cu").text, fault.message);
+    save(path_of(row->name, ".part").text, &cubin);
+    if (rename(path_of(row->name, ".part").text, path_of(row->name, ".cubin").text))
+        stop(row->name, "it cannot be renamed");
+    text_free(&cubin);
+}
+
+/* The first row that has this name, or `row_count`. */
+static size_t row_named(const char *name)
+{
+    size_t k = 0;
+    while (k < row_count && strncmp(rows[k].name, name, NAME_LENGTH) != 0) k++;
+    return k;
+}
+
+static void remove_stale_files(void)
+{
+    DIR *directory = opendir(folder);
+    if (!directory) stop(folder, "it cannot be read");
+    for (const struct dirent *entry; (entry = readdir(directory));)
+        if (strspn(entry->d_name, "0123456789abcdef") == NAME_LENGTH && row_named(entry->d_name) == row_count)
+            unlink(path_of(entry->d_name, "").text);
+    closedir(directory);
+}
+
+static void write_table(const char *path)
+{
+    Text table = {0};
+    text_add(&table, "#include \"lib/cuda/kernel_cache.h\"\n\n");
+    for (size_t k = 0; k < row_count; k++)
+        text_print(
+            &table,
+            "extern const char cubin%zu[] __attribute__((visibility(\"hidden\")));\n"
+            "__asm__(\".pushsection .rodata; .balign 16; cubin%zu: .incbin \\\"%s.cubin\\\"; .popsection\");\n",
+            k, k, rows[k].name);
+    text_add(&table, "\nconst Precompiled precompiled_kernels[] = {\n");
+    for (size_t k = 0; k < row_count; k++)
+        text_print(&table, "    {{%lluU, %lluU}, %d, cubin%zu},\n", (unsigned long long)rows[k].key.low,
+                   (unsigned long long)rows[k].key.high, rows[k].architecture, k);
+    text_add(&table, "    {.cubin = NULL},\n};\n");
+    save(path, &table);
+    text_free(&table);
+}
+
+int main(int count, char **arguments)
+{
+    rj_context *rj = NULL;
+    if (count < 3) stop("usage", "precompile TABLE.c FOLDER [ARCHITECTURE...]");
+    if (rj_context_create(RJ_CPU, 0, &rj)) stop("no context", rj_error_message(NULL));
+    folder = arguments[2];
+    rj->rehearse = rehearse, rj->logs = false;
+    for (int k = 3; k < count; k++) {
+        architecture = (int)strtol(arguments[k], NULL, 10);
+        if (!call_common_jobs(rj)) stop("a common job is refused", rj_error_message(rj));
+    }
+    rj_context_destroy(rj);
+#pragma omp parallel for schedule(dynamic)
+    for (size_t k = 0; k < row_count; k++)
+        if (row_named(rows[k].name) == k) compile_row(&rows[k]);
+    remove_stale_files();
+    write_table(arguments[1]);
+    return EXIT_SUCCESS;
+}

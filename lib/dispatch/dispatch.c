@@ -1,0 +1,95 @@
+/* Where a job runs. */
+#include "lib/dispatch/dispatch.h"
+
+#include <stdatomic.h>
+#include <stdio.h>
+
+#include "lib/core/log.h"
+#include "lib/cpu/cpu.h"
+#include "lib/cuda/cuda.h"
+
+static const Access *first_in(const Job *job, Memory memory)
+{
+    const Access *access = job->accesses;
+    while (access && access->memory != memory) access = access->next;
+    return access;
+}
+
+static bool run_on_cpu(Job *job)
+{
+    const Missing *missing = &job->without_loop;
+    if (missing->function)
+        return call_fail(&job->call, RJ_ERROR_UNAVAILABLE, missing->argument,
+                         "%s has no form for the CPU; give its definition a loop, or run it on the GPU",
+                         missing->function->definition.name);
+    /* A functor may make calls of its own on this context. */
+    const Report report = job->context->report;
+    const bool ran = cpu_run(job);
+    job->context->report = report;
+    job->context->report.route = RJ_ROUTE_CPU;
+    return ran;
+}
+
+static void run_on_cpu_because(Job *job, const char *why)
+{
+    job->context->report.why = why;
+    run_on_cpu(job);
+}
+
+/* The data is on the GPU, and the job cannot be. */
+static void fall_back(Job *job)
+{
+    static atomic_flag warned = ATOMIC_FLAG_INIT;
+    rj_context *context = job->context;
+    snprintf(context->detour, sizeof context->detour, "%s", job->call.fault.message);
+    context->report.why = context->detour;
+    job->call.fault.status = RJ_OK;
+    if (!atomic_flag_test_and_set(&warned))
+        log_line("warning: %s runs on the CPU, though its data is on the GPU: %s", job->algorithm, context->detour);
+    cuda_lend_to_host(job, run_on_cpu);
+}
+
+static void route(Job *job)
+{
+    const Access *on_device = first_in(job, IN_DEVICE_MEMORY);
+    const rj_backend backend = job->context->backend;
+    if (backend == RJ_CPU && on_device) {
+        call_fail(&job->call, RJ_ERROR_ARGUMENT, on_device->array->argument,
+                  "it is in device memory, and the context is RJ_CPU; use RJ_AUTO or RJ_CUDA, or pass host memory");
+    } else if (backend == RJ_CPU) {
+        run_on_cpu_because(job, "the context is RJ_CPU");
+    } else if (backend == RJ_AUTO && !on_device && !first_in(job, IN_MANAGED_MEMORY)) {
+        run_on_cpu_because(job, "no array is in device memory");
+    } else if (!cuda_run(job) && backend == RJ_AUTO && !job->without_loop.function) {
+        const rj_status status = job->call.fault.status;
+        if (status == RJ_ERROR_UNAVAILABLE || status == RJ_ERROR_COMPILE) fall_back(job);
+    }
+}
+
+static void begin_report(const Job *job, Report *report)
+{
+    *report = (Report){.algorithm = job->algorithm};
+    for (const Step *step = job->steps; step; step = step->next) {
+        if (report->step_count < COUNT_OF(report->steps)) report->steps[report->step_count++] = step->primitive;
+        report->length = larger(report->length, step->length);
+    }
+}
+
+rj_status dispatch(Call *call)
+{
+    Job *job = job_of(call);
+    rj_context *context = job->context;
+    if (job_finish(job)) {
+        begin_report(job, &context->report);
+        if (context->rehearse)
+            context->rehearse(job);
+        else if (cuda_locate(job))
+            route(job);
+    }
+    call_end(call);
+    const rj_status status =
+        fault_report(&call->fault, job->algorithm, context ? context->message : orphan_message());
+    if (context && status) context->report = (Report){.algorithm = job->algorithm};
+    if (context && context->logs) log_line("%s", rj_explain(context));
+    return status;
+}

@@ -1,0 +1,5 @@
+dispatch_sources = files(
+  'contexts.c',
+  'dispatch.c',
+  'explain.c',
+)

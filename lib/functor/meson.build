@@ -1,0 +1,12 @@
+functor_sources = files(
+  'apply.c',
+  'apply_builtin.c',
+  'apply_function.c',
+  'conversions.c',
+  'formula.c',
+  'functor.c',
+  'layout.c',
+  'operations.c',
+  'plain.c',
+  'registry.c',
+)

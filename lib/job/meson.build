@@ -1,0 +1,8 @@
+job_sources = files(
+  'job.c',
+  'lengths.c',
+  'overlap.c',
+  'primitives.c',
+  'sort.c',
+  'step.c',
+)
