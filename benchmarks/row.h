@@ -32,7 +32,7 @@ typedef struct {
         table_add(rows, sizeof(rows) / sizeof *(rows)); \
     } \
     _Static_assert(1, "takes a semicolon")
-void table_add(const Row *rows, size_t count);
+void table_add(const Row *family, size_t count);
 
 /* Arrays for a row's `make`, which last until the next row's. One that is worked on in place is put back as `make`
  * left it before each run. Results are compared bit for bit, so keep float data to integers with exact sums. */

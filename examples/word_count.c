@@ -182,7 +182,7 @@ static void print_entry(rj_iter entries, size_t k, rj_iter letters)
     struct {
         Word word;
         size_t count, rank;
-    } entry;
+    } entry = {0};
     size_t length;
     if (rj_copy(rj, rj_sliced(entries, k, 1), rj_scalar(&entry)) ||
         rj_find_if(rj, rj_sliced(letters, entry.word.start, RJ_UNBOUNDED), rj_logical_not, &length))

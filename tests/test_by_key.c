@@ -90,7 +90,7 @@ TEST(runs_may_be_single_items_or_span_many_tiles)
 TEST(runs_may_start_exactly_where_tiles_do_and_keys_may_come_back)
 {
     int32_t *keys = host_array(int32_t, 2 * N);
-    for (size_t i = 0; i < 2 * N; i++) keys[i] = i / 128 % 2;
+    for (size_t i = 0; i < 2 * N; i++) keys[i] = i % 256 < 128;
     const Case c = case_of(keys, 2 * N);
     check_scans(c);
     check_reduction(c);

@@ -139,7 +139,8 @@ TEST_ON(ON_GPU, auto_runs_a_job_with_no_gpu_form_on_the_cpu_and_warns_once)
 
 CHILD(obeys_the_backend_variable)
 {
-    const bool cuda = strcmp(getenv("RAMJET_BACKEND"), "cuda") == 0;
+    const char *backend = getenv("RAMJET_BACKEND");
+    const bool cuda = backend && strcmp(backend, "cuda") == 0;
     int32_t x = 1;
     use_context(RJ_AUTO);
     assert_int_equal(rj_context_backend(rj), cuda ? RJ_CUDA : RJ_CPU);

@@ -72,7 +72,7 @@ void *fetch_bytes(const void *from, size_t bytes)
 
 static void check_guard(const Block *block, size_t offset, const char *side)
 {
-    uint8_t guard[GUARD_BYTES];
+    uint8_t guard[GUARD_BYTES] = {0};
     move(guard, block->memory + offset, sizeof guard);
     for (size_t k = 0; k < sizeof guard; k++)
         if (guard[k] != BLANK) fail_msg("a byte %s an array of %zu bytes was written", side, block->bytes);
