@@ -117,8 +117,7 @@ TEST(only_what_can_be_written_is_an_output)
                      "const");
     assert_explained(rj_copy(rj, in, rj_constant(1)), RJ_ERROR_ARGUMENT, "copy: out", "writ");
     assert_explained(rj_copy(rj, in, rj_indices(2)), RJ_ERROR_ARGUMENT, "copy: out", "writ");
-    assert_explained(rj_copy(rj, in, rj_transformed(in, rj_negate)), RJ_ERROR_ARGUMENT, "copy: out",
-                     "rj_transformed_output");
+    assert_explained(rj_copy(rj, in, rj_transformed(in, rj_negate)), RJ_ERROR_ARGUMENT, "copy: out", "writ");
     assert_blank(fixed, 2);
 }
 
@@ -137,7 +136,7 @@ TEST(a_constructor_remembers_its_fault_for_the_algorithm_to_report)
     assert_explained(rj_copy(rj, buried, out), RJ_ERROR_ARGUMENT, "copy: in", "step");
     assert_explained(rj_copy(rj, rj_zip_of(&x, 0), out), RJ_ERROR_ARGUMENT, "copy: in", "no members");
     assert_explained(rj_copy(rj, rj_permuted(x, input_of(float, 0)), out), RJ_ERROR_TYPE, "copy: in", "integer");
-    assert_explained(rj_copy(rj, rj_converted(pairs, RJ_F32), out), RJ_ERROR_TYPE, "copy: in", "number");
+    assert_explained(rj_copy(rj, rj_converted(pairs, RJ_F32), out), RJ_ERROR_TYPE, "copy: in", "convert");
     assert_explained(rj_copy(rj, rj_converted(x, RJ_BYTES), out), RJ_ERROR_TYPE, "copy: in", "number");
     assert_explained(rj_copy(rj, rj_counting_by(pairs, x), x), RJ_ERROR_TYPE, "copy: in", "number");
     assert_explained(rj_copy(rj, rj_array_of((rj_type){RJ_I32, 4, 3}, &x, 1, 4, true), out), RJ_ERROR_TYPE,

@@ -77,7 +77,7 @@ TEST(a_function_that_does_not_fit_its_arguments_is_refused)
                    "8 parameters");
     assert_refused(rj_transform(rj, wide, x, rj_fn(width)), RJ_ERROR_TYPE, "transform", "f:");
     assert_refused(rj_transform(rj, x, x, rj_fn(around)), RJ_ERROR_TYPE, "transform", "convert");
-    assert_refused(rj_transform(rj, x, x, rj_fn(no_result)), RJ_ERROR_TYPE, "transform", "void");
+    assert_refused(rj_transform(rj, x, x, rj_fn(no_result)), RJ_ERROR_TYPE, "transform", "returns nothing");
     assert_refused(rj_find_if(rj, x, rj_fn(around), NULL), RJ_ERROR_TYPE, "find_if", "predicate:", "bool");
 }
 

@@ -42,7 +42,7 @@ TEST_ON(ON_CPU, an_iterator_may_be_unbounded)
 TEST_ON(ON_CPU, an_iterator_with_a_fault_has_length_0)
 {
     assert_int_equal(rj_length(rj_sliced(rj_indices(3), 2, 2)), 0);
-    assert_int_equal(rj_length(rj_zip(rj_indices(3), rj_indices(4))), 0);
+    assert_int_equal(rj_length(rj_strided(rj_indices(3), 0)), 0);
     assert_int_equal(rj_length((rj_iter){{0}}), 0);
 }
 

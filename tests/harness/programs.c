@@ -22,10 +22,10 @@ static char *contents_of(int file)
     return text;
 }
 
-/* getenv() takes the first of two settings of a name. */
+/* getenv() takes the first of two settings of a name. With TAP, cmocka leaves stderr to the library. */
 static const char **environment_with(const char *const *settings)
 {
-    static const char *const defaults[] = {"RAMJET_BACKEND=", "RAMJET_LOG=", NULL};
+    static const char *const defaults[] = {"RAMJET_BACKEND=", "RAMJET_LOG=", "CMOCKA_MESSAGE_OUTPUT=TAP", NULL};
     const char *const *lists[] = {settings, defaults, (const char *const *)environ};
     size_t count = 0;
     for (size_t k = 0; k < COUNT(lists); k++)
