@@ -55,7 +55,7 @@ Iter *open_converted(Call *call, const Node *node, Iter *const *children)
 {
     if (node->words[0] < RJ_BOOL || node->words[0] > RJ_F64)
         return call_fail(call, RJ_ERROR_TYPE, node->argument,
-                         "rj_converted needs the kind of a number, such as RJ_F32");
+                         "rj_converted is given a kind that is no number; pass one such as RJ_F32");
     const Type *type = number_type((uint32_t)node->words[0]);
     /* An output that takes any type has nothing to convert from. */
     if (children[0]->type->kind == RJ_VOID || !children[0]->kind->read)
