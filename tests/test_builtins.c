@@ -71,7 +71,7 @@ SLOW_TEST(comparisons_and_logic_are_those_of_c)
     CHECK_UNARY(int32_t, rj_nonzero, a != 0);
 }
 
-SLOW_TEST(bit_operations_are_those_of_c)
+TEST(bit_operations_are_those_of_c)
 {
     const uint64_t *x = random_array(uint64_t, N), *y = random_array(uint64_t, N);
     CHECK_BINARY(uint64_t, rj_bit_and, a & b);
@@ -79,7 +79,7 @@ SLOW_TEST(bit_operations_are_those_of_c)
     CHECK_BINARY(uint64_t, rj_bit_xor, a ^ b);
 }
 
-SLOW_TEST(narrow_integers_are_promoted)
+TEST(narrow_integers_are_promoted)
 {
     const uint8_t *x = random_array(uint8_t, N), *y = random_array(uint8_t, N);
     CHECK_BINARY(int32_t, rj_plus, a + b);
@@ -87,7 +87,7 @@ SLOW_TEST(narrow_integers_are_promoted)
     CHECK_UNARY(int32_t, rj_square, a * a);
 }
 
-SLOW_TEST(signed_overflow_wraps)
+TEST(signed_overflow_wraps)
 {
     int32_t *x = random_array(int32_t, N), *y = random_array(int32_t, N);
     x[0] = INT32_MIN;
@@ -107,7 +107,7 @@ TEST(the_least_integer_over_minus_1_wraps_and_a_zero_divisor_is_refused)
     assert_values(out, INT64_MIN, 3);
 }
 
-SLOW_TEST(so_it_is_with_the_modulus)
+TEST(so_it_is_with_the_modulus)
 {
     int32_t *out = blank(int32_t, 2);
     const rj_iter x = input_of(int32_t, INT32_MIN, -7), to = rj_array(out, 2);
@@ -128,7 +128,7 @@ static unsigned answers(rj_iter operands, rj_functor predicate)
     return bits;
 }
 
-SLOW_TEST(integers_of_mixed_sign_compare_by_value)
+TEST(integers_of_mixed_sign_compare_by_value)
 {
     const rj_iter narrow = rj_zip(input_of(int32_t, -1, 5, 6), input_of(uint32_t, UINT32_MAX, 5, 5));
     const rj_iter wide = rj_zip(input_of(uint64_t, UINT64_MAX, 5, 4), input_of(int8_t, -1, 5, 5));
@@ -138,12 +138,12 @@ SLOW_TEST(integers_of_mixed_sign_compare_by_value)
     assert_int_equal(answers(wide, rj_less_equal), 2 | 4);
 }
 
-SLOW_TEST(a_float_and_a_double_compare_as_in_c)
+TEST(a_float_and_a_double_compare_as_in_c)
 {
     assert_int_equal(answers(rj_zip(input_of(float, 0.1F, 0.5F), input_of(double, 0.1, 0.5)), rj_equal_to), 2);
 }
 
-SLOW_TEST(as_a_predicate_a_built_in_treats_nan_as_c_does)
+TEST(as_a_predicate_a_built_in_treats_nan_as_c_does)
 {
     const rj_iter x = input_of(float, 1, NAN, NAN, -0.0F), pairs = rj_zip(x, input_of(float, NAN, 1, NAN, 0));
     assert_int_equal(answers(pairs, rj_less), 0);
@@ -152,7 +152,7 @@ SLOW_TEST(as_a_predicate_a_built_in_treats_nan_as_c_does)
     assert_int_equal(answers(x, rj_nonzero), 1 | 2 | 4);
 }
 
-SLOW_TEST(min_and_max_put_nan_last_and_give_the_first_of_equals)
+TEST(min_and_max_put_nan_last_and_give_the_first_of_equals)
 {
     float *out = blank(float, 5);
     const rj_iter pairs =
@@ -163,7 +163,7 @@ SLOW_TEST(min_and_max_put_nan_last_and_give_the_first_of_equals)
     assert_values(out, NAN, -NAN, -NAN, 0, -0.0F);
 }
 
-SLOW_TEST(arithmetic_applies_to_zips_member_by_member)
+TEST(arithmetic_applies_to_zips_member_by_member)
 {
     int32_t *first = blank(int32_t, 1);
     double *second = blank(double, 1);
@@ -174,7 +174,7 @@ SLOW_TEST(arithmetic_applies_to_zips_member_by_member)
     assert_values(second, 0.25);
 }
 
-SLOW_TEST(comparisons_order_zips_lexicographically)
+TEST(comparisons_order_zips_lexicographically)
 {
     const rj_iter a = rj_zip(input_of(int32_t, 1, 2, 2, 2, 3), input_of(float, 9, 4, 5, 6, 0));
     const rj_iter pairs = rj_zip(a, rj_zip(rj_constant(2), rj_constant(5.0F)));
@@ -224,14 +224,14 @@ TEST_ON(ON_CPU, the_typed_built_ins_are_real_functions)
     assert_true(rj_min_f32(NAN, 1) == 1 && isnan(rj_max_f64(1, NAN)));
 }
 
-SLOW_TEST(a_typed_built_in_converts_its_arguments_as_a_function_does)
+TEST(a_typed_built_in_converts_its_arguments_as_a_function_does)
 {
     double *out = blank(double, 2);
     assert_ok(rj_inclusive_scan(rj, input_of(double, 1.75, 2.75), rj_array(out, 2), rj_fn(rj_plus_i32)));
     assert_values(out, 1, 3);
 }
 
-SLOW_TEST(a_typed_built_in_orders_nan_as_a_built_in_does)
+TEST(a_typed_built_in_orders_nan_as_a_built_in_does)
 {
     float *x = placed(((float[]){NAN, 2, -NAN, 1}), 4);
     assert_ok(rj_sort(rj, rj_array(x, 4), rj_fn(rj_less_f32)));

@@ -122,7 +122,7 @@ TEST(the_count_may_go_to_the_contexts_memory_or_nowhere)
     assert_values(count, c.runs);
 }
 
-SLOW_TEST(same_is_asked_of_neighbours_and_a_run_is_known_by_its_first_key)
+TEST(same_is_asked_of_neighbours_and_a_run_is_known_by_its_first_key)
 {
     int32_t *in = host_array(int32_t, N), *keys = blank(int32_t, 3), *counts = blank(int32_t, 3);
     for (int32_t i = 0; i < N; i++) in[i] = i < 30000 ? i + 5 : i == 30000 ? 30003 : -N + i;
@@ -134,7 +134,7 @@ SLOW_TEST(same_is_asked_of_neighbours_and_a_run_is_known_by_its_first_key)
     assert_values(counts, 30000, 1, N - 30001);
 }
 
-SLOW_TEST(an_operator_sees_no_padding_and_nothing_of_another_run)
+TEST(an_operator_sees_no_padding_and_nothing_of_another_run)
 {
     const int32_t *keys = random_runs(N, 700);
     int64_t *values = host_array(int64_t, N);
@@ -149,7 +149,7 @@ SLOW_TEST(an_operator_sees_no_padding_and_nothing_of_another_run)
     assert_values(strays, 1);
 }
 
-SLOW_TEST(keys_and_values_may_be_zips)
+TEST(keys_and_values_may_be_zips)
 {
     int8_t *firsts = blank(int8_t, 3);
     double *sums = blank(double, 3);
@@ -164,7 +164,7 @@ SLOW_TEST(keys_and_values_may_be_zips)
     assert_values(counts, 2, 1, 2);
 }
 
-SLOW_TEST(keys_may_be_unbounded)
+TEST(keys_may_be_unbounded)
 {
     int32_t *out = blank(int32_t, 5);
     const rj_iter rows = rj_transformed(rj_counting(0), rj_bind(rj_divides, rj_constant(2)));
@@ -173,7 +173,7 @@ SLOW_TEST(keys_may_be_unbounded)
     assert_values(out, 1, 3, 3, 7, 5);
 }
 
-SLOW_TEST(float_keys_are_the_same_as_c_says)
+TEST(float_keys_are_the_same_as_c_says)
 {
     int32_t *out = blank(int32_t, 4);
     assert_ok(rj_inclusive_scan_by_key(rj, input_of(float, 0, -0.0F, NAN, NAN), rj_constant(1), rj_array(out, 4),

@@ -16,7 +16,7 @@ TEST(bind_fixes_the_last_parameters)
     assert_values(out, 189, 289);
 }
 
-SLOW_TEST(binds_nest_from_the_last_parameter_inward)
+TEST(binds_nest_from_the_last_parameter_inward)
 {
     int32_t *out = blank(int32_t, 1);
     const rj_functor f = rj_bind(rj_bind(rj_fn(digits), rj_constant(3)), rj_constant(2));
@@ -24,7 +24,7 @@ SLOW_TEST(binds_nest_from_the_last_parameter_inward)
     assert_values(out, 123);
 }
 
-SLOW_TEST(a_built_in_may_be_bound)
+TEST(a_built_in_may_be_bound)
 {
     assert_int_equal(found(input_of(int32_t, 5, 100, 101, 7), rj_bind(rj_greater, rj_constant(100))), 2);
 }
@@ -69,7 +69,7 @@ TEST(members_runs_operators_side_by_side)
     assert_values(out, 2, 9, 20);
 }
 
-SLOW_TEST(members_runs_mappings_side_by_side)
+TEST(members_runs_mappings_side_by_side)
 {
     int32_t *first = blank(int32_t, 2);
     float *second = blank(float, 2);
@@ -80,7 +80,7 @@ SLOW_TEST(members_runs_mappings_side_by_side)
     assert_values(second, 2.25F, 9);
 }
 
-SLOW_TEST(members_orders_lexicographically)
+TEST(members_orders_lexicographically)
 {
     int32_t *first = placed(((int32_t[]){21, 15, 22, 10}), 4), *second = placed(((int32_t[]){1, 2, 3, 4}), 4);
     const rj_functor before = rj_members(rj_three_way(rj_fn(by_decade)), rj_greater);
@@ -89,13 +89,13 @@ SLOW_TEST(members_orders_lexicographically)
     assert_values(second, 4, 2, 3, 1);
 }
 
-SLOW_TEST(the_predicates_of_members_must_all_hold)
+TEST(the_predicates_of_members_must_all_hold)
 {
     const rj_iter in = rj_zip(input_of(int32_t, 1, 2, 3, 5), input_of(int32_t, 0, 1, 1, 1));
     assert_int_equal(found(in, rj_members(rj_fn(odd), rj_nonzero)), 2);
 }
 
-SLOW_TEST(member_picks_one_member_of_a_zip)
+TEST(member_picks_one_member_of_a_zip)
 {
     double *out = blank(double, 2);
     assert_ok(rj_transform(rj, rj_zip(rj_indices(2), input_of(double, 0.5, 7), rj_constant(1)), rj_array(out, 2),
@@ -113,27 +113,27 @@ TEST(members_and_member_must_fit_the_zip)
     assert_refused(rj_transform(rj, pair, none, rj_members_of(NULL, 2)), RJ_ERROR_ARGUMENT, "null");
 }
 
-SLOW_TEST(not_inverts_a_predicate)
+TEST(not_inverts_a_predicate)
 {
     const rj_iter in = input_of(int32_t, 1, 3, 4, 5);
     assert_int_equal(found(in, rj_not(rj_fn(odd))), 2);
     assert_int_equal(found(in, rj_not(rj_not(rj_fn(odd)))), 0);
 }
 
-SLOW_TEST(by_compares_keys)
+TEST(by_compares_keys)
 {
     int32_t *x = placed(((int32_t[]){31, 17, 41, 20, 7}), 5);
     assert_ok(rj_sort(rj, rj_array(x, 5), rj_by(rj_fn(last_digit), rj_greater)));
     assert_values(x, 17, 7, 31, 41, 20);
 }
 
-SLOW_TEST(by_with_one_argument_asks_about_its_key)
+TEST(by_with_one_argument_asks_about_its_key)
 {
     const rj_iter in = rj_zip(rj_counting(1), input_of(int32_t, 2, 4, 6, 7));
     assert_int_equal(found(in, rj_by(rj_member(1), rj_fn(odd))), 3);
 }
 
-SLOW_TEST(a_three_way_comparator_also_tells_runs_apart)
+TEST(a_three_way_comparator_also_tells_runs_apart)
 {
     int32_t *out = blank(int32_t, 5);
     assert_ok(rj_inclusive_scan_by_key(rj, input_of(int32_t, 11, 19, 20, 5, 1), rj_constant(1), rj_array(out, 5),

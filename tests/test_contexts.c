@@ -98,7 +98,7 @@ TEST(calls_that_do_not_wait_still_run_in_order)
     assert_items(items, want, N);
 }
 
-TEST_ON(ON_GPU | SLOW, a_wait_reports_once_what_went_wrong_on_the_device)
+TEST_ON(ON_GPU, a_wait_reports_once_what_went_wrong_on_the_device)
 {
     const rj_iter in = input_of(int32_t, 1, 2);
     assert_ok(rj_set_async(rj, true));

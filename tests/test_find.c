@@ -51,13 +51,13 @@ TEST(the_index_may_go_to_the_contexts_memory_or_nowhere)
     assert_ok(rj_find_if(rj, input_of(int32_t, 0, 0, 4), rj_nonzero, NULL));
 }
 
-SLOW_TEST(a_computed_sequence_is_searched)
+TEST(a_computed_sequence_is_searched)
 {
     const rj_iter after_a_prime = rj_sliced(rj_counting(370262U), 0, N);
     assert_int_equal(found(after_a_prime, rj_fn(is_prime)), 370373 - 370262);
 }
 
-SLOW_TEST(a_zip_is_spread_over_the_predicate)
+TEST(a_zip_is_spread_over_the_predicate)
 {
     int32_t *in = random_runs(N, 2);
     in[30001] = -1;

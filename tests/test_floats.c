@@ -57,7 +57,7 @@ TEST(so_does_a_scan)
     check_repeats(scan);
 }
 
-SLOW_TEST(so_do_the_sums_by_key)
+TEST(so_do_the_sums_by_key)
 {
     check_repeats(scan_by_key);
     check_repeats(reduce_by_key);
@@ -95,7 +95,7 @@ TEST(no_zero_is_added_that_the_input_lacks)
     assert_values(out, -0.0F);
 }
 
-SLOW_TEST(a_multiply_and_an_add_are_rounded_apart)
+TEST(a_multiply_and_an_add_are_rounded_apart)
 {
     const float *a = random_floats(1000), *b = random_floats(1000);
     float *c = host_array(float, 1000), *out = blank(float, 1000);
@@ -105,7 +105,7 @@ SLOW_TEST(a_multiply_and_an_add_are_rounded_apart)
     assert_items(out, host_array(float, 1000), 1000);
 }
 
-SLOW_TEST(of_equal_extremes_the_first_wins_and_nan_is_the_greatest)
+TEST(of_equal_extremes_the_first_wins_and_nan_is_the_greatest)
 {
     float *in = host_array(float, N), *out = blank(float, 1);
     for (size_t i = 0; i < N; i++) in[i] = i < 9001 ? 1 : i % 2 ? 0 : nanf("2");

@@ -31,14 +31,14 @@ TEST(a_function_sees_its_files_declarations_and_macros)
     assert_values(out, {5, 15}, {-25, -15});
 }
 
-SLOW_TEST(a_function_may_call_an_earlier_one)
+TEST(a_function_may_call_an_earlier_one)
 {
     int32_t *out = blank(int32_t, 2);
     assert_ok(rj_transform(rj, input_of(int32_t, 1, 2), rj_array(out, 2), rj_fn(width_around)));
     assert_values(out, 11, 12);
 }
 
-SLOW_TEST(a_pointer_parameter_receives_the_address_of_its_element)
+TEST(a_pointer_parameter_receives_the_address_of_its_element)
 {
     int32_t *out = blank(int32_t, 2);
     assert_ok(rj_transform(rj, input_of(Range, {1, 4}, {0, 9}), rj_array(out, 2), rj_fn(width)));
@@ -47,14 +47,14 @@ SLOW_TEST(a_pointer_parameter_receives_the_address_of_its_element)
     assert_values(out, 8, 7);
 }
 
-SLOW_TEST(arguments_and_results_convert_as_in_a_c_call)
+TEST(arguments_and_results_convert_as_in_a_c_call)
 {
     float *out = blank(float, 3);
     assert_ok(rj_transform(rj, input_of(double, 7.9, -7.9, 1e9), rj_array(out, 3), rj_fn(halved)));
     assert_values(out, 3, -3, 16383);
 }
 
-SLOW_TEST(zips_are_spread_over_up_to_eight_parameters)
+TEST(zips_are_spread_over_up_to_eight_parameters)
 {
     double *out = blank(double, 1);
     const rj_iter in = rj_zip(input_of(int32_t, 1), rj_constant(2), rj_constant(3), rj_constant(4), rj_constant(5),
@@ -190,7 +190,7 @@ static rj_definition shift_by(int32_t *amount, const char *source)
                            .parameters = {{.type = rj_type_of(int32_t)}}};
 }
 
-SLOW_TEST(a_definition_may_be_replaced_at_the_same_address_under_the_same_name)
+TEST(a_definition_may_be_replaced_at_the_same_address_under_the_same_name)
 {
     const char *const sources[] = {"int shift(int x) { return x + 1; }", "int shift(int x) { return x + 2; }"};
     int32_t *out = blank(int32_t, 1);

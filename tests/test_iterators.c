@@ -54,7 +54,7 @@ TEST(a_field_is_read_and_written_without_touching_its_neighbours)
     assert_items(records, want, N);
 }
 
-SLOW_TEST(a_packed_member_need_not_be_aligned)
+TEST(a_packed_member_need_not_be_aligned)
 {
     typedef struct __attribute__((packed)) {
         uint8_t tag;
@@ -66,7 +66,7 @@ SLOW_TEST(a_packed_member_need_not_be_aligned)
     assert_items(records, want, N);
 }
 
-SLOW_TEST(a_stride_may_be_negative_or_zero)
+TEST(a_stride_may_be_negative_or_zero)
 {
     const int32_t *in = placed(((int32_t[]){1, 2, 3, 4, 5}), 5);
     int32_t *out = blank(int32_t, 3);
@@ -86,7 +86,7 @@ TEST(a_constant_is_copied_when_it_is_made_and_a_scalar_is_read_when_the_call_run
     assert_values(out, 1, 2);
 }
 
-SLOW_TEST(a_constant_may_be_a_struct)
+TEST(a_constant_may_be_a_struct)
 {
     typedef struct {
         int32_t words[5];
@@ -107,14 +107,14 @@ TEST(a_counter_goes_from_its_first_value_by_its_step)
     assert_values(out, -1, 0, 1);
 }
 
-SLOW_TEST(a_counter_may_start_from_values_in_memory)
+TEST(a_counter_may_start_from_values_in_memory)
 {
     int64_t *out = blank(int64_t, 3);
     assert_ok(rj_copy(rj, rj_counting_by(input_of(int64_t, 1LL << 40, 9), input_of(int8_t, -2)), rj_array(out, 3)));
     assert_values(out, 1LL << 40, (1LL << 40) - 2, (1LL << 40) - 4);
 }
 
-SLOW_TEST(a_float_counter_is_computed_in_double_and_never_stalls)
+TEST(a_float_counter_is_computed_in_double_and_never_stalls)
 {
     float *want = host_array(float, N), *out = blank(float, N);
     for (size_t i = 0; i < N; i++) want[i] = (float)(0x1p25 + (double)i * 0.1);
@@ -122,7 +122,7 @@ SLOW_TEST(a_float_counter_is_computed_in_double_and_never_stalls)
     assert_items(out, want, N);
 }
 
-SLOW_TEST(a_counter_may_reach_the_end_of_its_type_but_not_pass_it)
+TEST(a_counter_may_reach_the_end_of_its_type_but_not_pass_it)
 {
     int32_t *out = blank(int32_t, 9);
     assert_ok(rj_copy(rj, rj_counting((int8_t)125), rj_array(out, 3)));
@@ -134,7 +134,7 @@ SLOW_TEST(a_counter_may_reach_the_end_of_its_type_but_not_pass_it)
     assert_refused(rj_copy(rj, rj_counting(UINT64_MAX), rj_array(out, 2)), RJ_ERROR_RANGE, "counter");
 }
 
-SLOW_TEST(zips_nest_and_are_written_member_by_member)
+TEST(zips_nest_and_are_written_member_by_member)
 {
     int16_t *first = blank(int16_t, 2);
     float *second = blank(float, 2);
@@ -146,7 +146,7 @@ SLOW_TEST(zips_nest_and_are_written_member_by_member)
     assert_values(third, 0, 1);
 }
 
-SLOW_TEST(a_discard_takes_any_write)
+TEST(a_discard_takes_any_write)
 {
     int32_t *out = blank(int32_t, 2);
     const rj_iter in = rj_zip(input_of(double, 1, 2), input_of(int32_t, 3, 4));
@@ -155,7 +155,7 @@ SLOW_TEST(a_discard_takes_any_write)
     assert_values(out, 3, 4);
 }
 
-SLOW_TEST(a_transformed_input_maps_what_is_read)
+TEST(a_transformed_input_maps_what_is_read)
 {
     int64_t *out = blank(int64_t, 2);
     const rj_iter in = rj_transformed(rj_transformed(input_of(int32_t, INT32_MAX, -2), rj_fn(tripled)), rj_negate);
@@ -163,7 +163,7 @@ SLOW_TEST(a_transformed_input_maps_what_is_read)
     assert_values(out, -3LL * INT32_MAX, 6);
 }
 
-SLOW_TEST(a_transformed_output_maps_what_is_written_and_not_the_accumulator)
+TEST(a_transformed_output_maps_what_is_written_and_not_the_accumulator)
 {
     int64_t *out = blank(int64_t, 3);
     const rj_iter tripling = rj_transformed_output(rj_array(out, 3), rj_fn(tripled));
@@ -171,7 +171,7 @@ SLOW_TEST(a_transformed_output_maps_what_is_written_and_not_the_accumulator)
     assert_values(out, 3, 9, 18);
 }
 
-SLOW_TEST(a_slice_is_a_window_to_read_or_write)
+TEST(a_slice_is_a_window_to_read_or_write)
 {
     int32_t *out = blank(int32_t, 5);
     const rj_iter in = input_of(int32_t, 0, 1, 2, 3, 4, 5, 6);
@@ -182,7 +182,7 @@ SLOW_TEST(a_slice_is_a_window_to_read_or_write)
     assert_ok(rj_copy(rj, rj_sliced(in, 7, 0), rj_array(out, 5)));
 }
 
-SLOW_TEST(a_reversed_output_is_written_from_its_end)
+TEST(a_reversed_output_is_written_from_its_end)
 {
     int32_t *out = blank(int32_t, 4);
     assert_ok(rj_copy(rj, input_of(int32_t, 1, 2, 3), rj_reversed(rj_array(out, 4))));
@@ -190,7 +190,7 @@ SLOW_TEST(a_reversed_output_is_written_from_its_end)
     assert_values(out + 1, 3, 2, 1);
 }
 
-SLOW_TEST(a_strided_output_leaves_the_elements_between)
+TEST(a_strided_output_leaves_the_elements_between)
 {
     const int32_t *in = random_array(int32_t, 3 * N - 2);
     int32_t *want = random_array(int32_t, 2 * N), *out = placed(want, 2 * N);
@@ -224,13 +224,13 @@ TEST(an_index_outside_its_array_is_refused_and_the_context_works_on)
     assert_values(out, 9, 9, 7);
 }
 
-SLOW_TEST(every_index_is_outside_an_empty_array)
+TEST(every_index_is_outside_an_empty_array)
 {
     const rj_iter none = rj_permuted(rj_array((int32_t *)NULL, 0), input_of(int64_t, 0));
     assert_refused(rj_copy(rj, none, rj_scalar(blank(int32_t, 1))), RJ_ERROR_RANGE, "index");
 }
 
-SLOW_TEST(a_converted_iterator_passes_through_its_kind_both_ways)
+TEST(a_converted_iterator_passes_through_its_kind_both_ways)
 {
     double *out = blank(double, 3);
     const rj_iter in = input_of(double, 2.75, -1, 300);

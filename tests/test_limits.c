@@ -16,7 +16,7 @@ RJ_FUNCTION(Widest, compose_lanes, (Widest a, Widest b), {
 });
 RJ_FUNCTION(TooWide, keep_first, (TooWide a, TooWide b), { return (void)b, a; });
 
-SLOW_TEST(a_zip_may_have_16_members)
+TEST(a_zip_may_have_16_members)
 {
     typedef struct {
         int32_t members[16];
@@ -36,7 +36,7 @@ static rj_iter with_nodes(rj_iter it, size_t nodes)
     return it;
 }
 
-SLOW_TEST(an_iterator_may_have_24_nodes)
+TEST(an_iterator_may_have_24_nodes)
 {
     int32_t in[14], *out = blank(int32_t, 3);
     for (int32_t i = 0; i < 14; i++) in[i] = i;
@@ -46,7 +46,7 @@ SLOW_TEST(an_iterator_may_have_24_nodes)
                    "copy: in: ", "24");
 }
 
-SLOW_TEST(a_constant_may_have_128_bytes)
+TEST(a_constant_may_have_128_bytes)
 {
     typedef struct {
         uint64_t words[16];
@@ -97,7 +97,7 @@ static void *scan_and_sort(void *items)
 }
 
 /* The thread's own frames and its thread-local storage come on top. */
-SLOW_TEST(a_call_runs_on_a_stack_of_256_kibibytes)
+TEST(a_call_runs_on_a_stack_of_256_kibibytes)
 {
     int32_t *items = blank(int32_t, SEVERAL_TILES);
     pthread_attr_t attributes;

@@ -32,7 +32,7 @@ TEST(a_transform_may_read_the_neighbours_of_what_it_writes_on_the_host_too)
     }
 }
 
-SLOW_TEST(an_array_may_be_reversed_onto_itself)
+TEST(an_array_may_be_reversed_onto_itself)
 {
     const int32_t *in = random_array(int32_t, N);
     int32_t *want = host_array(int32_t, N), *x = placed(in, N);
@@ -41,7 +41,7 @@ SLOW_TEST(an_array_may_be_reversed_onto_itself)
     assert_items(x, want, N);
 }
 
-SLOW_TEST(an_array_may_be_gathered_through_itself_onto_itself)
+TEST(an_array_may_be_gathered_through_itself_onto_itself)
 {
     const int32_t *in = random_integers(N, N);
     int32_t *want = host_array(int32_t, N), *x = placed(in, N);
@@ -50,7 +50,7 @@ SLOW_TEST(an_array_may_be_gathered_through_itself_onto_itself)
     assert_items(x, want, N);
 }
 
-SLOW_TEST(a_scatter_may_overwrite_its_own_map)
+TEST(a_scatter_may_overwrite_its_own_map)
 {
     int32_t *map = host_array(int32_t, N), *inverse = host_array(int32_t, N);
     for (size_t i = 0; i < N; i++) map[i] = (int32_t)(i * 7919 % N), inverse[map[i]] = (int32_t)i;
@@ -59,7 +59,7 @@ SLOW_TEST(a_scatter_may_overwrite_its_own_map)
     assert_items(x, inverse, N);
 }
 
-SLOW_TEST(narrow_elements_may_be_widened_where_they_lie)
+TEST(narrow_elements_may_be_widened_where_they_lie)
 {
     const uint32_t *in = random_array(uint32_t, N);
     uint32_t *want = host_array(uint32_t, N), *x = placed(in, N);
@@ -68,7 +68,7 @@ SLOW_TEST(narrow_elements_may_be_widened_where_they_lie)
     assert_items(x, want, N);
 }
 
-SLOW_TEST(two_arrays_may_be_swapped_through_zips)
+TEST(two_arrays_may_be_swapped_through_zips)
 {
     const int32_t *first = random_array(int32_t, N), *second = random_array(int32_t, N);
     int32_t *x = placed(first, N), *y = placed(second, N);
@@ -85,7 +85,7 @@ TEST(a_scan_may_write_one_place_ahead_of_what_it_reads)
     assert_items(x + 1, want, N);
 }
 
-SLOW_TEST(init_and_bound_values_may_lie_in_the_output)
+TEST(init_and_bound_values_may_lie_in_the_output)
 {
     const uint32_t *in = random_array(uint32_t, N);
     uint32_t *want = host_array(uint32_t, N), *x = placed(in, N);
@@ -134,7 +134,7 @@ TEST(outputs_that_share_bytes_are_refused)
     assert_blank(x, 8);
 }
 
-SLOW_TEST(outputs_that_interleave_share_no_bytes)
+TEST(outputs_that_interleave_share_no_bytes)
 {
     int32_t host[6] = {0}, *const arrays[] = {blank(int32_t, 6), host};
     for (size_t k = 0; k < COUNT(arrays); k++) {

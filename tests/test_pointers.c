@@ -123,7 +123,7 @@ TEST_ON(ON_GPU, a_host_output_keeps_what_the_call_did_not_write)
     assert_values(sums, 8, 9, -1);
 }
 
-TEST_ON(ON_GPU | SLOW, so_it_does_between_strides_and_scattered_writes)
+TEST_ON(ON_GPU, so_it_does_between_strides_and_scattered_writes)
 {
     int32_t strided[] = {-1, -2, -3, -4}, scattered[] = {-1, -2, -3, -4};
     const rj_iter out =

@@ -29,7 +29,7 @@ TEST(a_built_in_sums_every_element_once)
     }
 }
 
-SLOW_TEST(init_and_the_result_may_be_one_variable)
+TEST(init_and_the_result_may_be_one_variable)
 {
     const uint64_t *in = random_array(uint64_t, N);
     uint64_t want = random_bits(), *total = placed(&want, 1);
@@ -41,7 +41,7 @@ SLOW_TEST(init_and_the_result_may_be_one_variable)
     assert_values(total, want);
 }
 
-SLOW_TEST(extreme_values_are_data_like_any_other)
+TEST(extreme_values_are_data_like_any_other)
 {
     int64_t *integer = blank(int64_t, 1);
     float *real = blank(float, 1);
@@ -52,7 +52,7 @@ SLOW_TEST(extreme_values_are_data_like_any_other)
     assert_values(real, INFINITY);
 }
 
-SLOW_TEST(the_minimum_of_a_zip_is_lexicographic)
+TEST(the_minimum_of_a_zip_is_lexicographic)
 {
     int32_t *in = random_integers(N, 1000), *out = blank(int32_t, 2);
     in[N / 3] = in[N / 2] = -1;
@@ -62,7 +62,7 @@ SLOW_TEST(the_minimum_of_a_zip_is_lexicographic)
     assert_values(out, -1, N / 3);
 }
 
-SLOW_TEST(a_transformed_zip_gives_a_dot_product)
+TEST(a_transformed_zip_gives_a_dot_product)
 {
     const int32_t *x = random_integers(N, 100), *y = random_integers(N, 100);
     int64_t want = 0, sum = 0;

@@ -78,7 +78,7 @@ SLOW_TEST(a_built_in_scans_wide_integers)
     }
 }
 
-SLOW_TEST(bytes_are_scanned_from_any_address)
+TEST(bytes_are_scanned_from_any_address)
 {
     const uint8_t *in = random_array(uint8_t, 4 * N), *items = placed(in, 4 * N);
     for (size_t from = 0; from < 16; from += 5) {
@@ -91,7 +91,7 @@ SLOW_TEST(bytes_are_scanned_from_any_address)
     }
 }
 
-SLOW_TEST(an_accumulator_need_not_be_a_whole_number_of_words)
+TEST(an_accumulator_need_not_be_a_whole_number_of_words)
 {
     const Pixel *in = random_array(Pixel, N);
     Pixel *want = host_array(Pixel, N), *out = blank(Pixel, N);
@@ -100,7 +100,7 @@ SLOW_TEST(an_accumulator_need_not_be_a_whole_number_of_words)
     assert_items(out, want, N);
 }
 
-SLOW_TEST(an_operator_needs_no_identity)
+TEST(an_operator_needs_no_identity)
 {
     const int32_t *in = random_array(int32_t, N);
     int32_t *firsts = host_array(int32_t, N), *out = blank(int32_t, N);
@@ -112,7 +112,7 @@ SLOW_TEST(an_operator_needs_no_identity)
     assert_items(out + 1, in, N - 1);
 }
 
-SLOW_TEST(a_zip_is_scanned_into_separate_arrays)
+TEST(a_zip_is_scanned_into_separate_arrays)
 {
     const uint64_t *wide = random_array(uint64_t, N);
     const int16_t *narrow = random_array(int16_t, N);

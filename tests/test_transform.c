@@ -52,14 +52,14 @@ TEST(a_fill_sets_the_whole_output_and_no_more)
     assert_blank(out + 1 + N, 1);
 }
 
-SLOW_TEST(a_fill_takes_the_first_element_of_any_iterator)
+TEST(a_fill_takes_the_first_element_of_any_iterator)
 {
     double *out = blank(double, 3);
     assert_ok(rj_fill(rj, rj_array(out, 3), rj_reversed(input_of(int32_t, 4, 5, 6, 7))));
     assert_values(out, 7, 7, 7);
 }
 
-SLOW_TEST(a_fill_sets_each_member_of_a_zip)
+TEST(a_fill_sets_each_member_of_a_zip)
 {
     int8_t *small = blank(int8_t, 2);
     double *large = blank(double, 2);
@@ -69,7 +69,7 @@ SLOW_TEST(a_fill_sets_each_member_of_a_zip)
     assert_values(large, 0.5, 0.5);
 }
 
-SLOW_TEST(elements_of_any_size_are_moved_whole)
+TEST(elements_of_any_size_are_moved_whole)
 {
     const size_t sizes[] = {3, 12, 100, 1024, 65536};
     for (size_t k = 0; k < COUNT(sizes); k++) {
@@ -84,7 +84,7 @@ SLOW_TEST(elements_of_any_size_are_moved_whole)
     }
 }
 
-SLOW_TEST(indices_go_past_32_bits)
+TEST(indices_go_past_32_bits)
 {
     const size_t first = ((size_t)1 << 32) - 1;
     size_t *out = blank(size_t, 3);

@@ -96,12 +96,12 @@ TEST(a_float_outside_an_integers_range_saturates_and_nan_gives_0)
     check_saturation(input_of(float, NAN, INFINITY, -1e30F, 2.9F, -2.9F, 0x1p31F, 0x1p63F, -0.0F));
 }
 
-SLOW_TEST(so_does_a_double)
+TEST(so_does_a_double)
 {
     check_saturation(input_of(double, -NAN, 1e300, -INFINITY, 2.9, -2.9, 0x1p31, 0x1p63, 0));
 }
 
-SLOW_TEST(a_zip_is_laid_out_as_the_struct_of_its_members)
+TEST(a_zip_is_laid_out_as_the_struct_of_its_members)
 {
     typedef struct {
         uint8_t first;
@@ -163,14 +163,14 @@ TEST(a_built_in_accumulates_in_the_common_type_of_input_and_output)
     assert_items(out, want, N);
 }
 
-SLOW_TEST(floats_summed_into_integers_are_cut_only_when_stored)
+TEST(floats_summed_into_integers_are_cut_only_when_stored)
 {
     int32_t *out = blank(int32_t, 4);
     assert_ok(rj_inclusive_scan(rj, input_of(float, 0.5F, 0.75F, 0.75F, -0.25F), rj_array(out, 4), rj_plus));
     assert_values(out, 0, 1, 2, 1);
 }
 
-SLOW_TEST(the_type_of_init_does_not_choose_the_accumulator)
+TEST(the_type_of_init_does_not_choose_the_accumulator)
 {
     float *sum = blank(float, 1);
     int32_t *sums = blank(int32_t, 3);
@@ -180,7 +180,7 @@ SLOW_TEST(the_type_of_init_does_not_choose_the_accumulator)
     assert_values(sums, 0, -1, -2);
 }
 
-SLOW_TEST(a_function_accumulates_in_its_result_type)
+TEST(a_function_accumulates_in_its_result_type)
 {
     int32_t *out = blank(int32_t, 3);
     assert_ok(rj_inclusive_scan(rj, input_of(int32_t, 200, 100, 1000), rj_array(out, 3), rj_fn(add_bytes)));
@@ -194,7 +194,7 @@ TEST(both_parameters_of_an_operator_must_have_its_result_type)
         RJ_ERROR_TYPE, "reduce", "op:");
 }
 
-SLOW_TEST(a_discard_in_an_output_zip_takes_the_type_of_the_inputs_member)
+TEST(a_discard_in_an_output_zip_takes_the_type_of_the_inputs_member)
 {
     int32_t *indices = blank(int32_t, 3);
     const rj_iter in = rj_zip(input_of(float, 0.75F, 0.25F, 0.5F), rj_counting(0));

@@ -22,7 +22,7 @@ static Outcome count_words(const char *text)
     return outcome;
 }
 
-SLOW_TEST(the_commonest_words_come_first_with_their_ranks_by_initial)
+TEST(the_commonest_words_come_first_with_their_ranks_by_initial)
 {
     const Outcome outcome = count_words("  To be, or not to be:\r\nthat is THE question; the the\r\n");
     assert_string_equal(outcome.out, "12 words, 8 different\ncount rank word\n"
@@ -31,14 +31,14 @@ SLOW_TEST(the_commonest_words_come_first_with_their_ranks_by_initial)
     assert_int_equal(occurrences(outcome.err, running_on(ON_GPU) ? "GPU" : "CPU"), occurrences(outcome.err, "\n"));
 }
 
-SLOW_TEST(letters_of_any_alphabet_are_lowered_and_its_punctuation_parts_words)
+TEST(letters_of_any_alphabet_are_lowered_and_its_punctuation_parts_words)
 {
     assert_string_equal(count_words("\uFEFFÉté—été\u00A0“МИР” мир… 'don’t' Don't 42").out,
                         "7 words, 4 different\ncount rank word\n"
                         "2 1 in d don't\n2 1 in é été\n2 1 in м мир\n1 1 in 4 42\n");
 }
 
-SLOW_TEST(words_that_differ_only_at_their_far_ends_stay_apart)
+TEST(words_that_differ_only_at_their_far_ends_stay_apart)
 {
     char *stem = memset(host_bytes(5001), 'x', 5000), *text = host_bytes(16000);
     sprintf(text, "%sa %sb %sa abcdefgh abcdefg abcdefghi aж aз", stem, stem, stem);
@@ -65,7 +65,7 @@ SLOW_TEST(a_long_text_is_counted_exactly)
     assert_int_equal(occurrences(out, "longword"), 20);
 }
 
-SLOW_TEST(a_text_may_have_no_words)
+TEST(a_text_may_have_no_words)
 {
     assert_string_equal(count_words("").out, "no words\n");
     assert_string_equal(count_words(" ... ' \n").out, "no words\n");
