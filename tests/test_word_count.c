@@ -41,9 +41,9 @@ TEST(letters_of_any_alphabet_are_lowered_and_its_punctuation_parts_words)
 TEST(words_that_differ_only_at_their_far_ends_stay_apart)
 {
     char *stem = memset(host_bytes(5001), 'x', 5000), *text = host_bytes(16000);
-    sprintf(text, "%sa %sb %sa abcdefgh abcdefg abcdefghi aж aз", stem, stem, stem);
+    snprintf(text, 16000, "%sa %sb %sa abcdefgh abcdefg abcdefghi aж aз", stem, stem, stem);
     const char *out = count_words(text).out;
-    sprintf(text, "\n2 1 in x %sa\n", stem);
+    snprintf(text, 16000, "\n2 1 in x %sa\n", stem);
     assert_words(out, "8 words, 7 different", text, "1 1 in a abcdefg\n1 2 in a abcdefgh\n1 3 in a abcdefghi\n");
 }
 

@@ -11,7 +11,7 @@ static rj_iter unreal(rj_kind kind, size_t length)
     static uintptr_t address;
     const Type *type = number_type(kind);
     address += (uintptr_t)1 << 36;
-    return rj_array_of((rj_type){kind, (uint16_t)type->alignment, (uint32_t)type->size}, (const void *)address,
+    return rj_array_of((rj_type){(uint16_t)kind, (uint16_t)type->alignment, (uint32_t)type->size}, (const void *)address,
                        length, type->size, false);
 }
 
