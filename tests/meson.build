@@ -20,7 +20,9 @@ topics = [
   'routes',
   'pointers',
   'word_count',
+  'properties',
 ]
+more_sources = {'properties': files('model/numbers.c', 'model/shapes.c', 'model/trees.c')}
 
 harness_dependencies = [
   ramjet_dep,
@@ -53,7 +55,7 @@ if standin_found
   backends += {'standin': {'env': standin_env, 'depends': standin_libraries}}
 
   # These programs steer the stand-in, so they link it and run on nothing else.
-  foreach topic : ['standin']
+  foreach topic : ['standin', 'failures']
     program = executable(
       'test_' + topic,
       'test_' + topic + '.c',
@@ -65,7 +67,7 @@ if standin_found
 endif
 
 foreach topic : topics
-  program = executable('test_' + topic, 'test_' + topic + '.c', dependencies: harness_dep)
+  program = executable('test_' + topic, 'test_' + topic + '.c', more_sources.get(topic, []), dependencies: harness_dep)
   foreach backend, arguments : backends
     test(topic, program, args: backend, suite: backend, timeout: 600, kwargs: arguments)
   endforeach

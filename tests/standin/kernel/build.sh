@@ -15,7 +15,7 @@ sed -Ezi 's/\bKERNEL\((([^()]|\([^()]*\))*)\)(\s+)(\w+)(\([^()]*\))/STANDIN_KERN
 wraps=--wrap=memcpy,--wrap=memset,--wrap=__asan_handle_no_return,--wrap=__ubsan_handle_type_mismatch_v1_abort
 for size in 1 2 4 8 16 N; do wraps=$wraps,--wrap=__asan_load$size,--wrap=__asan_store$size; done
 
-exec g++ -std=c++17 -Og -pipe -w -fmax-errors=3 -fno-diagnostics-show-caret -Wno-narrowing \
+exec g++ -std=c++17 -O1 -pipe -w -fmax-errors=3 -fno-diagnostics-show-caret -Wno-narrowing \
     -nostdinc -include builtins.h -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-stack-protector \
     -fno-asynchronous-unwind-tables -fno-omit-frame-pointer -fno-strict-aliasing -fwrapv -ffp-contract=off \
     -fsanitize=kernel-address,alignment -fno-sanitize-recover=all --param asan-instrumentation-with-call-threshold=0 \

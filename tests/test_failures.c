@@ -1,0 +1,176 @@
+/* Each call to the driver or NVRTC that can fail does so in turn, under a few typical algorithms. Ramjet must say
+ * so, leak nothing, and work again. Each attempt is a child process, so that it meets every first-time step. */
+#include "tests/harness/harness.h"
+#include "tests/harness/operators.h"
+#include "tests/standin/standin.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { N = 20011, NEVER = 1 << 30 };
+
+typedef struct {
+    const char *algorithm;
+    rj_status (*call)(rj_context *context);
+    const char *must_fail; /* The walk has to reach this function. */
+    /* What the call reads, and what it should do to `out`. */
+    uint32_t *in, *out;
+    const uint32_t *before, *after;
+    size_t length;
+} Scenario;
+
+static Scenario scenario;
+
+/* What a child tells its parent. */
+typedef struct {
+    char failed[32]; /* Empty if the call made too few steps to fail. */
+    StandinUsage left;
+} Report;
+
+static bool comes_before_the_work(const char *function)
+{
+    return strstr(function, "Alloc") || strstr(function, "nvrtc") || strstr(function, "Module") ||
+           strstr(function, "Func");
+}
+
+static void check_report(rj_context *context, rj_status status, const char *failed, CUresult error)
+{
+    const bool short_of_memory = error == CUDA_ERROR_OUT_OF_MEMORY || strstr(failed, "nvrtc");
+    const char *message = rj_error_message(context);
+    if (status != (short_of_memory ? RJ_ERROR_MEMORY : RJ_ERROR_DEVICE))
+        fail_msg("%s failed, and the call gave %s: %s", failed, rj_status_name(status), message);
+    assert_words(message, scenario.algorithm, short_of_memory ? "memory" : "illegal memory access");
+    if (comes_before_the_work(failed)) assert_items(scenario.out, scenario.before, scenario.length);
+}
+
+static void restore_output(rj_context *context)
+{
+    if (rj_copy(context, rj_array(scenario.before, scenario.length), rj_array(scenario.out, scenario.length)))
+        fail_msg("%s", rj_error_message(context));
+}
+
+/* Ramjet may get over a lack of memory by itself. CUDA does not get over any other error, so nor need Ramjet. */
+static const char *attempt(unsigned passes, CUresult error)
+{
+    rj_context *context = NULL;
+    if (rj_context_create(RJ_CUDA, 0, &context)) fail_msg("%s", rj_error_message(NULL));
+    standin_fail_after(passes, error);
+    rj_status status = scenario.call(context);
+    const char *failed = standin_stop_failing();
+    if (failed && (status || error != CUDA_ERROR_OUT_OF_MEMORY)) check_report(context, status, failed, error);
+    if (failed && status == RJ_ERROR_MEMORY) restore_output(rj), status = scenario.call(context);
+    if (status && (!failed || error == CUDA_ERROR_OUT_OF_MEMORY)) fail_msg("%s", rj_error_message(context));
+    if (!status) assert_items(scenario.out, scenario.after, scenario.length);
+    rj_context_destroy(context);
+    return failed;
+}
+
+static Report attempt_in_child(unsigned passes, CUresult error)
+{
+    static Report *report;
+    if (!report) report = mmap(NULL, sizeof *report, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    fflush(NULL);
+    const pid_t child = fork();
+    if (!child) {
+        setenv("CMOCKA_TEST_ABORT", "1", true);
+        const char *failed = attempt(passes, error);
+        snprintf(report->failed, sizeof report->failed, "%s", failed ? failed : "");
+        report->left = standin_usage();
+        exit(EXIT_SUCCESS); /* Not _exit(), so that LeakSanitizer looks at the host's memory. */
+    }
+    int status;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    if (status) fail_msg("with error %d from the call after %u that passed", error, passes);
+    return *report;
+}
+
+static void walk_with(CUresult error)
+{
+    const StandinUsage usual = attempt_in_child(NEVER, error).left;
+    bool reached = false;
+    Report report;
+    for (unsigned passes = 0; (report = attempt_in_child(passes, error)).failed[0]; passes++) {
+        const StandinUsage left = report.left;
+        if (left.allocations > usual.allocations || left.modules > usual.modules || left.programs || left.queued)
+            fail_msg("something is left over after %s failed, as call %u", report.failed, passes);
+        reached |= strcmp(report.failed, scenario.must_fail) == 0;
+    }
+    assert_true(reached);
+}
+
+static void walk(Scenario chosen)
+{
+    scenario = chosen;
+    scenario.before = fetched(scenario.out, scenario.length);
+    restore_output(rj); /* What `rj` allocates for this is then no leak of a child. */
+    walk_with(CUDA_ERROR_OUT_OF_MEMORY);
+    walk_with(ILLEGAL_ADDRESS);
+}
+
+static rj_status sum(rj_context *context)
+{
+    return rj_reduce(context, rj_array(scenario.in, N), rj_constant(0U), rj_plus, rj_scalar(scenario.out));
+}
+
+TEST_ON(ON_STANDIN, a_sum_into_host_memory_survives_each_failure)
+{
+    uint32_t *in = random_array(uint32_t, N), want = 0;
+    for (size_t i = 0; i < N; i++) want += in[i];
+    walk((Scenario){"reduce", sum, "cuModuleLoadData", placed(in, N), host_array(uint32_t, 1), NULL, &want, 1});
+}
+
+static rj_status scan(rj_context *context)
+{
+    return rj_inclusive_scan(context, rj_array(scenario.in, N), rj_array(scenario.out, N), rj_fn(compose32));
+}
+
+TEST_ON(ON_STANDIN, a_compiled_scan_of_host_arrays_survives_each_failure)
+{
+    uint32_t *in = random_array(uint32_t, N), *want = host_array(uint32_t, N);
+    for (size_t i = 0; i < N; i++) want[i] = i ? compose32(want[i - 1], in[i]) : in[i];
+    walk((Scenario){"inclusive_scan", scan, "nvrtcCompileProgram", in, host_array(uint32_t, N), NULL, want, N});
+}
+
+static rj_status sum_runs(rj_context *context)
+{
+    const rj_iter keys = rj_array(scenario.in, N);
+    size_t count;
+    return rj_reduce_by_key(context, keys, keys, rj_discard(), rj_array(scenario.out, scenario.length), rj_equal_to,
+                            rj_plus, &count);
+}
+
+TEST_ON(ON_STANDIN, a_reduce_by_key_survives_each_failure)
+{
+    uint32_t *keys = (uint32_t *)random_runs(N, 9), *want = host_array(uint32_t, N);
+    const size_t runs = keys[N - 1] + 1;
+    for (size_t i = 0; i < N; i++) want[keys[i]] += keys[i];
+    walk((Scenario){"reduce_by_key", sum_runs, "cuLaunchKernel", placed(keys, N), blank(uint32_t, runs), NULL, want,
+                    runs});
+}
+
+RJ_FUNCTION(bool, goes_before, (uint32_t a, uint32_t b), { return a < b; });
+
+static rj_status sort(rj_context *context)
+{
+    return rj_sort(context, rj_array(scenario.out, N), rj_fn(goes_before));
+}
+
+TEST_ON(ON_STANDIN, a_sort_in_place_survives_each_failure)
+{
+    uint32_t *in = host_array(uint32_t, N), *want = host_array(uint32_t, N);
+    for (uint32_t i = 0; i < N; i++) want[i] = i, in[i] = i * 7919 % N;
+    walk((Scenario){"sort", sort, "cuMemAlloc_v2", NULL, placed(in, N), NULL, want, N});
+}
+
+TEST_ON(ON_STANDIN, an_allocation_that_the_device_refuses_is_reported)
+{
+    assert_null(rj_alloc(rj, (size_t)1 << 40, 1));
+    assert_words(rj_error_message(rj), "alloc", "memory");
+    void *memory = rj_alloc(rj, 1, 1);
+    assert_non_null(memory);
+    rj_free(rj, memory);
+}

@@ -1,0 +1,233 @@
+/* Each algorithm agrees with a plain serial loop, for random iterator trees, types, operators and lengths. */
+#include "tests/harness/operators.h"
+#include "tests/model/model.h"
+
+#include <stdlib.h>
+
+enum { DEPTH = 3, LENGTHS_A_SHAPE = 4 };
+
+/* An associative operator, and its accumulator. */
+typedef struct {
+    rj_functor functor;
+    rj_kind kind;
+    rj_operator builtin;
+    bool composes; /* It is no built-in, but compose32 or compose64. */
+} Fold;
+
+/* Sums of floats depend on the order of addition, so floats get the extrema only. */
+static Fold random_fold(rj_kind in, rj_kind out)
+{
+    if (choose(2)) {
+        const bool wide = choose(2);
+        describe(", compose%d", wide ? 64 : 32);
+        return (Fold){wide ? rj_fn(compose64) : rj_fn(compose32), wide ? RJ_U64 : RJ_U32, .composes = true};
+    }
+    const rj_kind kind = common_kind(in, out);
+    const rj_operator op = is_float(kind) || !choose(3)
+                               ? choose_from(rj_operator, RJ_MIN, RJ_MAX)
+                               : choose_from(rj_operator, RJ_PLUS, RJ_PLUS, RJ_MULTIPLIES, RJ_BIT_XOR, RJ_BIT_OR);
+    describe(", builtin %d", op);
+    return (Fold){rj_builtin(op), kind, op, false};
+}
+
+static Number combine(const Fold *fold, Number a, Number b)
+{
+    if (!fold->composes) return apply(fold->builtin, a, fold->kind, b, fold->kind);
+    return fold->kind == RJ_U64 ? compose64((uint64_t)a, (uint64_t)b) : compose32((uint32_t)a, (uint32_t)b);
+}
+
+static Number operand(const Fold *fold, const Input *in, size_t i)
+{
+    return convert(in->values[i], in->kind, fold->kind);
+}
+
+static Input some_input(size_t n, int depth)
+{
+    describe("\n  in: ");
+    return random_input(n, depth);
+}
+
+static Output some_output(size_t n, bool may_convert)
+{
+    describe("\n  out: ");
+    return random_output(n, 2, may_convert);
+}
+
+static void check_call(rj_status status, const Output *out)
+{
+    if (status) fail_msg("%s\n%s", description(), rj_error_message(rj));
+    if (out) check_output(out);
+}
+
+static void check_size(size_t got, size_t want)
+{
+    if (got != want) fail_msg("%s\nThe call gives %zu, not %zu.", description(), got, want);
+}
+
+static void try_copy(size_t n)
+{
+    const Input a = some_input(n, DEPTH - 1), b = some_input(n, 0);
+    Output x = some_output(n + 1, true), y = some_output(n + 1, true);
+    for (size_t i = 0; i < n; i++) expect(&x, i, a.values[i], a.kind), expect(&y, i, b.values[i], b.kind);
+    check_call(rj_copy(rj, rj_zip(a.it, b.it), rj_zip(x.it, y.it)), &x);
+    check_output(&y);
+}
+
+static void try_reduce(size_t n)
+{
+    const Input in = some_input(n, DEPTH), init = some_input(1, 1);
+    Output out = some_output(1, true);
+    const Fold fold = random_fold(in.kind, out.kind);
+    Number total = operand(&fold, &init, 0);
+    for (size_t i = 0; i < n; i++) total = combine(&fold, total, operand(&fold, &in, i));
+    expect(&out, 0, total, fold.kind);
+    check_call(rj_reduce(rj, in.it, init.it, fold.functor, out.it), &out);
+}
+
+static void try_scan(size_t n)
+{
+    const Input in = some_input(n, DEPTH), init = some_input(1, 0);
+    Output out = some_output(n + random_below(2), true);
+    const Fold fold = random_fold(in.kind, out.kind);
+    const bool exclusive = choose(2);
+    describe(exclusive ? ", exclusive" : ", inclusive");
+    Number total = operand(&fold, &init, 0);
+    for (size_t i = 0; i < n; i++) {
+        const Number before = total;
+        total = combine(&fold, total, operand(&fold, &in, i));
+        expect(&out, i, exclusive ? before : total, fold.kind);
+    }
+    check_call((exclusive ? rj_exclusive_scan : rj_inclusive_scan_from)(rj, in.it, out.it, init.it, fold.functor),
+               &out);
+}
+
+/* One of these is no equivalence, and so shows which key is the previous one. */
+static rj_operator random_same(void)
+{
+    const rj_operator same = choose_from(rj_operator, RJ_EQUAL_TO, RJ_LESS_EQUAL);
+    describe(", same by builtin %d", same);
+    return same;
+}
+
+static bool starts_run(const Input *keys, size_t i, rj_operator same)
+{
+    return !i || !apply(same, keys->values[i - 1], keys->kind, keys->values[i], keys->kind);
+}
+
+static void try_scan_by_key(size_t n)
+{
+    const Input keys = some_input(n, 1), in = some_input(n, DEPTH - 1), init = some_input(1, 0);
+    Output out = some_output(n, true);
+    const Fold fold = random_fold(in.kind, out.kind);
+    const rj_operator same = random_same();
+    const bool exclusive = choose(2);
+    describe(exclusive ? ", exclusive" : ", inclusive");
+    Number total = 0;
+    for (size_t i = 0; i < n; i++) {
+        const bool head = starts_run(&keys, i, same);
+        const Number before = head ? operand(&fold, &init, 0) : total, x = operand(&fold, &in, i);
+        total = head && !exclusive ? x : combine(&fold, before, x);
+        expect(&out, i, exclusive ? before : total, fold.kind);
+    }
+    check_call(exclusive
+                   ? rj_exclusive_scan_by_key(rj, keys.it, in.it, out.it, init.it, rj_builtin(same), fold.functor)
+                   : rj_inclusive_scan_by_key(rj, keys.it, in.it, out.it, rj_builtin(same), fold.functor),
+               &out);
+}
+
+static void try_reduce_by_key(size_t n)
+{
+    const Input keys = some_input(n, 1), in = some_input(n, DEPTH - 1);
+    const rj_operator same = random_same();
+    size_t runs = 0, count = SIZE_MAX;
+    for (size_t i = 0; i < n; i++) runs += starts_run(&keys, i, same);
+    Output firsts = some_output(runs + random_below(2), true), out = some_output(runs + random_below(2), true);
+    const Fold fold = random_fold(in.kind, out.kind);
+    Number total = 0;
+    for (size_t i = 0, started = 0; i < n; i++) {
+        const bool head = starts_run(&keys, i, same);
+        if (head) expect(&firsts, started++, keys.values[i], keys.kind);
+        total = head ? operand(&fold, &in, i) : combine(&fold, total, operand(&fold, &in, i));
+        expect(&out, started - 1, total, fold.kind);
+    }
+    check_call(rj_reduce_by_key(rj, keys.it, in.it, firsts.it, out.it, rj_builtin(same), fold.functor, &count),
+               &out);
+    check_output(&firsts);
+    check_size(count, runs);
+}
+
+static void try_find(size_t n)
+{
+    const Input in = some_input(n, DEPTH);
+    const rj_kind kind = choose(2) ? in.kind : choose_kind();
+    const rj_operator op = choose_from(rj_operator, RJ_EQUAL_TO, RJ_GREATER, RJ_LESS);
+    const Number sought = n ? convert(in.values[random_below(n)], in.kind, kind) : 0;
+    describe(", builtin %d with (%s)%Lg", op, kind_name(kind), sought);
+    size_t want = 0, index = SIZE_MAX;
+    while (want < n && !apply(op, in.values[want], in.kind, sought, kind)) want++;
+    check_call(rj_find_if(rj, in.it, rj_bind(rj_builtin(op), constant_of(kind, sought)), &index), NULL);
+    check_size(index, want);
+}
+
+typedef struct {
+    Number rank, key, value;
+    size_t index;
+} Pair;
+
+static int by_rank_then_index(const void *left, const void *right, void *descending)
+{
+    const Pair *a = left, *b = right;
+    const int order = goes_before(b->rank, a->rank) - goes_before(a->rank, b->rank);
+    return order ? (*(bool *)descending ? -order : order) : (a->index > b->index) - (a->index < b->index);
+}
+
+RJ_FUNCTION(uint8_t, low_bits, (int64_t x), { return x & 15; });
+
+static void try_sort(size_t n)
+{
+    Output keys = some_output(n, false), values = some_output(n, false);
+    bool descending = choose(2);
+    const bool coarse = choose(2);
+    describe(", %s%s", descending ? "descending" : "ascending", coarse ? " by low bits" : "");
+    Pair *pairs = host_array(Pair, n);
+    for (size_t i = 0; i < n; i++) {
+        const Number key = keys.contents[keys.places[i]];
+        const Number rank = coarse ? low_bits((int64_t)convert(key, keys.kind, RJ_I64)) : key;
+        pairs[i] = (Pair){rank, key, values.contents[values.places[i]], i};
+    }
+    qsort_r(pairs, n, sizeof *pairs, by_rank_then_index, &descending);
+    for (size_t i = 0; i < n; i++)
+        expect(&keys, i, pairs[i].key, keys.kind), expect(&values, i, pairs[i].value, values.kind);
+    const rj_functor order = descending ? rj_greater : rj_less;
+    check_call(rj_sort_by_key(rj, keys.it, values.it, coarse ? rj_by(rj_fn(low_bits), order) : order), &keys);
+    check_output(&values);
+}
+
+/* On a GPU each shape is a kernel to compile. */
+static void try_shapes(void (*try_one)(size_t n))
+{
+    const size_t shapes = (running_on(ON_CPU) ? 20 : 2) * (running_in_full() ? 5 : 1);
+    for (size_t k = 0; k < shapes; k++) {
+        const uint64_t shape = random_bits();
+        for (size_t round = 0; round < LENGTHS_A_SHAPE; round++) {
+            const size_t n = random_below((size_t[]){3, 300, 5000, SEVERAL_TILES}[round]);
+            shape_begin(shape);
+            describe("Shape %zu, %zu items", k, n);
+            try_one(n);
+        }
+    }
+}
+
+#define PROPERTY(name, try_one) \
+    TEST(name) \
+    { \
+        try_shapes(try_one); \
+    }
+
+PROPERTY(copy_matches_a_loop, try_copy)
+PROPERTY(reduce_matches_a_loop, try_reduce)
+PROPERTY(scan_matches_a_loop, try_scan)
+PROPERTY(scan_by_key_matches_a_loop, try_scan_by_key)
+PROPERTY(reduce_by_key_matches_a_loop, try_reduce_by_key)
+PROPERTY(find_matches_a_loop, try_find)
+PROPERTY(sort_matches_a_loop, try_sort)
