@@ -2,6 +2,7 @@ algorithm_sources = files(
   'find.c',
   'reduce.c',
   'scan.c',
+  'segmented.c',
   'sort.c',
   'transform.c',
 )

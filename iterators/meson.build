@@ -7,6 +7,7 @@ iterator_sources = files(
   'fit.c',
   'iterator.c',
   'permuted.c',
+  'segments.c',
   'transformed.c',
   'transformed_output.c',
   'view.c',

@@ -12,6 +12,8 @@ topics = [
   'by_key',
   'find',
   'sort',
+  'segments',
+  'segment_bounds',
   'floats',
   'overlap',
   'errors',
@@ -36,6 +38,7 @@ harness_arguments = ['-D_GNU_SOURCE', '-ffp-contract=off']
 harness = static_library(
   'harness',
   files('harness/assertions.c', 'harness/data.c', 'harness/main.c', 'harness/memory.c', 'harness/programs.c'),
+  files('harness/segments.c'),
   c_args: harness_arguments,
   dependencies: harness_dependencies,
   include_directories: '..',

@@ -10,6 +10,7 @@
 #include "iterators.h"
 #include "reduce.h"
 #include "scan.h"
+#include "segmented.h"
 #include "sort.h"
 #include "status.h"
 #include "transform.h"

@@ -20,6 +20,8 @@ typedef enum {
     NODE_PERMUTED,
     NODE_CONVERTED,
     NODE_DISCARD,
+    NODE_OFFSETS,
+    NODE_ROWS,
     /* Functors. */
     NODE_BUILTIN,
     NODE_FUNCTION,

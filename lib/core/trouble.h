@@ -13,6 +13,15 @@
     X(TROUBLE_COUNTER, RJ_ERROR_RANGE, \
       "element %llu of a counter does not fit its type; start it from a wider one") \
     X(TROUBLE_DIVISION, RJ_ERROR_RANGE, "an integer was divided by zero; leave out or replace the zero divisors") \
+    X(TROUBLE_SEGMENT_RANGE, RJ_ERROR_RANGE, \
+      "segment %llu is negative, reversed or past the end; " \
+      "keep 0 <= begin <= end <= %llu") \
+    X(TROUBLE_SEGMENT_LENGTH, RJ_ERROR_RANGE, \
+      "segment %llu is longer than %llu, the most that the output's type " \
+      "holds; pass a wider output") \
+    X(TROUBLE_SEGMENT_ORDER, RJ_ERROR_ARGUMENT, \
+      "segment %llu begins before an earlier one ends; " \
+      "for a scan or a sort, make them ascend without overlap") \
     X(TROUBLE_SHORT_OUTPUT, RJ_ERROR_LENGTH, \
       "the result has %llu elements, and there is room for %llu; " \
       "pass a longer output")
@@ -31,6 +40,12 @@ typedef struct {
 static inline void trouble_note(Trouble *trouble, TroubleKind kind, const char *argument, uint64_t a, uint64_t b)
 {
     if (!trouble->kind) *trouble = (Trouble){kind, argument, {a, b}};
+}
+
+/* Such trouble is found before any output is written. */
+static inline bool is_bad_segment(const Trouble *trouble)
+{
+    return trouble->kind >= TROUBLE_SEGMENT_RANGE && trouble->kind <= TROUBLE_SEGMENT_ORDER;
 }
 
 /* True if there is none. */

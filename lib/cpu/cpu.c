@@ -76,7 +76,9 @@ static bool run_steps(Job *job, size_t threads, const Plan *plans, char *memory)
         Team team;
         team_form(&team, step, plans, threads, memory);
         primitives[step->primitive].run(step, &team);
-        trouble_check(team_trouble(&team), &job->call.fault);
+        const bool fine = trouble_check(team_trouble(&team), &job->call.fault);
+        job->refused = !fine && step->primitive == PRIMITIVE_CHECK_SEGMENTS;
+        if (job->refused) break;
     }
     return !call_failed(&job->call);
 }
@@ -90,6 +92,7 @@ __attribute__((noinline)) static bool run_on_stack(Job *job, size_t threads, con
 
 bool cpu_run(Job *job)
 {
+    job->refused = true;
     size_t step_count = 0;
     for (const Step *step = job->steps; step; step = step->next) step_count++;
     Plan *plans = NEW(&job->call, Plan, step_count);

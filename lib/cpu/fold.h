@@ -33,6 +33,9 @@ void total_set(Total *total, const Operator *op, const char *value);
 /* Takes in one operand on the right. It leaves the batch as it was. */
 void total_add(Total *total, const Operator *op, Batch *batch, const char *value);
 
+/* Makes it the total of the step's input from `first` to below `end`. It leaves the worker's batch as it was. */
+void fold_input(Total *total, const Operator *op, Worker *worker, size_t first, size_t end);
+
 /* An array of each run's total. */
 char *fold_runs(const Operator *op, Batch *batch, Column values, Runs runs);
 

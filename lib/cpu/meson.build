@@ -1,4 +1,5 @@
 cpu_sources = files(
+  'check_segments.c',
   'compact.c',
   'copy.c',
   'cpu.c',
@@ -8,6 +9,8 @@ cpu_sources = files(
   'reduce.c',
   'runs.c',
   'scan.c',
+  'segmented_reduce.c',
+  'segments.c',
   'sort.c',
   'team.c',
 )

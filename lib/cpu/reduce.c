@@ -16,25 +16,14 @@ void cpu_plan_reduce(const Step *step, Plan *plan)
         divide_up(step->length, span_length(step->length, plan->batch_length)) * step->op->type->size;
 }
 
-static void take_in(Total *total, const Operator *op, Batch *batch, Column values, size_t count)
-{
-    total_add(total, op, batch, fold_runs(op, batch, values, ONE_RUN(0, count)));
-}
-
 static void reduce_span(Worker *worker, size_t number, void *state)
 {
     const Reduction *reduction = state;
-    const Team *team = worker->team;
-    const Iter *in = team->step->iters[ROLE_IN];
-    const size_t end = smaller((number + 1) * reduction->span, team->step->length);
+    const size_t first = number * reduction->span, size = reduction->op.type->size;
     Total total;
-    total.held = false;
-    for (size_t first = number * reduction->span; first < end; first += team->batch_length) {
-        Batch *batch = fresh_batch(worker);
-        const Positions at = batch_from(team, first, end);
-        take_in(&total, &reduction->op, batch, iter_read(in, batch, at), at.count);
-    }
-    memcpy(team->shared + number * in->type->size, total.value, in->type->size);
+    fresh_batch(worker);
+    fold_input(&total, &reduction->op, worker, first, smaller(first + reduction->span, worker->team->step->length));
+    memcpy(worker->team->shared + number * size, total.value, size);
 }
 
 void cpu_run_reduce(const Step *step, Team *team)
@@ -48,10 +37,12 @@ void cpu_run_reduce(const Step *step, Team *team)
 
     Total total;
     total_set(&total, op, read_init(step, fresh_batch(team->workers)));
-    for (size_t first = 0; first < spans; first += team->batch_length)
-        take_in(&total, op, fresh_batch(team->workers),
-                dense_column(team->shared + first * op->type->size, op->type),
-                batch_from(team, first, spans).count);
+    for (size_t first = 0; first < spans; first += team->batch_length) {
+        Batch *batch = fresh_batch(team->workers);
+        const Column totals = dense_column(team->shared + first * op->type->size, op->type);
+        total_add(&total, op, batch,
+                  fold_runs(op, batch, totals, ONE_RUN(0, batch_from(team, first, spans).count)));
+    }
     iter_write(step->iters[ROLE_OUT], fresh_batch(team->workers), (Positions){.count = 1},
                dense_column(total.value, op->type));
 }

@@ -1,6 +1,9 @@
 /* Memory is read once. A thread folds its batch, takes its turn to pass the carry on, and scans the batch while it
  * is still in the cache. */
+#include <string.h>
+
 #include "lib/cpu/fold.h"
+#include "lib/cpu/segments.h"
 
 typedef struct {
     Total carry; /* Of the run that reaches the batch whose turn it is. */
@@ -13,6 +16,8 @@ void cpu_plan_scan(const Step *step, Plan *plan)
 {
     operator_footprint(step->op, &plan->footprint);
     if (step->test) runs_of_keys_footprint(step, &plan->footprint);
+    if (step->iters[ROLE_SEGMENTS]) segments_footprint(step, &plan->footprint);
+    footprint_add(&plan->footprint, step->op->type, 2);
     plan_batches(plan, step->length, LONG_BATCH);
 }
 
@@ -46,6 +51,52 @@ static const char *element_of(Batch *batch, Column column, const Type *type, siz
     return column_copy(batch, column_from(batch, column, type, index), type, 1);
 }
 
+/* ---- Gaps between segments ---- */
+
+static Column with_gaps(Batch *batch, const Type *type, Column values, Column results, Runs runs, size_t count,
+                        char *room)
+{
+    size_t covered = 0;
+    for (size_t r = 0; r < runs.count; r++) covered += runs.ends[r] - runs.begins[r];
+    if (covered == count) return results;
+    const char *in = column_dense(batch, values, type, count);
+    char *all = room && results.at == room ? room : batch_take(batch, count, type);
+    column_store(results, type, runs.ends[runs.count - 1], all, type->size);
+    for (size_t r = 0; r <= runs.count; r++) {
+        const size_t begin = r ? runs.ends[r - 1] : 0, end = r < runs.count ? runs.begins[r] : count;
+        if (begin < end) memmove(all + begin * type->size, in + begin * type->size, (end - begin) * type->size);
+    }
+    return dense_column(all, type);
+}
+
+static void write_runs(const Iter *out, Batch *batch, Positions at, Column results, Runs runs)
+{
+    char *const mark = batch->free;
+    for (size_t r = 0; r < runs.count; r++, batch->free = mark)
+        iter_write(out, batch, (Positions){at.first + runs.begins[r], runs.ends[r] - runs.begins[r], NULL},
+                   column_from(batch, results, out->type, runs.begins[r]));
+}
+
+static void write_results(const Step *step, Batch *batch, Positions at, Column values, Column results, Runs runs)
+{
+    const Iter *out = step->iters[ROLE_OUT];
+    if (step->skips_gaps)
+        write_runs(out, batch, at, results, runs);
+    else if (runs.count)
+        iter_write(out, batch, at, with_gaps(batch, out->type, values, results, runs, at.count, room_in(step, at)));
+    else
+        iter_write(out, batch, at, values);
+}
+
+/* ---- Batches ---- */
+
+static Runs runs_in(const Step *step, Batch *batch, const Positions *at)
+{
+    static const size_t start = 0;
+    if (step->iters[ROLE_SEGMENTS]) return runs_of_segments(step, batch, *at);
+    return step->test ? runs_of_keys(step, batch, *at) : (Runs){1, &start, &at->count, at->first > 0};
+}
+
 static void scan_batch(Worker *worker, size_t number, void *state)
 {
     Scanner *scanner = state;
@@ -54,11 +105,12 @@ static void scan_batch(Worker *worker, size_t number, void *state)
     const Step *step = team->step;
     Batch *batch = fresh_batch(worker);
     const Positions at = batch_from(team, number * team->batch_length, step->length);
-    const bool more = at.first + at.count < step->length;
     const Column values = iter_read(step->iters[ROLE_IN], batch, at);
-    const Runs runs = step->test ? runs_of_keys(step, batch, at) : (Runs){1, &(size_t){0}, &at.count, number > 0};
+    const Runs runs = runs_in(step, batch, &at);
+    const bool may_go_on =
+        at.first + at.count < step->length && runs.count && runs.ends[runs.count - 1] == at.count;
 
-    const char *total = more && !scanner->chained ? fold_runs(op, batch, values, last_run(runs)) : NULL;
+    const char *total = may_go_on && !scanner->chained ? fold_runs(op, batch, values, last_run(runs)) : NULL;
     Total seed;
     team_await_turn(team, number);
     total_set(&seed, op, total_value(runs.continued ? &scanner->carry : &scanner->init));
@@ -66,13 +118,13 @@ static void scan_batch(Worker *worker, size_t number, void *state)
     team_end_turn(team, number);
 
     const Seeds seeds = {total_value(&seed), total_value(&scanner->init), step->exclusive};
-    const Column results = scan_runs(op, batch, values, runs, seeds, room_in(step, at));
-    if (more && scanner->chained) {
+    const Column results = runs.count ? scan_runs(op, batch, values, runs, seeds, room_in(step, at)) : values;
+    if (may_go_on && scanner->chained) {
         total_set(&scanner->carry, op, element_of(batch, results, op->type, at.count - 1));
         if (step->exclusive)
             total_add(&scanner->carry, op, batch, element_of(batch, values, op->type, at.count - 1));
     }
-    iter_write(step->iters[ROLE_OUT], batch, at, results);
+    write_results(step, batch, at, values, results, runs);
 }
 
 void cpu_run_scan(const Step *step, Team *team)

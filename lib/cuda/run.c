@@ -69,13 +69,14 @@ static bool find_memory(Job *job, Launch *launches)
     return true;
 }
 
-/* Outputs go home even after trouble: a count comes with a short output. */
+/* Outputs go home even after trouble, since a count comes with a short output; but a bad segment leaves them alone.
+ */
 static void finish(Job *job, const Mirrors *mirrors)
 {
     Fault *fault = &job->call.fault;
     Trouble trouble = {0};
     if (!gpu_synchronize(job->context, &trouble, fault)) return;
-    mirrors_send_home(job, mirrors);
+    if (!is_bad_segment(&trouble)) mirrors_send_home(job, mirrors);
     gpu_drain(job->context, fault);
     trouble_check(&trouble, fault);
 }
@@ -144,7 +145,7 @@ bool cuda_lend_to_host(Job *job, bool (*run)(Job *job))
     Mirrors mirrors = {0};
     if (fetch_to_host(job, &mirrors)) {
         run(job);
-        return_to_device(job, &mirrors);
+        if (!job->refused) return_to_device(job, &mirrors);
     }
     for (Mirror *mirror = mirrors.list; mirror; mirror = mirror->next) free(mirror->block.at);
     mirrors_free(&mirrors);

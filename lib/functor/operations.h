@@ -12,6 +12,7 @@
 // clang-format off
 #define OPERATIONS(X) \
     X(OP_PLUS,       FOLDS,    (T)((U)a + (U)b), a + b, a + b) \
+    X(OP_PLUS_UNTIL, FOLDS,    a < 0 ? a : (T)((U)a + (U)b), a, a) \
     X(OP_MINUS,      MAPS,     (T)((U)a - (U)b), a - b, a - b) \
     X(OP_MULTIPLY,   FOLDS,    (T)((U)a * (U)b), a * b, a * b) \
     X(OP_DIVIDE,     MAPS,     !b ? (T)by_zero() : b == -1 ? (T)(0 - (U)a) : a / b, b ? a / b : (T)by_zero(), a / b) \

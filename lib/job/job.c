@@ -7,6 +7,7 @@ Call *job_begin(Job *job, rj_context *context, const char *algorithm)
     call_begin(&job->call);
     job->context = context, job->algorithm = algorithm;
     job->steps = NULL, job->blocks = NULL, job->accesses = NULL;
+    job->gate = NULL, job->refused = false;
     job->without_text = job->without_loop = (Missing){NULL, NULL};
     if (!context)
         call_fail(&job->call, RJ_ERROR_ARGUMENT, "rj", "the context is null; pass rj_default()");
@@ -52,6 +53,7 @@ Step *job_add(Call *call, const Step *step)
 {
     Step *copy = call_copy(call, step, sizeof *step), **last = &job_of(call)->steps;
     if (!copy) return NULL;
+    copy->iters[ROLE_GATE] = job_of(call)->gate;
     visit_step(&(Survey){{.iter = verify}, .job = job_of(call)}.visitor, copy);
     while (*last) last = &(*last)->next;
     return *last = copy;

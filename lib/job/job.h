@@ -28,6 +28,8 @@ typedef struct {
     const char *algorithm;
     Step *steps;
     Block *blocks; /* A backend gives each its memory before the first step runs. */
+    Iter *gate;    /* If there is one, each step that is added gets it as ROLE_GATE. */
+    bool refused;  /* A backend gave up before it wrote any output. */
     /* Found by job_finish. */
     Access *accesses;
     Missing without_text, without_loop;

@@ -3,6 +3,7 @@ job_sources = files(
   'lengths.c',
   'overlap.c',
   'primitives.c',
+  'segments.c',
   'sort.c',
   'step.c',
 )

@@ -20,17 +20,16 @@ void add_masked_copy(Call *call, Iter *in, Iter *mask, Iter *out)
     if (step.length) job_add(call, &step);
 }
 
-/* Sets `op` and ROLE_IN, and returns the accumulator's type. */
-static const Type *accumulate(Call *call, Step *step, Iter *in, const Functor *op, const Iter *out)
+const Type *accumulate(Call *call, Step *step, Iter *in, const Functor *op, const Iter *out)
 {
     if (call_failed(call)) return NULL;
     const Type *type = accumulator_type(call, op, in->type, out->type);
     step->op = fit_operator(call, op, type);
-    step->iters[ROLE_IN] = converted(call, input_of_length(call, in, step->length), type);
+    step->iters[ROLE_IN] = converted(call, in, type);
     return type;
 }
 
-static void start_from(Call *call, Step *step, Iter *init, const Type *type)
+void start_from(Call *call, Step *step, Iter *init, const Type *type)
 {
     step->has_init = init;
     step->iters[ROLE_INIT] = converted(call, first_of(call, init ? init : constant(call, type, NULL)), type);
@@ -67,15 +66,21 @@ static void split_into_runs(Call *call, Step *step, Iter *keys, const Functor *s
     step->test = fit(call, by_bits ? functor_builtin(call, RJ_EQUAL_TO) : same, USE_SAME, keys->type, keys->type);
 }
 
-void add_scan(Call *call, Scan scan)
+Step scan_step(Call *call, Scan scan)
 {
     Step step = {PRIMITIVE_SCAN, common_length(call, (Iters){{scan.keys, scan.in}}, (Iters){{scan.out}}),
                  .exclusive = scan.exclusive, .fills = 1U << ROLE_OUT, .copes = OVERLAP_SAME_POSITION};
-    if (call_failed(call)) return;
+    if (call_failed(call)) return step;
     if (scan.keys) split_into_runs(call, &step, scan.keys, scan.same, compares_bits(scan.keys, scan.same));
-    const Type *type = accumulate(call, &step, scan.in, scan.op, scan.out);
+    const Type *type = accumulate(call, &step, input_of_length(call, scan.in, step.length), scan.op, scan.out);
     start_from(call, &step, scan.init, type);
     step.iters[ROLE_OUT] = output_of_length(call, scan.out, step.length, type);
+    return step;
+}
+
+void add_scan(Call *call, Scan scan)
+{
+    const Step step = scan_step(call, scan);
     if (step.length) job_add(call, &step);
 }
 
@@ -97,6 +102,7 @@ void add_compaction(Call *call, Compaction c)
     if (call_failed(call)) return;
     step.iters[ROLE_KEYS_OUT] = output_up_to(call, c.keys_out, step.length, step.iters[ROLE_KEYS]->type);
     step.iters[ROLE_REST] = output_up_to(call, c.rest, step.length, c.keys->type);
+    c.values = input_of_length(call, c.values, step.length);
     if (c.values)
         step.iters[ROLE_OUT] =
             output_up_to(call, c.out, step.length, accumulate(call, &step, c.values, c.op, c.out));

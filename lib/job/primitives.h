@@ -49,4 +49,13 @@ void add_compaction(Call *call, Compaction compaction);
  * PRIMITIVE_FIND: ROLE_IN is of bools, and ROLE_OUT of uint64_t. */
 void add_find(Call *call, Iter *hits, Iter *out);
 
+/* ---- Parts, for primitives in other files ---- */
+
+/* Sets `op` and ROLE_IN, and returns the accumulator's type. */
+const Type *accumulate(Call *call, Step *step, Iter *in, const Functor *op, const Iter *out);
+/* Sets ROLE_INIT and `has_init`. `init` may be NULL. */
+void start_from(Call *call, Step *step, Iter *init, const Type *type);
+/* What add_scan adds. */
+Step scan_step(Call *call, Scan scan);
+
 #endif

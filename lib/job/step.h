@@ -11,6 +11,8 @@
     X(PRIMITIVE_REDUCE, reduce) \
     X(PRIMITIVE_SCAN, scan) \
     X(PRIMITIVE_COMPACT, compact) \
+    X(PRIMITIVE_CHECK_SEGMENTS, check_segments) \
+    X(PRIMITIVE_SEGMENTED_REDUCE, segmented_reduce) \
     X(PRIMITIVE_FIND, find) \
     X(PRIMITIVE_SORT, sort)
 
@@ -21,6 +23,9 @@
     X(ROLE_MASK, Mask, true, false) \
     X(ROLE_INIT, Init, true, false) \
     X(ROLE_SPARE, Spare, true, false) \
+    X(ROLE_SEGMENTS, Segments, true, false) \
+    X(ROLE_GROUPS, Groups, true, false) \
+    X(ROLE_GATE, Gate, true, false) \
     X(ROLE_OUT, Out, false, true) \
     X(ROLE_SPARE_OUT, SpareOut, false, true) \
     X(ROLE_KEYS_OUT, KeysOut, false, true) \
@@ -32,15 +37,22 @@
 typedef enum { PRIMITIVES(FIRST_OF_ROW) PRIMITIVE_COUNT } Primitive;
 typedef enum { ROLES(FIRST_OF_ROW) ROLE_COUNT } Role;
 
+/* What segments must keep to. */
+typedef struct {
+    size_t end, longest;
+    bool ascending; /* Those that are not empty ascend without overlap. */
+} SegmentRule;
+
 typedef struct Step {
     Primitive primitive;
     size_t length;           /* Of its inputs. Never 0. */
     Iter *iters[ROLE_COUNT]; /* NULL for a role that it lacks. */
     Formula *op;             /* Combines two accumulators. */
     Formula *test;           /* Gives a bool of one element or of two. */
-    bool exclusive, has_init;
-    unsigned
-        fills; /* A bit for each role of which it writes every element, so that the old ones need not travel. */
+    bool exclusive, has_init, skips_gaps;
+    SegmentRule rule;
+    /* A bit for each role of which it writes every element, so that the old ones need not travel. */
+    unsigned fills;
 
     /* Which overlap of its inputs and outputs it copes with. For any other, the job copies the input first. */
     enum {

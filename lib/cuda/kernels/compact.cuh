@@ -22,7 +22,7 @@ DEVICE Total join(const Arguments &, const Total &a, const Total &b) { return {a
 /* A list of places for each strip follows, and then, if STAGES, the tile's values or else its keys. */
 struct alignas(128) Shared {
     Total warps[WARPS], levels[MAX_LEVELS];
-    u32 flags[WARPS][66];
+    u32 flags[WARPS][FLAG_WORDS];
 };
 static_assert(sizeof(Shared) <= FIXED_BYTES);
 

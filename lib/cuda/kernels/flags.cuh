@@ -5,15 +5,6 @@
 
 typedef Keys::Item Key;
 
-/* A thread's bits, of the words that its warp has left in shared memory. Two words past the last may be read. */
-DEVICE u64 own_flags(const Strip &strip, const u32 *words)
-{
-    sync_warp();
-    const u32 *own = words + strip.own / 32, shift = strip.own % 32;
-    const u64 bits = ((u64)own[1] << 32 | own[0]) >> shift | (u64)own[2] << 32 << (32 - shift);
-    return bits & ((1ull << strip.owned) - 1);
-}
-
 template <class T = Test> DEVICE bool flag_of(const Arguments &p, const Key &key, Key &last, bool wanted)
 {
     if constexpr (T::ARITY == 1) {

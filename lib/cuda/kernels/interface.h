@@ -42,6 +42,7 @@ typedef struct {
 typedef struct {
     Tiling tiling;
     unsigned has_init, exclusive;
+    Word segments; /* How many, if it has any. */
 } ScanParameters;
 
 /* An output that may prove too short. */
@@ -54,5 +55,20 @@ typedef struct {
     Tiling tiling;
     Room keys_out, rest, out;
 } CompactParameters;
+
+/* A segmented reduce reads its input in chunks of this many elements. */
+enum { GROUP_SEGMENTS = 256, SEGMENT_CHUNK = 16 };
+
+typedef struct {
+    Tiling tiling; /* Of the segments, with groups for each warp as its items. */
+    Word end, longest, argument;
+} CheckParameters;
+
+typedef struct {
+    Tiling tiling; /* Its length is the number of shares. */
+    Word count;    /* Of the segments. */
+    Word length;   /* Of the input. */
+    void *seams;   /* One for each share. */
+} SegmentedReduceParameters;
 
 #endif

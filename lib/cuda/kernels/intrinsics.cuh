@@ -52,6 +52,17 @@ DEVICE u32 shuffle_word(u32 word, u32 lane) { return __shfl_sync(~0u, word, lane
 DEVICE u32 shuffle_word_up(u32 word, u32 distance) { return __shfl_up_sync(~0u, word, distance); }
 DEVICE u32 shuffle_word_down(u32 word, u32 distance) { return __shfl_down_sync(~0u, word, distance); }
 
+/* The union of all lanes' bits. */
+DEVICE u32 or_warp(u32 bits)
+{
+#if __CUDA_ARCH__ >= 800
+    return __reduce_or_sync(~0u, bits);
+#else
+    for (u32 distance = 1; distance < 32; distance *= 2) bits |= __shfl_xor_sync(~0u, bits, distance);
+    return bits;
+#endif
+}
+
 /* ---- Bits ---- */
 
 DEVICE u32 count_ones(u32 bits) { return __popc(bits); }

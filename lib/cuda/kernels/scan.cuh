@@ -1,16 +1,21 @@
-/* Scan, with or without keys, in one pass: each element is read once and written once.
+/* Scan, plain, by key or by segment, in one pass: each element is read once and written once.
  * A tile is staged in shared memory. Each thread folds its elements, the block and then the tree of tiles scan
  * those totals, and each thread goes through its elements again from the carry that reaches it. */
+#include "gate.cuh"
 #include "runs.cuh"
 #include "strip.cuh"
 #include "tile_tree.cuh"
 #if HAS_KEYS
 #include "flags.cuh"
+#elif HAS_SEGMENTS
+#include "segment_flags.cuh"
 #endif
+
+#define HAS_RUNS (HAS_KEYS || HAS_SEGMENTS)
 
 typedef In::Item Item;
 
-#if HAS_KEYS
+#if HAS_RUNS
 typedef Runs<Item, bool> Total;
 DEVICE Total join(const Arguments &p, const Total &a, const Total &b) { return join_runs(p, a, b); }
 DEVICE Total total_of(const Item &tail, u64 heads) { return {tail, heads != 0}; }
@@ -25,7 +30,7 @@ DEVICE Total total_of(const Item &tail, u64) { return {tail}; }
 /* The tile's elements follow. */
 struct alignas(128) Shared {
     Total warps[WARPS], levels[MAX_LEVELS];
-    u32 flags[WARPS][HAS_KEYS ? 66 : 1];
+    u32 flags[WARPS][HAS_RUNS ? (1 + HAS_SEGMENTS) * FLAG_WORDS : 1];
 };
 static_assert(sizeof(Shared) <= FIXED_BYTES);
 
@@ -38,20 +43,26 @@ KERNEL(THREADS, BLOCKS) scan(UNIFORM Arguments p, UNIFORM ScanParameters q)
 
     stage<In>(p, strip, items);
     prefetch_ahead<In>(p, q.tiling, strip);
+    if (is_shut(p)) return;
 #if HAS_KEYS
     prefetch_ahead<Keys>(p, q.tiling, strip);
-    const u64 heads = flag_keys(p, strip, shared.flags[warp_index()], nullptr);
+    const u64 heads = flag_keys(p, strip, shared.flags[warp_index()], nullptr), gaps = 0;
+#elif HAS_SEGMENTS
+    const SegmentFlags flags = flag_segments(p, q.segments, strip, shared.flags[warp_index()]);
+    const u64 heads = flags.heads, gaps = flags.gaps;
 #else
-    const u64 heads = block_index() == 0 && thread_index() == 0;
+    const u64 heads = block_index() == 0 && thread_index() == 0, gaps = 0;
 #endif
     const Item init = get<Init>(p, 0);
-    const auto start = [&](const Item &x) { return q.has_init ? Op::apply(p, init, x) : x; };
+    /* An element in a gap is a run of its own, without an init. */
+    const auto seeded = [&](u32 k) { return q.has_init && !(gaps >> k & 1); };
+    const auto start = [&](u32 k, const Item &x) { return seeded(k) ? Op::apply(p, init, x) : x; };
     await_strip();
 
     Item tail = init;
-    if (strip.owned) tail = heads & 1 ? start(own[0]) : own[0];
+    if (strip.owned) tail = heads & 1 ? start(0, own[0]) : own[0];
     each_item<false>(own, strip.owned, heads, [&](u32 k, bool head, const Item &x) {
-        if (k) tail = HAS_KEYS && head ? start(x) : Op::apply(p, tail, x);
+        if (k) tail = HAS_RUNS && head ? start(k, x) : Op::apply(p, tail, x);
     });
 
     const BlockScan<Total> block = scan_block(total_of(tail, heads), strip.threads, shared.warps, combine);
@@ -62,10 +73,15 @@ KERNEL(THREADS, BLOCKS) scan(UNIFORM Arguments p, UNIFORM ScanParameters q)
     /* The one thread that no carry reaches starts at a head. */
     tail = carry.tail;
     each_item<true>(own, strip.owned, heads, [&](u32 k, bool head, Item &x) {
-        head = head && (HAS_KEYS || k == 0);
+        head = head && (HAS_RUNS || k == 0);
         const Item before = head ? init : tail;
-        tail = head && !q.has_init ? x : Op::apply(p, before, x);
-        x = q.exclusive ? before : tail;
+        tail = head && !seeded(k) ? x : Op::apply(p, before, x);
+        x = q.exclusive && !(gaps >> k & 1) ? before : tail;
     });
+#if SKIPS_GAPS
+    for (u32 k = 0; k < strip.owned; k++)
+        if (!(gaps >> k & 1)) put<Out>(p, strip.first + strip.own + k, own[k]);
+#else
     deliver<Out>(p, strip, items);
+#endif
 }

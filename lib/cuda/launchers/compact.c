@@ -21,8 +21,8 @@ static Tiles shape(const Step *step, const Card *card)
         values ? round_up(staged->size, sizeof(Word)) + larger(staged->alignment, sizeof(Word)) : sizeof(Word);
     return tiles_for(step->length, card,
                      (TileNeeds){staged ? staged : place, place->size + (staged ? staged->size : 0),
-                                 streamed_bytes(step->iters[ROLE_KEYS]) + streamed_bytes(values), total,
-                                 .flagged = true, .blocks = BLOCKS});
+                                 streamed_bytes(step->iters[ROLE_KEYS]) + streamed_bytes(values), total, .flags = 1,
+                                 .blocks = BLOCKS});
 }
 
 static Room room_of(const Iter *out)

@@ -8,8 +8,8 @@ enum {
 
 bool is_transfer(const Step *step)
 {
-    return step->primitive == PRIMITIVE_COPY && !step->iters[ROLE_MASK] && is_dense_array(step->iters[ROLE_IN]) &&
-           is_dense_array(step->iters[ROLE_OUT]);
+    return step->primitive == PRIMITIVE_COPY && !step->iters[ROLE_MASK] && !step->iters[ROLE_GATE] &&
+           is_dense_array(step->iters[ROLE_IN]) && is_dense_array(step->iters[ROLE_OUT]);
 }
 
 static void transfer(Launch *launch)

@@ -20,26 +20,30 @@ static size_t odd_groups(size_t most, size_t group)
     return (larger(most / group, 1) - 1) / 2 * 2 * group + group;
 }
 
+size_t tree_words(size_t tiles, size_t total_bytes)
+{
+    return saturating_multiply(tiles + tiles / 31, divide_up(total_bytes, 4));
+}
+
 Tiles tiles_for(size_t length, const Card *card, TileNeeds needs)
 {
     const size_t threads = TUNE("T_THREADS", 128), warps = threads / 32, size = needs.staged->size;
     const size_t fixed =
-        round_up((warps + MAX_LEVELS) * needs.total_bytes + warps * (needs.flagged ? FLAG_WORDS : 1) * 4, 256);
+        round_up((warps + MAX_LEVELS) * needs.total_bytes + warps * larger(needs.flags * FLAG_WORDS, 1) * 4, 256);
     const size_t blocks = larger(2, TUNE("T_BLOCKS", needs.blocks) * card->shared_bytes / (227 << 10));
     const size_t room = (card->shared_bytes + RESERVED_BYTES) / blocks - RESERVED_BYTES - fixed;
     size_t most = smaller(room / (threads * needs.item_bytes),
                           divide_up(length, threads * TUNE("T_TILES", WANTED_TILES)) + 8);
-    if (needs.flagged) most = smaller(most, MAX_FLAGS);
+    if (needs.flags) most = smaller(most, MAX_FLAGS);
     const size_t items = odd_groups(most, VECTOR_BYTES % size ? 1 : VECTOR_BYTES / size);
     const size_t tile = threads * items, tiles = divide_up(length, tile);
-    const size_t nodes = tiles + tiles / 31;
     return (Tiles){{tiles, threads, fixed + tile * needs.item_bytes},
                    items,
                    .ahead = needs.read_bytes && tiles > 2 * WANTED_TILES
                                 ? (TUNE("T_AHEAD", 4096) << 10) / (tile * needs.read_bytes)
                                 : 0,
                    .fixed_bytes = fixed,
-                   .tag_words = saturating_multiply(nodes, divide_up(needs.total_bytes, 4))};
+                   .tag_words = tree_words(tiles, needs.total_bytes)};
 }
 
 Tiling tiling_of(Launch *launch, const Tiles *tiles)

@@ -10,7 +10,7 @@ typedef struct {
     size_t item_bytes;  /* Of shared memory. */
     size_t read_bytes;  /* From device memory. */
     size_t total_bytes; /* At least the size of what a tile posts. */
-    bool flagged;       /* A thread holds a bit for each of its elements. */
+    size_t flags;       /* The sets of bits that a thread holds, with one for each of its elements. */
     size_t blocks;      /* The tiles that a multiprocessor should hold at once. */
 } TileNeeds;
 
@@ -22,6 +22,8 @@ typedef struct {
 } Tiles;
 
 Tiles tiles_for(size_t length, const Card *card, TileNeeds needs);
+/* For the tree over this many tiles. */
+size_t tree_words(size_t tiles, size_t total_bytes);
 Tiling tiling_of(Launch *launch, const Tiles *tiles);
 
 /* The bytes that one element of `it` takes from dense arrays. NULL takes none. */

@@ -40,10 +40,21 @@ static bool totals_by_key(rj_context *rj, rj_iter in, rj_kind kind, rj_functor o
     return fine;
 }
 
+static bool totals_by_segment(rj_context *rj, rj_kind kind, rj_functor op)
+{
+    static const rj_kind offsets[] = {RJ_I32, RJ_U64};
+    bool fine = true;
+    for (size_t k = 0; k < COUNT_OF(offsets); k++)
+        fine = fine &&
+               !rj_segmented_reduce(rj, rj_offsets(some(offsets[k])), some(kind), some(kind), rj_constant(0), op) &&
+               !rj_segmented_inclusive_scan(rj, rj_offsets(some(offsets[k])), some(kind), some(kind), op);
+    return fine;
+}
+
 static bool on_arrays(rj_context *rj, rj_kind kind)
 {
     static const rj_operator operators[] = {RJ_PLUS, RJ_MIN, RJ_MAX};
-    bool fine = !rj_find_if(rj, some(kind), rj_nonzero, NULL);
+    bool fine = !rj_find_if(rj, some(kind), rj_nonzero, NULL) && totals_by_segment(rj, kind, rj_plus);
     for (size_t k = 0; k < COUNT_OF(operators); k++)
         fine = fine && totals(rj, some(kind), kind, rj_builtin(operators[k])) &&
                totals_by_key(rj, some(kind), kind, rj_builtin(operators[k]));

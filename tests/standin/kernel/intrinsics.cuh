@@ -67,6 +67,13 @@ DEVICE void sync_warp(CALL_SITE) { standin_sync_warp(line); }
 DEVICE u32 ballot(bool vote, CALL_SITE) { return standin_ballot(vote, line); }
 UNCHECKED DEVICE u32 shuffle_word(u32 word, u32 lane, CALL_SITE) { return standin_exchange(word, line)[lane % 32]; }
 
+UNCHECKED DEVICE u32 or_warp(u32 bits, CALL_SITE)
+{
+    const auto *all = standin_exchange(bits, line);
+    for (u32 lane = 0; lane < 32; lane++) bits |= all[lane];
+    return bits;
+}
+
 DEVICE u32 shuffle_word_up(u32 word, u32 distance, CALL_SITE)
 {
     const u32 lane = thread_index() % 32;

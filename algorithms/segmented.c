@@ -1,0 +1,81 @@
+#include "lib/dispatch/dispatch.h"
+#include "lib/job/segments.h"
+
+rj_status rj_segmented_reduce(rj_context *rj, rj_iter segments, rj_iter in, rj_iter out, rj_iter init,
+                              rj_functor op)
+{
+    BEGIN_CALL(call, rj);
+    add_segmented_reduce(call, INPUT(segments),
+                         (SegmentedReduction){INPUT(in), OUTPUT(out), INPUT(init), .op = FUNCTOR(op)});
+    return dispatch(call);
+}
+
+rj_status rj_segmented_inclusive_scan(rj_context *rj, rj_iter segments, rj_iter in, rj_iter out, rj_functor op)
+{
+    BEGIN_CALL(call, rj);
+    add_segmented_scan(call, INPUT(segments), (Scan){INPUT(in), OUTPUT(out), .op = FUNCTOR(op)});
+    return dispatch(call);
+}
+
+rj_status rj_segmented_exclusive_scan(rj_context *rj, rj_iter segments, rj_iter in, rj_iter out, rj_iter init,
+                                      rj_functor op)
+{
+    BEGIN_CALL(call, rj);
+    add_segmented_scan(call, INPUT(segments),
+                       (Scan){INPUT(in), OUTPUT(out), FUNCTOR(op), INPUT(init), .exclusive = true});
+    return dispatch(call);
+}
+
+/* A search is a sum that stops: a miss counts 1, and a hit sets the sign bit, after which nothing is added. */
+
+static Term *miss_or_hit(Builder *builder, const Functor *self, Use use, const Arguments *arguments)
+{
+    (void)use;
+    const Type *type = self->type;
+    Term *hit = term_convert(builder, apply(builder, self->children[0], USE_TEST, arguments), type);
+    Term *step =
+        term_operation(builder, OP_MULTIPLY, hit, term_literal(builder, type->kind, integer_maximum(type)));
+    return term_operation(builder, OP_PLUS, step, term_literal(builder, type->kind, 1));
+}
+
+static Term *add_until_hit(Builder *builder, const Functor *self, Use use, const Arguments *arguments)
+{
+    (void)self, (void)use;
+    return term_operation(builder, OP_PLUS_UNTIL, arguments->at[0], arguments->at[1]);
+}
+
+static Term *misses(Builder *builder, const Functor *self, Use use, const Arguments *arguments)
+{
+    (void)use;
+    Term *all_but_sign = term_literal(builder, self->type->kind, integer_maximum(self->type));
+    return term_convert(builder, term_operation(builder, OP_AND, arguments->at[0], all_but_sign),
+                        number_type(RJ_U64));
+}
+
+static Functor *counting_in(Call *call, const Type *type, Recipe *recipe, Functor *inner)
+{
+    Functor *functor = functor_recipe(call, recipe, "predicate", inner);
+    if (functor) functor->type = type;
+    return functor;
+}
+
+static void add_segmented_find(Call *call, Iter *segments, Iter *in, Iter *out, Functor *predicate)
+{
+    if (call_failed(call)) return;
+    const Type *type = number_type(in->length <= INT32_MAX ? RJ_I32 : RJ_I64);
+    add_segmented_reduce(
+        call, segments,
+        (SegmentedReduction){.in = transformed(call, in, counting_in(call, type, miss_or_hit, predicate), USE_MAP),
+                             .out = transformed_output(call, out, counting_in(call, type, misses, NULL)),
+                             .init = constant(call, type, NULL),
+                             .op = counting_in(call, type, add_until_hit, NULL),
+                             .longest = is_integer(out->type) ? integer_maximum(out->type) : 0});
+}
+
+rj_status rj_segmented_find_if(rj_context *rj, rj_iter segments, rj_iter in, rj_iter indices_out,
+                               rj_functor predicate)
+{
+    BEGIN_CALL(call, rj);
+    add_segmented_find(call, INPUT(segments), INPUT(in), OUTPUT(indices_out), FUNCTOR(predicate));
+    return dispatch(call);
+}

@@ -1,0 +1,57 @@
+/** @file
+ * Many small problems in one call. Work is divided by elements, so segments of any mix of lengths run near one
+ * speed.
+ *
+ * `segments` is any iterator of (begin, end) pairs of integers: rj_offsets(), rj_rows(), `rj_zip(begins, ends)`, or
+ * one that computes them. A segment is the elements from `begin` to `end - 1`. It may be empty, and segments may
+ * leave gaps. A bound that is negative or past the end, or an end before its begin, is RJ_ERROR_RANGE. The message
+ * names the first bad segment, and no output has been written.
+ *
+ * For head flags, where a nonzero flag starts a segment, use a scan by key:
+ * @code
+ * rj_inclusive_scan_by_key(rj, flags, in, out, rj_fn(continues), rj_plus);
+ * // given RJ_FUNCTION(bool, continues, (int previous, int flag), { return (void)previous, !flag; });
+ * @endcode */
+#ifndef RAMJET_SEGMENTED_H
+#define RAMJET_SEGMENTED_H
+
+#include "context.h"
+#include "types.h"
+
+RJ_BEGIN_
+
+/** The `k` segments between `k + 1` offsets, as in a compressed sparse row matrix. No offsets give no segments. */
+RJ_API rj_iter rj_offsets(rj_iter offsets);
+
+/** `count` segments of `length` elements each, from element 0 on: the rows of a matrix. */
+RJ_API rj_iter rj_rows(size_t count, size_t length);
+
+/** Reduces each segment. Elements in gaps play no part. Segments may come in any order, and may overlap.
+ * `out[s] = init[0] op in[begin] op ... op in[end - 1]`, so an empty segment gives `init[0]`.
+ * @code
+ * rj_segmented_reduce(rj, rj_rows(height, width), pixels, row_sums, rj_constant(0), rj_plus);
+ * @endcode */
+RJ_CHECKED rj_status rj_segmented_reduce(rj_context *rj, rj_iter segments, rj_iter in, rj_iter out, rj_iter init,
+                                         rj_functor op);
+
+/** Scans each segment. Elements in gaps are copied to `out` unchanged. `out` may be `in`.
+ * `out[i] = in[begin] op ... op in[i]`. Segments that are not empty must ascend without overlap, or it is
+ * RJ_ERROR_ARGUMENT. */
+RJ_CHECKED rj_status rj_segmented_inclusive_scan(rj_context *rj, rj_iter segments, rj_iter in, rj_iter out,
+                                                 rj_functor op);
+
+/** Scans each segment from `init`. Elements in gaps are copied to `out` unchanged. `out` may be `in`.
+ * `out[i] = init[0] op in[begin] op ... op in[i - 1]`. Segments that are not empty must ascend without overlap, or
+ * it is RJ_ERROR_ARGUMENT. */
+RJ_CHECKED rj_status rj_segmented_exclusive_scan(rj_context *rj, rj_iter segments, rj_iter in, rj_iter out,
+                                                 rj_iter init, rj_functor op);
+
+/** Searches each segment. Elements in gaps play no part. Segments may come in any order, and may overlap.
+ * `indices_out[s]` counts from the segment's begin to its first element for which `predicate` holds, or is the
+ * segment's length. A segment whose length `indices_out` cannot hold is RJ_ERROR_RANGE. */
+RJ_CHECKED rj_status rj_segmented_find_if(rj_context *rj, rj_iter segments, rj_iter in, rj_iter indices_out,
+                                          rj_functor predicate);
+
+RJ_END_
+
+#endif

@@ -1,0 +1,40 @@
+/* rj_offsets and rj_rows. Each opens as a zip of begins and ends. */
+#include <ramjet/segmented.h>
+
+#include "iterators/kinds.h"
+
+rj_iter rj_offsets(rj_iter offsets)
+{
+    return describe_iter(&(Draft){NODE_OFFSETS, .children = {&offsets}});
+}
+
+rj_iter rj_rows(size_t count, size_t length)
+{
+    return describe_iter(&(Draft){NODE_ROWS, .words = {count, length}});
+}
+
+static Iter *neighbours(Call *call, Iter *offsets)
+{
+    if (!readable(call, offsets)) return NULL;
+    if (!offsets->length) return ZIP(call, offsets, offsets);
+    const size_t count = offsets->length == RJ_UNBOUNDED ? RJ_UNBOUNDED : offsets->length - 1;
+    return ZIP(call, sliced(call, offsets, 0, count), sliced(call, offsets, 1, count));
+}
+
+Iter *open_offsets(Call *call, const Node *node, Iter *const *children)
+{
+    (void)node;
+    return neighbours(call, children[0]);
+}
+
+Iter *open_rows(Call *call, const Node *node, Iter *const *children)
+{
+    (void)children;
+    const size_t count = node->words[0], length = node->words[1];
+    if (larger(larger(count, length), saturating_multiply(count, length)) >= PTRDIFF_MAX)
+        return call_fail(call, RJ_ERROR_RANGE, node->argument,
+                         "rj_rows would pass 2^63; check that the count and the length are not negative");
+    Iter *offsets = counting(call, size_constant(call, 0), size_constant(call, length));
+    if (offsets) offsets->argument = node->argument;
+    return neighbours(call, sliced(call, offsets, 0, count + 1));
+}

@@ -1,0 +1,84 @@
+/* Each task surveys some groups by themselves, and then takes its turn to join them to those before. A segment's
+ * work is its length plus one. */
+#include "lib/cpu/segments.h"
+
+enum { TASK_SEGMENTS = 64 * SEGMENT_GROUP };
+
+/* What is known of consecutive segments. */
+typedef struct {
+    size_t number;                    /* As in the groups. */
+    size_t first_filled, first_begin; /* The first that is not empty, if there is a reach. */
+    Trouble trouble;
+} Survey;
+
+void cpu_plan_check_segments(const Step *step, Plan *plan)
+{
+    segments_footprint(step, &plan->footprint);
+    plan_batches(plan, step->length, 1);
+}
+
+static TroubleKind fault_of(SegmentRule rule, size_t begin, size_t end, size_t reach)
+{
+    if (begin > end || end > rule.end) return TROUBLE_SEGMENT_RANGE;
+    if (end - begin > rule.longest) return TROUBLE_SEGMENT_LENGTH;
+    return rule.ascending && begin < end && begin < reach ? TROUBLE_SEGMENT_ORDER : NO_TROUBLE;
+}
+
+static void note(Survey *survey, const Step *step, TroubleKind kind, size_t segment)
+{
+    trouble_note(&survey->trouble, kind, step->iters[ROLE_SEGMENTS]->argument, segment,
+                 kind == TROUBLE_SEGMENT_LENGTH ? step->rule.longest : step->rule.end);
+}
+
+static void survey_group(Survey *survey, const Step *step, Bounds bounds, size_t first)
+{
+    const SegmentRule rule = step->rule;
+    size_t number = survey->number;
+    for (size_t s = 0; s < bounds.count; s++) {
+        const size_t begin = bounds.begins[s], end = bounds.ends[s];
+        const TroubleKind kind = fault_of(rule, begin, end, number);
+        if (kind) note(survey, step, kind, first + s);
+        if (!number) survey->first_filled = first + s, survey->first_begin = begin;
+        number = rule.ascending ? larger(number, end * (begin < end)) : number + (end - begin) + 1;
+    }
+    survey->number = number;
+}
+
+static size_t joined(const Step *step, size_t before, size_t after)
+{
+    return step->rule.ascending ? larger(before, after) : before + after;
+}
+
+static void join(Survey *whole, const Step *step, const Survey *part)
+{
+    const bool overlaps = step->rule.ascending && part->number && part->first_begin < whole->number;
+    if (overlaps && (!part->trouble.kind || part->first_filled < part->trouble.numbers[0]))
+        note(whole, step, TROUBLE_SEGMENT_ORDER, part->first_filled);
+    if (!whole->trouble.kind) whole->trouble = part->trouble;
+    whole->number = joined(step, whole->number, part->number);
+}
+
+static void check_groups(Worker *worker, size_t number, void *state)
+{
+    Survey *whole = state, part = {0};
+    const Step *step = worker->team->step;
+    size_t *groups = (void *)array_address(step->iters[ROLE_OUT]);
+    const size_t begin = number * TASK_SEGMENTS, end = smaller(begin + TASK_SEGMENTS, step->length);
+    for (size_t first = begin; first < end; first += SEGMENT_GROUP) {
+        survey_group(&part, step, read_group(step, fresh_batch(worker), first), first);
+        groups[first / SEGMENT_GROUP] = part.number;
+    }
+    team_await_turn(worker->team, number);
+    const size_t before = whole->number;
+    join(whole, step, &part);
+    team_end_turn(worker->team, number);
+    for (size_t first = begin; first < end; first += SEGMENT_GROUP)
+        groups[first / SEGMENT_GROUP] = joined(step, before, groups[first / SEGMENT_GROUP]);
+}
+
+void cpu_run_check_segments(const Step *step, Team *team)
+{
+    Survey whole = {0};
+    team_run(team, divide_up(step->length, TASK_SEGMENTS), check_groups, &whole);
+    if (!team_trouble(team)->kind) team->workers->batch.trouble = whole.trouble;
+}

@@ -1,0 +1,33 @@
+/* Reading a step's checked segments. Nothing here keeps any of the batch, except what it returns. */
+#ifndef CPU_SEGMENTS_H
+#define CPU_SEGMENTS_H
+
+#include "lib/cpu/runs.h"
+#include "lib/job/segments.h"
+
+/* The bounds of some segments. Unlike runs, these may be empty, and in any order. */
+typedef struct {
+    size_t count;
+    const size_t *begins, *ends;
+} Bounds;
+
+/* Those from `first` to below `end`, which are no more than SEGMENT_GROUP. */
+Bounds read_bounds(const Step *step, Batch *batch, size_t first, size_t end);
+/* Those of the group that begins with segment `first`. */
+Bounds read_group(const Step *step, Batch *batch, size_t first);
+
+static inline const size_t *groups_of(const Step *step)
+{
+    return (const void *)array_address(step->iters[ROLE_GROUPS]);
+}
+
+/* The first group whose number is above `value`, or the count of groups. */
+size_t group_above(const Step *step, size_t value);
+
+/* The parts of ascending segments that lie in a batch, counted from its start. There may be none. */
+Runs runs_of_segments(const Step *step, Batch *batch, Positions at);
+
+/* Room for one call of each function here. */
+void segments_footprint(const Step *step, Footprint *footprint);
+
+#endif

@@ -1,0 +1,100 @@
+/* The check of segments, in one launch that reads each bound once. A warp surveys a few groups, each by itself, and
+ * a scan over the groups then joins them. The block that finishes last reports the first bad segment, and sets the
+ * gate. */
+#include "segments.cuh"
+#include "tile_tree.cuh"
+
+/* What one group comes to. */
+struct Survey {
+    u64 number;        /* As in the groups, but of this one alone. */
+    Index first_begin; /* Of the first segment that is not empty, and its place in the group. */
+    u32 first_place;
+};
+
+struct Shared {
+    u64 warps[WARPS], levels[MAX_LEVELS];
+};
+static_assert(sizeof(Shared) <= FIXED_BYTES);
+
+/* The greatest code is that of the first bad segment, and 0 is none. */
+DEVICE void note_fault(const Arguments &p, u64 segment, u32 kind)
+{
+    const u64 code = ~(segment * 4 + (kind - TROUBLE_SEGMENT_RANGE));
+    u64 *greatest = p.header.counters + COUNTER_FOUND;
+    if (code > peek(greatest)) atomic_max(greatest, code), fence();
+}
+
+DEVICE void conclude(const Arguments &p, const CheckParameters &q)
+{
+    const u64 code = peek(p.header.counters + COUNTER_FOUND);
+    put<Tally>(p, 0, code != 0);
+    if (!code) return;
+    const u32 kind = TROUBLE_SEGMENT_RANGE + ~code % 4;
+    note_trouble(p.header, kind, q.argument, ~code / 4, kind == TROUBLE_SEGMENT_LENGTH ? q.longest : q.end);
+    post(p.header.counters + COUNTER_FOUND, 0);
+}
+
+/* Whether this lane's segment begins before the end of the last one before it that is not empty. */
+DEVICE bool overlaps(const Segment &segment, u32 row, Survey &survey)
+{
+    const bool filled = segment.begin != segment.end;
+    const u32 all = ballot(filled), earlier = all & lower_lanes();
+    if (!all) return false;
+    if (!survey.number) {
+        survey.first_begin = shuffle(segment.begin, lowest_one(all));
+        survey.first_place = 32 * row + lowest_one(all);
+    }
+    const Index near = shuffle(segment.end, highest_one(earlier | 1)),
+                reach = earlier ? near : (Index)survey.number;
+    survey.number = shuffle(segment.end, highest_one(all));
+    return filled && segment.begin < reach;
+}
+
+DEVICE Survey survey_group(const Arguments &p, const CheckParameters &q, u64 group)
+{
+    const u64 first = group * GROUP_SEGMENTS + lane_index();
+    Segments::Item rows[GROUP_ROWS];
+    read_group(p, group, q.tiling.length, rows);
+    Survey survey = {};
+    EACH(r, GROUP_ROWS) {
+        const Segment segment = checked(rows[r]);
+        const bool outside = rows[r].m0 > rows[r].m1 || rows[r].m1 > q.end;
+        const bool unfit =
+            ASCENDING ? overlaps(segment, r, survey) : segment.end - segment.begin > (Index)q.longest;
+        if (outside || unfit)
+            note_fault(p, first + 32 * r,
+                       outside     ? TROUBLE_SEGMENT_RANGE
+                       : ASCENDING ? TROUBLE_SEGMENT_ORDER
+                                   : TROUBLE_SEGMENT_LENGTH);
+        if (!ASCENDING && first + 32 * r < q.tiling.length) survey.number += chunks_of(segment);
+    }
+    if (!ASCENDING) survey.number = shuffle(fold_warp(survey.number, 32, [](u64 a, u64 b) { return a + b; }), 0);
+    return survey;
+}
+
+KERNEL(THREADS, BLOCKS) check_segments(UNIFORM Arguments p, UNIFORM CheckParameters q)
+{
+    Shared &shared = *(Shared *)shared_memory();
+    const auto join = [](u64 a, u64 b) { return ASCENDING ? larger(a, b) : a + b; };
+    const u64 groups = divide_up<u64>(q.tiling.length, GROUP_SEGMENTS);
+    const u64 first = ((u64)block_index() * WARPS + warp_index()) * q.tiling.items, own = first + lane_index();
+
+    /* Lane k keeps the survey of the warp's group k. */
+    Survey survey = {};
+    ROLLED
+    for (u32 k = 0; k < q.tiling.items && first + k < groups; k++) {
+        const Survey next = survey_group(p, q, first + k);
+        if (k == lane_index()) survey = next;
+    }
+
+    const BlockScan<u64> block = scan_block(survey.number, THREADS, shared.warps, join);
+    post_total(q.tiling, block.total);
+    const u64 prefix = await_prefix(q.tiling, block.total, shared.levels, join);
+    const u64 before = join(block_index() ? prefix : 0, thread_index() ? block.before : 0);
+    if (lane_index() < q.tiling.items && own < groups) put<Out>(p, own, join(before, survey.number));
+    if (ASCENDING && survey.number && survey.first_begin < before)
+        note_fault(p, own * GROUP_SEGMENTS + survey.first_place, TROUBLE_SEGMENT_ORDER);
+
+    sync_block();
+    if (is_last_block(p.header) && thread_index() == 0) conclude(p, q);
+}

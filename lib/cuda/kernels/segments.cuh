@@ -1,0 +1,81 @@
+/* Reading segments, by a whole warp. lib/job/segments.h says what Segments and Groups hold. INDEX_BYTES is 4 if
+ * every good bound is below 2^31, and else 8. */
+#pragma once
+
+#include "block.cuh"
+#include "gate.cuh"
+
+typedef Unit<INDEX_BYTES> Index;
+
+constexpr u32 GROUP_ROWS = GROUP_SEGMENTS / 32;
+
+struct Segment {
+    Index begin, end;
+};
+
+DEVICE u32 lower_lanes() { return (1u << lane_index()) - 1; }
+
+/* Of `count` segments, of which there is one at least. Past the end it reads the last again, which needs no branch.
+ */
+DEVICE Segments::Item get_bounds(const Arguments &p, u64 number, u64 count)
+{
+    return get<Segments>(p, smaller(number, count - 1));
+}
+
+DEVICE Segment checked(const Segments::Item &bounds) { return {(Index)bounds.m0, (Index)bounds.m1}; }
+
+/* Row r holds the segments from `group * GROUP_SEGMENTS + 32 * r` on, one a lane. Past the end they are empty. */
+DEVICE void read_group(const Arguments &p, u64 group, u64 count, Segments::Item (&rows)[GROUP_ROWS])
+{
+    const u64 first = group * GROUP_SEGMENTS + lane_index();
+    if ((group + 1) * GROUP_SEGMENTS <= count) {
+        EACH(r, GROUP_ROWS) rows[r] = get<Segments>(p, first + 32 * r);
+    } else {
+        EACH(r, GROUP_ROWS) rows[r] = get_bounds(p, first + 32 * r, count);
+        EACH(r, GROUP_ROWS)
+            if (first + 32 * r >= count) rows[r] = {};
+    }
+}
+
+/* The work of a segmented reduce is counted in aligned chunks of the input. An empty segment has one too. */
+DEVICE Index chunks_of(const Segment &segment)
+{
+    return segment.begin == segment.end ? 1 : (segment.end - 1) / SEGMENT_CHUNK - segment.begin / SEGMENT_CHUNK + 1;
+}
+
+#if HAS_GROUPS
+DEVICE u64 groups_among(u64 count) { return divide_up<u64>(count, GROUP_SEGMENTS); }
+
+/* The first group whose number is above `value`, or the count of groups. Each step settles five bits. */
+DEVICE u64 group_above(const Arguments &p, u64 count, u64 value)
+{
+    const u64 groups = groups_among(count);
+    u64 below = 0;
+    ROLLED
+    for (int shift = highest_one(groups) / 5 * 5; shift >= 0; shift -= 5) {
+        const u64 probe = below + ((u64)(lane_index() + 1) << shift) - 1;
+        below += (u64)count_ones(ballot(probe < groups && get<Groups>(p, probe) <= value)) << shift;
+    }
+    return below;
+}
+
+/* Of segments that ascend: calls `visit(segment)` for each that is not empty and has an element from `first` to
+ * below `end`, and for some others, which are empty or lie outside. All lanes call it together. */
+template <class Visit> DEVICE void each_segment(const Arguments &p, u64 count, u64 first, u64 end, Visit visit)
+{
+    const u64 groups = groups_among(count);
+    /* Searching anew after 32 groups leaps over any number of empty segments. */
+    ROLLED
+    for (u64 reach = first, group; reach < end && (group = group_above(p, count, reach)) < groups;) {
+        const u64 own = get<Groups>(p, smaller(group + lane_index(), groups - 1)), earlier = shuffle_up(own, 1);
+        ROLLED
+        for (u32 wanted = ballot(lane_index() == 0 || (earlier < own && earlier < end)); wanted;
+             wanted &= wanted - 1) {
+            Segments::Item rows[GROUP_ROWS];
+            read_group(p, group + lowest_one(wanted), count, rows);
+            EACH(r, GROUP_ROWS) visit(checked(rows[r]));
+        }
+        reach = shuffle(own, 31);
+    }
+}
+#endif

@@ -1,0 +1,79 @@
+#include "lib/job/segments.h"
+
+/* A function may return a pair as a struct. */
+static const Type *as_pair(Call *call, const Type *type)
+{
+    if (type->kind != RJ_BYTES || !type->layout || type->layout->count != 2) return type;
+    const Type *members[] = {number_type(type->layout->kinds[0]), number_type(type->layout->kinds[1])};
+    return zip_type(call, members, 2);
+}
+
+/* A negative bound becomes one past every end. */
+static Iter *bounds_of(Call *call, Iter *segments)
+{
+    const Type *pair = call_failed(call) ? NULL : as_pair(call, segments->type), *wide = number_type(RJ_U64);
+    if (!pair) return NULL;
+    if (pair->count != 2 || !is_integer(pair->members[0]) || !is_integer(pair->members[1]))
+        return call_fail(
+            call, RJ_ERROR_TYPE, segments->argument,
+            "a segment is %s, not a pair of integers; pass rj_offsets(offsets), rj_rows(count, length) or "
+            "rj_zip(begins, ends)",
+            type_name(segments->type).text);
+    return converted(call, converted(call, segments, pair), zip_type(call, (const Type *[]){wide, wide}, 2));
+}
+
+Segments add_segment_check(Call *call, Iter *segments, SegmentRule rule)
+{
+    Iter *bounds = bounds_of(call, segments);
+    Step step = {PRIMITIVE_CHECK_SEGMENTS, length_of(call, bounds), {[ROLE_SEGMENTS] = bounds}, .rule = rule};
+    step.rule.end = smaller(rule.end, PTRDIFF_MAX);
+    step.iters[ROLE_OUT] = temporary(call, number_type(RJ_U64), divide_up(step.length, SEGMENT_GROUP));
+    step.iters[ROLE_TALLY] = temporary(call, number_type(RJ_BOOL), 1);
+    if (step.length && job_add(call, &step)) job_of(call)->gate = step.iters[ROLE_TALLY];
+    return (Segments){bounds, step.iters[ROLE_OUT]};
+}
+
+static void take_segments(Step *step, Segments segments)
+{
+    step->iters[ROLE_SEGMENTS] = segments.bounds;
+    step->iters[ROLE_GROUPS] = segments.groups;
+}
+
+/* Whether an element that passes through the accumulator arrives as a copy would bring it. */
+static bool passes_unchanged(const Type *in, const Type *accumulator, const Type *out)
+{
+    if (types_equal(accumulator, in) || types_equal(accumulator, out) || out->kind == RJ_VOID) return true;
+    if (is_number(in) && is_number(accumulator) && is_number(out)) return accumulator == common_type(in, out);
+    if (!is_zip(accumulator) || in->count != accumulator->count || out->count != accumulator->count)
+        return types_equal(in, out) && is_zip(in) != is_zip(accumulator) && in->size == accumulator->size;
+    for (size_t k = 0; k < in->count; k++)
+        if (!passes_unchanged(in->members[k], accumulator->members[k], out->members[k])) return false;
+    return true;
+}
+
+void add_segmented_scan(Call *call, Iter *segments, Scan scan)
+{
+    Step step = scan_step(call, scan);
+    const Segments checked = add_segment_check(call, segments, ascending_within(step.length));
+    if (call_failed(call) || !step.length) return;
+    take_segments(&step, checked);
+    step.skips_gaps = !passes_unchanged(scan.in->type, step.op->type, scan.out->type);
+    if (step.skips_gaps) step.fills = 0;
+    if (step.skips_gaps || !checked.bounds->length) add_copy(call, scan.in, scan.out);
+    if (checked.bounds->length) job_add(call, &step);
+}
+
+void add_segmented_reduce(Call *call, Iter *segments, SegmentedReduction reduction)
+{
+    Step step = {.primitive = PRIMITIVE_SEGMENTED_REDUCE,
+                 .fills = 1U << ROLE_OUT,
+                 .length = common_length(call, (Iters){{segments}}, (Iters){{reduction.out}})};
+    if (call_failed(call)) return;
+    const SegmentRule rule = {.end = reduction.in->length,
+                              .longest = reduction.longest ? reduction.longest : SIZE_MAX};
+    take_segments(&step, add_segment_check(call, input_of_length(call, segments, step.length), rule));
+    const Type *type = accumulate(call, &step, reduction.in, reduction.op, reduction.out);
+    start_from(call, &step, reduction.init, type);
+    step.iters[ROLE_OUT] = output_of_length(call, reduction.out, step.length, type);
+    if (step.length) job_add(call, &step);
+}
