@@ -106,6 +106,7 @@ static rj_iter letters_of(rj_iter text)
     static uint32_t lower[CODE_POINTS];
     const wctype_t accent = wctype("combining");
     for (wint_t c = 0; c < CODE_POINTS; c++) lower[c] = iswalnum(c) || iswctype(c, accent) ? towlower(c) : 0;
+    lower[0xFE0E] = lower[0xFE0F] = 0; /* These pass for accents, but only choose how an emoji is drawn. */
 
     const rj_iter letters = NEW_ARRAY(uint32_t, rj_length(text));
     const rj_functor letter = rj_bind(rj_fn(letter_at), text, rj_array(lower, CODE_POINTS));

@@ -33,7 +33,7 @@ TEST(the_commonest_words_come_first_with_their_ranks_by_initial)
 
 TEST(letters_of_any_alphabet_are_lowered_and_its_punctuation_parts_words)
 {
-    assert_string_equal(count_words("\uFEFFÉté—été\u00A0“МИР” мир… 'don’t' Don't 42").out,
+    assert_string_equal(count_words("\uFEFFÉté—été\u00A0“МИР” мир… 'don’t' Don't \u2764\uFE0F 42").out,
                         "7 words, 4 different\ncount rank word\n"
                         "2 1 in d don't\n2 1 in é été\n2 1 in м мир\n1 1 in 4 42\n");
 }
