@@ -66,8 +66,9 @@ static void check_size(size_t got, size_t want)
 
 static void try_copy(size_t n)
 {
-    const Input a = some_input(n, DEPTH - 1), b = some_input(n, 0);
     Output x = some_output(n + 1, true), y = some_output(n + 1, true);
+    share_array(&x);
+    const Input a = some_input(n, DEPTH - 1), b = some_input(n, 0);
     for (size_t i = 0; i < n; i++) expect(&x, i, a.values[i], a.kind), expect(&y, i, b.values[i], b.kind);
     check_call(rj_copy(rj, rj_zip(a.it, b.it), rj_zip(x.it, y.it)), &x);
     check_output(&y);
@@ -75,8 +76,9 @@ static void try_copy(size_t n)
 
 static void try_reduce(size_t n)
 {
+    Output out = some_output(1 + n * random_below(2), true);
+    share_array(&out);
     const Input in = some_input(n, DEPTH), init = some_input(1, 1);
-    Output out = some_output(1, true);
     const Fold fold = random_fold(in.kind, out.kind);
     Number total = operand(&fold, &init, 0);
     for (size_t i = 0; i < n; i++) total = combine(&fold, total, operand(&fold, &in, i));
@@ -86,8 +88,9 @@ static void try_reduce(size_t n)
 
 static void try_scan(size_t n)
 {
-    const Input in = some_input(n, DEPTH), init = some_input(1, 0);
     Output out = some_output(n + random_below(2), true);
+    share_array(&out);
+    const Input in = some_input(n, DEPTH), init = some_input(1, 0);
     const Fold fold = random_fold(in.kind, out.kind);
     const bool exclusive = choose(2);
     describe(exclusive ? ", exclusive" : ", inclusive");
@@ -99,6 +102,26 @@ static void try_scan(size_t n)
     }
     check_call((exclusive ? rj_exclusive_scan : rj_inclusive_scan_from)(rj, in.it, out.it, init.it, fold.functor),
                &out);
+}
+
+/* The accumulator is a struct, with whatever padding its members need. */
+static void try_scan_of_pairs(size_t n)
+{
+    Output out[] = {some_output(n, true), some_output(n, true)};
+    share_array(&out[1]);
+    const Input in[] = {some_input(n, 1), some_input(n, 1)};
+    const Fold folds[] = {random_fold(in[0].kind, out[0].kind), random_fold(in[1].kind, out[1].kind)};
+    for (size_t k = 0; k < COUNT(in); k++) {
+        Number total = 0;
+        for (size_t i = 0; i < n; i++) {
+            const Number x = operand(&folds[k], &in[k], i);
+            total = i ? combine(&folds[k], total, x) : x;
+            expect(&out[k], i, total, folds[k].kind);
+        }
+    }
+    const rj_functor both = rj_members(folds[0].functor, folds[1].functor);
+    check_call(rj_inclusive_scan(rj, rj_zip(in[0].it, in[1].it), rj_zip(out[0].it, out[1].it), both), &out[0]);
+    check_output(&out[1]);
 }
 
 /* One of these is no equivalence, and so shows which key is the previous one. */
@@ -116,8 +139,9 @@ static bool starts_run(const Input *keys, size_t i, rj_operator same)
 
 static void try_scan_by_key(size_t n)
 {
-    const Input keys = some_input(n, 1), in = some_input(n, DEPTH - 1), init = some_input(1, 0);
     Output out = some_output(n, true);
+    share_array(&out);
+    const Input keys = some_input(n, 1), in = some_input(n, DEPTH - 1), init = some_input(1, 0);
     const Fold fold = random_fold(in.kind, out.kind);
     const rj_operator same = random_same();
     const bool exclusive = choose(2);
@@ -137,11 +161,13 @@ static void try_scan_by_key(size_t n)
 
 static void try_reduce_by_key(size_t n)
 {
+    Output out = some_output(n, true);
+    share_array(&out);
     const Input keys = some_input(n, 1), in = some_input(n, DEPTH - 1);
     const rj_operator same = random_same();
     size_t runs = 0, count = SIZE_MAX;
     for (size_t i = 0; i < n; i++) runs += starts_run(&keys, i, same);
-    Output firsts = some_output(runs + random_below(2), true), out = some_output(runs + random_below(2), true);
+    Output firsts = some_output(runs + random_below(2), true);
     const Fold fold = random_fold(in.kind, out.kind);
     Number total = 0;
     for (size_t i = 0, started = 0; i < n; i++) {
@@ -206,12 +232,12 @@ static void try_sort(size_t n)
 /* On a GPU each shape is a kernel to compile. */
 static void try_shapes(void (*try_one)(size_t n))
 {
-    const size_t shapes = (running_on(ON_CPU) ? 20 : 2) * (running_in_full() ? 5 : 1);
+    const size_t shapes = (running_on(ON_CPU) ? 20 : 4) * (running_in_full() ? 5 : 1);
     for (size_t k = 0; k < shapes; k++) {
         const uint64_t shape = random_bits();
         for (size_t round = 0; round < LENGTHS_A_SHAPE; round++) {
             const size_t n = random_below((size_t[]){3, 300, 5000, SEVERAL_TILES}[round]);
-            shape_begin(shape);
+            shape_begin(shape), share_array(NULL);
             describe("Shape %zu, %zu items", k, n);
             try_one(n);
         }
@@ -227,6 +253,7 @@ static void try_shapes(void (*try_one)(size_t n))
 PROPERTY(copy_matches_a_loop, try_copy)
 PROPERTY(reduce_matches_a_loop, try_reduce)
 PROPERTY(scan_matches_a_loop, try_scan)
+PROPERTY(scan_of_pairs_matches_two_loops, try_scan_of_pairs)
 PROPERTY(scan_by_key_matches_a_loop, try_scan_by_key)
 PROPERTY(reduce_by_key_matches_a_loop, try_reduce_by_key)
 PROPERTY(find_matches_a_loop, try_find)

@@ -60,6 +60,7 @@ typedef struct {
     rj_kind kind; /* Of `it`. */
     size_t *places;
     rj_kind kinds[MOST_CONVERSIONS]; /* The array's own, then those that a write passes on its way there. */
+    bool negates[MOST_CONVERSIONS];  /* Where a transformed output takes the write. */
     int conversions;
     char *memory;
     Number *contents; /* What the whole array should hold. */
@@ -68,6 +69,8 @@ typedef struct {
 
 /* A tree of `n` elements, over an array of random numbers. */
 Output random_output(size_t n, int depth, bool may_convert);
+/* Some arrays of the inputs that are made from now on lie in that of `out`, unless it is NULL. */
+void share_array(const Output *out);
 /* Notes that the call should write `x` as element `i`. */
 void expect(Output *out, size_t i, Number x, rj_kind kind);
 /* The array holds what was expected, and is unchanged elsewhere. */

@@ -5,6 +5,8 @@
 
 RJ_FUNCTION(int16_t, scramble, (uint32_t x, uint8_t salt), { return (int16_t)((x ^ x >> 7) % 1000 - salt); });
 
+RJ_FUNCTION(double, negated, (double x), { return -x; });
+
 /* ---- Arrays, and views that only choose elements. Both can be read and written. ---- */
 
 static size_t *ascending(size_t n)
@@ -15,13 +17,13 @@ static size_t *ascending(size_t n)
 }
 
 /* Its start is aligned for the element alone, and it may lie in host memory. */
-static Output random_leaf(size_t n)
+static Output random_leaf(size_t n, rj_kind kind)
 {
-    const rj_kind kind = choose_kind();
     const rj_type type = type_of_kind(kind);
     const size_t step = choose(4) ? 1 : 3, skipped = random_below(2) * random_below(5);
+    const size_t spare = random_below(2) * random_below(n + 9);
     const bool on_host = !random_below(4);
-    Output out = {.kind = kind, .kinds = {kind}, .places = ascending(n), .length = skipped + n * step};
+    Output out = {.kind = kind, .kinds = {kind}, .places = ascending(n), .length = skipped + n * step + spare};
     describe("array(%s, step %zu, %zu skipped%s)", kind_name(kind), step, skipped, on_host ? ", host" : "");
 
     out.contents = random_numbers(kind, out.length);
@@ -75,9 +77,32 @@ rj_iter constant_of(rj_kind kind, Number x)
     return rj_constant_of(type_of_kind(kind), bytes);
 }
 
+static const Output *shared;
+
+void share_array(const Output *out)
+{
+    shared = out;
+}
+
+/* It starts where the output does, or anywhere. */
+static Input overlapping_input(size_t n)
+{
+    const rj_type type = type_of_kind(shared->kinds[0]);
+    const size_t latest = shared->length - n;
+    const size_t first =
+        random_below(2) && n && shared->places[0] <= latest ? shared->places[0] : random_below(latest + 1);
+    const Input in = {rj_array_of(type, shared->memory + first * type.size, n, type.size, true), shared->kinds[0],
+                      host_array(Number, n)};
+    describe("the output's array from %zu", first);
+    for (size_t i = 0; i < n; i++) in.values[i] = shared->contents[first + i];
+    return in;
+}
+
 static Input array_input(size_t n)
 {
-    const Output array = random_leaf(n);
+    const bool overlaps = shared && !choose(3);
+    if (overlaps && n <= shared->length) return overlapping_input(n);
+    const Output array = random_leaf(n, overlaps ? shared->kinds[0] : choose_kind());
     const Input in = {array.it, array.kind, host_array(Number, n)};
     for (size_t i = 0; i < n; i++) in.values[i] = array.contents[array.places[i]];
     return in;
@@ -185,11 +210,21 @@ static Output converted_output(size_t n, int depth)
     return out;
 }
 
+static Output negated_output(size_t n, int depth)
+{
+    describe("negated ");
+    Output out = random_output(n, depth, true);
+    out.it = rj_transformed_output(out.it, rj_fn(negated));
+    out.kind = out.kinds[++out.conversions] = RJ_F64;
+    out.negates[out.conversions] = true;
+    return out;
+}
+
 Output random_output(size_t n, int depth, bool may_convert)
 {
     assert_in_range(depth, 0, MOST_CONVERSIONS - 1);
-    if (!depth || choose(2)) return random_leaf(n);
-    if (may_convert && !choose(3)) return converted_output(n, depth - 1);
+    if (!depth || choose(2)) return random_leaf(n, choose_kind());
+    if (may_convert && !choose(3)) return (choose(3) ? converted_output : negated_output)(n, depth - 1);
     const View view = random_view(n);
     Output out = random_output(view.inner_length, depth - 1, may_convert);
     out.it = seen_through(&view, out.it);
@@ -200,7 +235,10 @@ Output random_output(size_t n, int depth, bool may_convert)
 
 void expect(Output *out, size_t i, Number x, rj_kind kind)
 {
-    for (int k = out->conversions; k >= 0; kind = out->kinds[k--]) x = convert(x, kind, out->kinds[k]);
+    for (int k = out->conversions; k >= 0; kind = out->kinds[k--]) {
+        x = convert(x, kind, out->kinds[k]);
+        if (out->negates[k]) x = -x;
+    }
     out->contents[out->places[i]] = x;
 }
 
