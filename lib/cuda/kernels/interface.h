@@ -71,4 +71,16 @@ typedef struct {
     void *seams;   /* One for each share. */
 } SegmentedReduceParameters;
 
+/* Elements that are sorted together. */
+typedef struct {
+    Word begin, end;
+} Span;
+
+typedef struct {
+    Word length;
+    Word *cuts; /* For each tile, how many elements of each run go before it. */
+    Word *tags; /* Two for each tile. */
+    unsigned tag, pass;
+} SortParameters;
+
 #endif

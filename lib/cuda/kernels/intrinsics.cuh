@@ -74,6 +74,21 @@ DEVICE u32 highest_one(u32 bits) { return 31 - __clz(bits); }
 DEVICE u32 highest_one(u64 bits) { return 63 - __clzll(bits); }
 DEVICE u64 multiply_high(u64 a, u64 b) { return __umul64hi(a, b); }
 
+/* `bits`, as a new value of which the compiler knows nothing. */
+DEVICE u32 opaque(u32 bits)
+{
+    asm volatile("" : "+r"(bits));
+    return bits;
+}
+
+/* Two predicated additions, where the compiler would choose two additions and two selections. */
+template <u32 STEP> DEVICE void add_to_either(bool first, u32 &a, u32 &b)
+{
+    asm("{ .reg .pred p; setp.ne.b32 p, %2, 0; @p add.u32 %0, %0, %3; @!p add.u32 %1, %1, %3; }"
+        : "+r"(a), "+r"(b)
+        : "r"((u32)first), "n"(STEP));
+}
+
 /* ---- Atomics, on device or shared memory. Each returns the old value. ---- */
 
 template <class T> DEVICE T atomic_add(T *at, T value) { return atomicAdd(at, value); }
@@ -107,6 +122,18 @@ DEVICE void copy_async(Vector *to, const Vector *from)
 {
 #if __CUDA_ARCH__ >= 800
     asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"((u32)__cvta_generic_to_shared(to)), "l"(from)
+                 : "memory");
+#else
+    *to = *from;
+#endif
+}
+
+/* The same for 4 or 8 bytes. */
+template <class T> DEVICE void copy_async(T *to, const T *from)
+{
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"((u32)__cvta_generic_to_shared(to)), "l"(from),
+                 "n"(sizeof(T))
                  : "memory");
 #else
     *to = *from;

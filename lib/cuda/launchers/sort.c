@@ -1,12 +1,90 @@
+/* The shapes and passes of kernels/sort.cuh. */
 #include "lib/cuda/launch.h"
+
+#include <string.h>
+
+enum { SORT_TILES, CUT_RUNS, MERGE_RUNS };
+enum {
+    CUT_THREADS = 128,
+    /* For each multiprocessor. From here on the card is full of large tiles, and their longer compilation pays. */
+    LARGE_SORT = 16384,
+    /* The comparator is inlined four times for each of a thread's items, so one with more text than this gets few. */
+    LONG_TEXT = 400,
+};
+
+typedef struct {
+    size_t threads, items; /* An odd number of items keeps a warp's lanes in different banks. */
+    size_t blocks;         /* That a multiprocessor should hold at once. */
+    size_t levels;         /* A pass merges up to 2^levels runs. */
+} Shape;
+
+/* Whether comparing costs more than moving. */
+static bool is_costly(const Formula *test)
+{
+    size_t text = 0;
+    for (size_t k = 0; k < test->count; k++) {
+        const Term *term = test->terms[k];
+        if (term->kind == TERM_POINTER || (term->kind == TERM_ELEMENT && term->count)) return true;
+        if (term->kind == TERM_CALL) text += strlen(term->function->definition.source);
+    }
+    return text > LONG_TEXT;
+}
+
+/* The most items that `words` registers hold, within the bounds, as an odd number. */
+static size_t items_in(size_t words, const Type *type, size_t most)
+{
+    const size_t registers = type->size / power_of_two_in(type->size, 4);
+    return (larger(smaller(words / registers, most), 3) - 1) | 1;
+}
+
+static Shape shape_of(const Step *step, const Card *card)
+{
+    const Type *type = step->iters[ROLE_IN]->type;
+    if (step->length < LARGE_SORT * card->multiprocessors || is_costly(step->test))
+        return (Shape){256, items_in(44, type, 7), 2, 4};
+    return (Shape){256, items_in(47, type, 47), 4, 5};
+}
+
+/* Each pair of runs in a merge may leave a thread part full. Tiles begin on sectors. */
+static size_t tile_length(Shape shape)
+{
+    return (shape.threads - ((size_t)1 << shape.levels) / 2) * shape.items / 32 * 32;
+}
+
+static size_t margin_bytes(Shape shape)
+{
+    return 8 * shape.threads + 512;
+}
 
 static void run(Launch *launch)
 {
-    fault_set(&launch->job->call.fault, RJ_ERROR_UNAVAILABLE, "there is no sort for the GPU; use RJ_CPU");
+    const Step *step = launch->step;
+    const Shape shape = shape_of(step, launch->card);
+    const size_t tiles = divide_up(step->length, tile_length(shape));
+    const size_t element_bytes = shape.threads * shape.items * step->iters[ROLE_IN]->type->size;
+    const Grid grid = {tiles, shape.threads, element_bytes + margin_bytes(shape)};
+    SortParameters parameters = {step->length, .cuts = (void *)launch->scratch};
+    launch_kernel(launch, SORT_TILES, grid, &parameters);
+    for (; parameters.pass * shape.levels < levels_for(tiles); parameters.pass++) {
+        parameters.tags = launch_tags(launch, &parameters.tag);
+        launch_kernel(launch, CUT_RUNS, (Grid){divide_up(tiles - 1, CUT_THREADS / 32), CUT_THREADS, 0}, &parameters);
+        launch_kernel(launch, MERGE_RUNS, grid, &parameters);
+    }
 }
 
 Plan plan_sort(const Step *step, const Card *card)
 {
-    (void)step, (void)card;
-    return (Plan){.run = run};
+    const Shape shape = shape_of(step, card);
+    const size_t tiles = divide_up(step->length, tile_length(shape));
+    const Variant variant = {"sort.cuh",
+                             {{"THREADS", shape.threads},
+                              {"ITEMS", shape.items},
+                              {"BLOCKS", shape.blocks},
+                              {"LEVELS", shape.levels},
+                              {"TILE", tile_length(shape)},
+                              {"MARGIN_BYTES", margin_bytes(shape)},
+                              {"MODE", 1},
+                              {"CUT_THREADS", CUT_THREADS}}};
+    return (Plan){variant, {"sort_tiles", "cut_runs", "merge_runs"},
+                  .scratch_bytes = (tiles << shape.levels) * sizeof(Word), .tag_words = 2 * tiles, .run = run};
 }

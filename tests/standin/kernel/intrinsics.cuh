@@ -95,6 +95,8 @@ DEVICE u32 lowest_one(u64 bits) { return __builtin_ffsll(bits) - 1; }
 DEVICE u32 highest_one(u32 bits) { return bits ? 31 - __builtin_clz(bits) : -1; }
 DEVICE u32 highest_one(u64 bits) { return bits ? 63 - __builtin_clzll(bits) : -1; }
 DEVICE u64 multiply_high(u64 a, u64 b) { return (unsigned __int128)a * b >> 64; }
+DEVICE u32 opaque(u32 bits) { return bits; }
+template <u32 STEP> DEVICE void add_to_either(bool first, u32 &a, u32 &b) { (first ? a : b) += STEP; }
 
 /* ---- Atomics. One thread runs at a time. ---- */
 
@@ -136,6 +138,7 @@ DEVICE void nap() { standin_poll(); }
 /* ---- Moving data ---- */
 
 DEVICE void copy_async(Vector *to, const Vector *from) { standin_copy_async(to, from, sizeof(Vector)); }
+template <class T> DEVICE void copy_async(T *to, const T *from) { standin_copy_async(to, from, sizeof(T)); }
 DEVICE void await_copies() { standin_await_copies(); }
 
 DEVICE void prefetch_bytes(const void *at, u32 bytes)

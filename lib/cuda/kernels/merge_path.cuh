@@ -1,0 +1,81 @@
+/* Stable merging of two sorted runs in shared memory. A thread finds where its share of the result begins on the
+ * merge path, and merges from there into registers. `before` is always asked whether an element of the second run
+ * overtakes one of the first. Places are counted in bytes, which saves a multiplication at every step. */
+#pragma once
+
+/* An element as plain words, so that it moves by the widest accesses and stays in registers. */
+template <class T> struct Cell {
+    static constexpr u32 UNIT = smaller(unit_in(sizeof(T)), 8u), UNITS = sizeof(T) / UNIT;
+    Unit<UNIT> units[UNITS];
+
+    static DEVICE Cell of(const T &item) { return same_bits<Cell>(item); }
+    DEVICE T item() const { return same_bits<T>(*this); }
+
+    static DEVICE Cell at(u32 place) { return at((const T *)((const char *)shared_memory() + place)); }
+    static DEVICE Cell at(const T *item)
+    {
+        Cell cell;
+        load<unit_in(sizeof(T))>((const char *)item, cell);
+        return cell;
+    }
+
+    DEVICE void put(T *at) const { store<unit_in(sizeof(T))>((char *)at, *this); }
+};
+
+template <class T> DEVICE Cell<T> pick(bool first, Cell<T> a, const Cell<T> &b)
+{
+    EACH(k, Cell<T>::UNITS) a.units[k] = first ? a.units[k] : b.units[k];
+    return a;
+}
+
+/* Two runs side by side. Neither is empty. */
+struct Merge {
+    u32 begin, middle, end;
+};
+
+/* The place in the first run that the first `rank` bytes of the result reach to.
+ * Neighbouring threads' ranks are N apart, which is odd. So while the probes step by multiples of N, those of
+ * a warp fall in different banks or on the same word. */
+template <class T, u32 N, class Before> DEVICE u32 merge_path(Merge merge, u32 rank, Before before)
+{
+    constexpr u32 SIZE = sizeof(T);
+    const u32 sum = merge.begin + merge.middle + rank, high = smaller(merge.begin + rank, merge.middle);
+    u32 low = larger<i32>(merge.begin, sum - merge.end);
+    if (low == high) return low;
+    const auto probe = [&](u32 step) {
+        const u32 next = smaller(low + step, high);
+        if (!before(Cell<T>::at(sum - next), Cell<T>::at(next - SIZE))) low = next;
+    };
+    const u32 shares = (high - low - 1) / (N * SIZE);
+    ROLLED for (u32 step = shares ? 1 << highest_one(shares) : 0; step; step /= 2) probe(step * N * SIZE);
+    UNROLL for (u32 places = N + 1; places > 1; places -= places / 2) probe(places / 2 * SIZE);
+    return low;
+}
+
+/* Merges on from `start`, which merge_path gave for `rank`, and returns where that leaves the first run. Past the end
+ * of the result the items mean nothing. A run that has ended shows another element of the merge, so `before` sees only
+ * real ones and needs no branch. */
+template <class T, u32 N, class Before>
+DEVICE u32 merge_items(Merge merge, u32 rank, u32 start, Cell<T> (&items)[N], Before before)
+{
+    constexpr u32 SIZE = sizeof(T);
+    u32 a = start, b = merge.begin + merge.middle + rank - start;
+    Cell<T> x = Cell<T>::at(a), y = Cell<T>::at(smaller(b, merge.end - SIZE));
+    EACH(k, N) {
+        const bool second = (a == merge.middle) | ((b < merge.end) & before(y, x));
+        items[k] = pick(second, y, x);
+#if MODE & 4
+        b += second * SIZE, a = (merge.begin + merge.middle + rank + (k + 1) * SIZE) - b;
+#else
+        add_to_either<SIZE>(second, b, a);
+#endif
+#if MODE & 2
+        const Cell<T> z = Cell<T>::at(smaller(second ? b : a, merge.end - SIZE));
+        x = pick(second, x, z), y = pick(second, z, y);
+#else
+        if (!second) x = Cell<T>::at(a);
+        if (second & (b < merge.end)) y = Cell<T>::at(b);
+#endif
+    }
+    return a;
+}
