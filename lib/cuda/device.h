@@ -4,8 +4,8 @@
 
 #include "lib/cuda/driver.h"
 
-/* What a launcher may tune for. A kernel's text may not depend on the multiprocessors, nor may the order in which
- * floats are added. */
+/* What a launcher may tune for. The multiprocessors may choose among kernels, but may not enter a kernel's text,
+ * nor the order in which floats are added. */
 typedef struct {
     int architecture;    /* 90 for sm_90. */
     size_t shared_bytes; /* The most that a block may have. */

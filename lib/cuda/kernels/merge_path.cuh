@@ -47,14 +47,16 @@ template <class T, u32 N, class Before> DEVICE u32 merge_path(Merge merge, u32 r
         if (!before(Cell<T>::at(sum - next), Cell<T>::at(next - SIZE))) low = next;
     };
     const u32 shares = (high - low - 1) / (N * SIZE);
-    ROLLED for (u32 step = shares ? 1 << highest_one(shares) : 0; step; step /= 2) probe(step * N * SIZE);
-    UNROLL for (u32 places = N + 1; places > 1; places -= places / 2) probe(places / 2 * SIZE);
+    ROLLED
+    for (u32 step = shares ? 1 << highest_one(shares) : 0; step; step /= 2) probe(step * N * SIZE);
+    UNROLL
+    for (u32 places = N + 1; places > 1; places -= places / 2) probe(places / 2 * SIZE);
     return low;
 }
 
-/* Merges on from `start`, which merge_path gave for `rank`, and returns where that leaves the first run. Past the end
- * of the result the items mean nothing. A run that has ended shows another element of the merge, so `before` sees only
- * real ones and needs no branch. */
+/* Merges on from `start`, which merge_path gave for `rank`, and returns where that leaves the first run. Past the
+ * end of the result the items mean nothing. A run that has ended shows another element of the merge, so `before`
+ * sees only real ones and needs no branch. */
 template <class T, u32 N, class Before>
 DEVICE u32 merge_items(Merge merge, u32 rank, u32 start, Cell<T> (&items)[N], Before before)
 {

@@ -1,7 +1,7 @@
 /* A stable merge sort that makes few trips through memory. Blocks first sort tiles of TILE elements. Each pass then
- * merges up to 2^LEVELS runs at once: one kernel finds where the runs are cut at each tile's start, and another has a
- * block fetch the pieces between two such cuts, merge them and write the tile. The first kernel and each pass read and
- * write every element once, to and fro between the data and the spare. */
+ * merges up to 2^LEVELS runs at once: one kernel finds where the runs are cut at each tile's start, and another has
+ * a block fetch the pieces between two such cuts, merge them and write the tile. The first kernel and each pass
+ * read and write every element once, to and fro between the data and the spare. */
 #include "sort_tile.cuh"
 
 #include "sort_cuts.cuh"
@@ -34,7 +34,8 @@ DEVICE Group group_of(Span span, u64 tile, u32 pass)
     const u32 levels = levels_of(span), passes = passes_of(span);
     const u32 done = levels * pass / passes, after = levels * (pass + 1) / passes;
     const u64 origin = span.begin / TILE;
-    return {span, origin + ((tile - origin) >> after << after), done, 1u << (after - done), (passes - pass) % 2 == 1};
+    return {span, origin + ((tile - origin) >> after << after), done, 1u << (after - done),
+            (passes - pass) % 2 == 1};
 }
 
 /* ---- Sorting tiles ---- */
@@ -46,10 +47,11 @@ KERNEL(THREADS, BLOCKS) sort_tiles(UNIFORM Arguments p, UNIFORM SortParameters q
     fetch_range(p, false, origin, {0, count});
     await_strip();
     sort_own_items((1ull << smaller<u32>(count - smaller(count, own), ITEMS)) - 1, Order{p});
-    ROLLED for (u32 width = 1; width * ITEMS < count; width *= 2)
-    {
+    ROLLED
+    for (u32 width = 1; width * ITEMS < count; width *= 2) {
         const u32 member = thread_index() & (2 * width - 1), begin = own - member * ITEMS;
-        merge_pair({begin, begin + width * ITEMS, smaller(begin + 2 * width * ITEMS, count), member}, width >= 32, Order{p});
+        merge_pair({begin, begin + width * ITEMS, smaller(begin + 2 * width * ITEMS, count), member}, width >= 32,
+                   Order{p});
     }
     sync_block();
     deliver_range(p, passes_of({0, q.length}) % 2, origin, {0, count});
@@ -61,13 +63,14 @@ DEVICE u64 *cuts_of(const SortParameters &q, u64 tile) { return q.cuts + (tile <
 DEVICE u64 *meeting_at(const SortParameters &q, u64 tile) { return q.tags + 2 * tile; }
 DEVICE u64 *crossing_of(const SortParameters &q, const Group &group) { return q.tags + 2 * group.first_tile + 1; }
 
-/* An inconsistent comparator can put a tile's end before its start in some run. The second of the two warps that cut
- * a tile looks for that, and marks the whole group, which is then copied and not merged. */
+/* An inconsistent comparator can put a tile's end before its start in some run. The second of the two warps that
+ * cut a tile looks for that, and marks the whole group, which is then copied and not merged. */
 DEVICE void check_cuts(const SortParameters &q, const Group &group, u64 tile, u64 cut)
 {
     const u64 mark = (u64)q.tag << 32;
     fence(), sync_warp();
-    const bool shares = lane_index() == 0 ? tile > group.first_tile + 1 : lane_index() == 1 && !group.ends_with(tile);
+    const bool shares =
+        lane_index() == 0 ? tile > group.first_tile + 1 : lane_index() == 1 && !group.ends_with(tile);
     const u32 met = ballot(shares && atomic_max(meeting_at(q, tile - 1 + lane_index()), mark) == mark);
     sync_warp(), fence();
     if (lane_index() >= group.ways) return;
@@ -84,7 +87,9 @@ KERNEL(CUT_THREADS, 1) cut_runs(UNIFORM Arguments p, UNIFORM SortParameters q)
     const Group group = group_of({0, q.length}, tile, q.pass);
     if (tile == group.first_tile) return;
     const u64 run = group.run_edge(lane_index());
-    const auto read = [&](u64 i) { return Cell<Item>::of(group.in_spare ? get<Spare>(p, run + i) : get<In>(p, run + i)); };
+    const auto read = [&](u64 i) {
+        return Cell<Item>::of(group.in_spare ? get<Spare>(p, run + i) : get<In>(p, run + i));
+    };
     const u64 cut = select_cut<Item>(read, Order{p}, group.ways, group.run_edge(lane_index() + 1) - run,
                                      (u64)TILE << group.run_levels, tile * TILE - group.run_edge(0));
     if (lane_index() < group.ways) cuts_of(q, tile)[lane_index()] = cut;
@@ -115,8 +120,8 @@ KERNEL(THREADS, BLOCKS) merge_runs(UNIFORM Arguments p, UNIFORM SortParameters q
     sync_block();
     const u32 *bounds = margin().bounds;
     const Range piece = in_own_strip({bounds[lane_index()], bounds[lane_index() + 1]});
-    ROLLED for (u32 ways = ballot(piece.begin < piece.end); ways; ways &= ways - 1)
-    {
+    ROLLED
+    for (u32 ways = ballot(piece.begin < piece.end); ways; ways &= ways - 1) {
         const u32 way = lowest_one(ways);
         fetch_range(p, group.in_spare, margin().sources[way], {bounds[way], bounds[way + 1]});
     }

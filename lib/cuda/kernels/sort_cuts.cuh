@@ -19,8 +19,8 @@ template <class T> struct Sample {
 /* Of the samples that the first `ways` lanes offer, the one that a stable merge puts first, or else last. */
 template <class T, class Before> DEVICE Sample<T> extreme(Sample<T> own, u32 ways, bool first, Before before)
 {
-    ROLLED for (u32 distance = 1; distance < ways; distance *= 2)
-    {
+    ROLLED
+    for (u32 distance = 1; distance < ways; distance *= 2) {
         const Sample<T> later = {shuffle_down(own.cell, distance), shuffle_down(own.lane, distance)};
         const bool wins = later.lane != NO_LANE && (own.lane == NO_LANE || before(later.cell, own.cell) == first);
         own = {pick(wins, later.cell, own.cell), wins ? later.lane : own.lane};
@@ -88,11 +88,12 @@ DEVICE u64 select_cut(Read read, Before before, u32 ways, u64 length, u64 longes
     if (s.cut + s.stride <= s.length) s.above = read(s.cut + s.stride - 1);
     s.pivot.lane = NO_LANE, s.pivot_taken = true;
     const u32 others = count_ones(ballot(length)) - 1;
-    ROLLED while (s.stride > 1)
-    {
+    ROLLED
+    while (s.stride > 1) {
         s.halve_stride();
         const i64 wanted = rank - others * (s.stride / 2);
-        ROLLED while ((wanted - s.taken >= s.stride || s.taken - wanted >= s.stride) && s.walk(s.taken < wanted)) continue;
+        ROLLED
+        while ((wanted - s.taken >= s.stride || s.taken - wanted >= s.stride) && s.walk(s.taken < wanted)) continue;
     }
     return s.cut;
 }

@@ -23,7 +23,7 @@ struct alignas(8) Seam {
 /* What follows the elements in shared memory. */
 struct alignas(16) Margin {
     Seam seams[THREADS];
-    u64 sources[32];  /* Of the pieces that are to be merged. */
+    u64 sources[32];    /* Of the pieces that are to be merged. */
     u32 bounds[32 + 1]; /* Their places in the tile. */
 };
 static_assert(sizeof(Margin) <= MARGIN_BYTES);
@@ -42,14 +42,16 @@ DEVICE Range in_own_strip(Range range)
     return {larger(range.begin, warp_index() * STRIP), smaller(range.end, (warp_index() + 1) * STRIP)};
 }
 
-/* Calls `visit(at, k)` for every 32nd number from 0 on that, with the lane's index added, is below `count`. It comes as a
- * sum with a constant `k`, which costs an address no instruction. */
+/* Calls `visit(at, k)` for every 32nd number from 0 on that, with the lane's index added, is below `count`. It
+ * comes as a sum with a constant `k`, which costs an address no instruction. */
 template <class Visit> DEVICE void each_of_lane(i32 count, Visit visit)
 {
     constexpr u32 BATCH = SIZE > 16 ? 2 : smaller(ITEMS, 8);
     u64 at = 0;
-    ROLLED for (i32 left = count - lane_index(); left > 0; left -= BATCH * 32, at += BATCH * 32)
-        EACH(k, BATCH) if (left > i32(k * 32)) visit(at, k * 32);
+    ROLLED
+    for (i32 left = count - lane_index(); left > 0; left -= BATCH * 32, at += BATCH * 32)
+        EACH(k, BATCH)
+            if (left > i32(k * 32)) visit(at, k * 32);
 }
 
 /* Whether single elements can move by wider accesses than their type promises. */
@@ -62,7 +64,8 @@ template <class It> DEVICE void fetch_from(const Arguments &p, u64 origin, Range
         if (alignof(Item) >= sizeof(U) || is_wide<It>(p)) {
             const U *from = (const U *)(It::address(p) + (origin + range.begin)) + lane_index();
             U *to = (U *)(tile() + range.begin) + lane_index();
-            each_of_lane((range.end - range.begin) * (SIZE / sizeof(U)), [&](u64 at, u32 k) { copy_async(to + at + k, from + at + k); });
+            each_of_lane((range.end - range.begin) * (SIZE / sizeof(U)),
+                         [&](u64 at, u32 k) { copy_async(to + at + k, from + at + k); });
             return;
         }
     }
@@ -103,21 +106,22 @@ DEVICE void deliver_range(const Arguments &p, bool spare, u64 origin, Range rang
 /* For a constant k this is one instruction at most, where the compiler's own form would take three. */
 DEVICE bool has_bit(u64 bits, u32 k) { return opaque(u32(bits >> k / 32 * 32) & 1u << k % 32); }
 
-/* Odd-even transposition, two rounds at a time. Only neighbours change places, so ties keep their order. A stretch of
- * n elements is in order after n rounds, and `left` loses a bit of each stretch in each round. */
+/* Odd-even transposition, two rounds at a time. Only neighbours change places, so ties keep their order. A stretch
+ * of n elements is in order after n rounds, and `left` loses a bit of each stretch in each round. */
 template <bool MASKED> DEVICE void transpose_own_items(u64 joined, Order before)
 {
     Item *own = tile() + thread_index() * ITEMS;
     Cell<Item> items[ITEMS];
     EACH(k, ITEMS) items[k] = Cell<Item>::at(own + k);
-    ROLLED for (u64 left = joined; MASKED ? ballot(joined) : joined; left &= left >> 1)
-    {
-        EACH(round, 2) EACH(pair, ITEMS / 2) {
-            const u32 k = 2 * pair + round;
-            const Cell<Item> x = items[k], y = items[k + 1];
-            const bool swaps = (!MASKED || has_bit(joined, k + 1)) && before(y, x);
-            items[k] = pick(swaps, y, x), items[k + 1] = pick(swaps, x, y);
-        }
+    ROLLED
+    for (u64 left = joined; MASKED ? ballot(joined) : joined; left &= left >> 1) {
+        EACH(round, 2)
+            EACH(pair, ITEMS / 2) {
+                const u32 k = 2 * pair + round;
+                const Cell<Item> x = items[k], y = items[k + 1];
+                const bool swaps = (!MASKED || has_bit(joined, k + 1)) && before(y, x);
+                items[k] = pick(swaps, y, x), items[k + 1] = pick(swaps, x, y);
+            }
         if (!(left &= left >> 1)) joined = 0;
     }
     EACH(k, ITEMS) items[k].put(own + k);
@@ -147,7 +151,9 @@ DEVICE void sync_teams(bool across_warps) { across_warps ? sync_block() : sync_w
 DEVICE bool seams_meet(Pair pair)
 {
     const Seam *seams = margin().seams + thread_index() - pair.member;
-    ROLLED for (u32 k = 1; pair.begin + k * ITEMS < pair.end; k++) if (seams[k - 1].end != seams[k].start) return false;
+    ROLLED
+    for (u32 k = 1; pair.begin + k * ITEMS < pair.end; k++)
+        if (seams[k - 1].end != seams[k].start) return false;
     return true;
 }
 
@@ -170,7 +176,9 @@ DEVICE void merge_pair(Pair pair, bool across_warps, Order before)
     if (across_warps ? sync_block_any(torn) : ballot(torn)) works = works && seams_meet(pair);
     const u64 real = (1ull << smaller<u32>(pair.end - first, ITEMS)) - 1;
     Item *own = tile() + opaque(first);
-    if (works) EACH(k, ITEMS) if (has_bit(real, k)) items[k].put(own + k);
+    if (works)
+        EACH(k, ITEMS)
+            if (has_bit(real, k)) items[k].put(own + k);
 }
 
 /* Merges the `ways` pieces that the margin's bounds mark out. Pair j of a level, which begins at element e, has the
@@ -178,11 +186,12 @@ DEVICE void merge_pair(Pair pair, bool across_warps, Order before)
 DEVICE void merge_pieces(u32 ways, Order before)
 {
     const u32 *bounds = margin().bounds;
-    ROLLED for (u32 width = 2; width <= ways; width *= 2)
-    {
+    ROLLED
+    for (u32 width = 2; width <= ways; width *= 2) {
         const auto first_thread = [&](u32 pair) { return bounds[pair * width] / ITEMS + pair; };
         u32 pair = 0;
-        ROLLED for (u32 step = ways / 2 >> lowest_one(width); step; step /= 2)
+        ROLLED
+        for (u32 step = ways / 2 >> lowest_one(width); step; step /= 2)
             if (first_thread(pair + step) <= thread_index()) pair += step;
         const u32 *own = bounds + pair * width;
         merge_pair({own[0], own[width / 2], own[width], thread_index() - first_thread(pair)}, true, before);

@@ -8,7 +8,8 @@ enum {
     CUT_THREADS = 128,
     /* For each multiprocessor. From here on the card is full of large tiles, and their longer compilation pays. */
     LARGE_SORT = 16384,
-    /* The comparator is inlined four times for each of a thread's items, so one with more text than this gets few. */
+    /* The comparator is inlined four times for each of a thread's items, so one with more text than this gets few.
+     */
     LONG_TEXT = 400,
 };
 
@@ -67,7 +68,8 @@ static void run(Launch *launch)
     launch_kernel(launch, SORT_TILES, grid, &parameters);
     for (; parameters.pass * shape.levels < levels_for(tiles); parameters.pass++) {
         parameters.tags = launch_tags(launch, &parameters.tag);
-        launch_kernel(launch, CUT_RUNS, (Grid){divide_up(tiles - 1, CUT_THREADS / 32), CUT_THREADS, 0}, &parameters);
+        launch_kernel(launch, CUT_RUNS, (Grid){divide_up(tiles - 1, CUT_THREADS / 32), CUT_THREADS, 0},
+                      &parameters);
         launch_kernel(launch, MERGE_RUNS, grid, &parameters);
     }
 }
@@ -85,6 +87,9 @@ Plan plan_sort(const Step *step, const Card *card)
                               {"MARGIN_BYTES", margin_bytes(shape)},
                               {"MODE", 1},
                               {"CUT_THREADS", CUT_THREADS}}};
-    return (Plan){variant, {"sort_tiles", "cut_runs", "merge_runs"},
-                  .scratch_bytes = (tiles << shape.levels) * sizeof(Word), .tag_words = 2 * tiles, .run = run};
+    return (Plan){variant,
+                  {"sort_tiles", "cut_runs", "merge_runs"},
+                  .scratch_bytes = (tiles << shape.levels) * sizeof(Word),
+                  .tag_words = 2 * tiles,
+                  .run = run};
 }

@@ -11,8 +11,8 @@ static rj_iter unreal(rj_kind kind, size_t length)
     static uintptr_t address;
     const Type *type = number_type(kind);
     address += (uintptr_t)1 << 36;
-    return rj_array_of((rj_type){(uint16_t)kind, (uint16_t)type->alignment, (uint32_t)type->size}, (const void *)address,
-                       length, type->size, false);
+    return rj_array_of((rj_type){(uint16_t)kind, (uint16_t)type->alignment, (uint32_t)type->size},
+                       (const void *)address, length, type->size, false);
 }
 
 static rj_iter some(rj_kind kind)
@@ -69,12 +69,28 @@ static bool on_computed_inputs(rj_context *rj, rj_kind kind)
            totals(rj, counter, kind, rj_plus) && totals_by_key(rj, ones, kind, rj_plus);
 }
 
+/* Values move as their bits, so two kernels serve all numbers of 4 and 8 bytes. */
+static bool sorts_of(rj_context *rj, rj_kind kind, size_t length, rj_functor before)
+{
+    return !rj_sort(rj, unreal(kind, length), before) &&
+           !rj_sort_by_key(rj, unreal(kind, length), unreal(RJ_U32, length), before) &&
+           !rj_sort_by_key(rj, unreal(kind, length), unreal(RJ_U64, length), before) &&
+           !rj_argsort(rj, unreal(kind, length), unreal(RJ_U64, length), before);
+}
+
+/* Short and long sorts have different kernels. */
+static bool sorts(rj_context *rj, rj_kind kind)
+{
+    return sorts_of(rj, kind, 1000, rj_less) && sorts_of(rj, kind, 1000, rj_greater) &&
+           sorts_of(rj, kind, 1 << 26, rj_less) && sorts_of(rj, kind, 1 << 26, rj_greater);
+}
+
 bool call_common_jobs(rj_context *rj)
 {
     bool fine = !rj_copy(rj, rj_indices(1000), some(RJ_U64));
     for (rj_kind kind = RJ_BOOL; kind <= RJ_U8; kind++)
         fine = fine && !rj_find_if(rj, some(kind), rj_nonzero, NULL);
     for (rj_kind kind = RJ_I32; kind <= RJ_F64; kind++)
-        fine = fine && on_arrays(rj, kind) && on_computed_inputs(rj, kind);
+        fine = fine && on_arrays(rj, kind) && on_computed_inputs(rj, kind) && sorts(rj, kind);
     return fine;
 }
