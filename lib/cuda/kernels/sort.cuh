@@ -2,9 +2,9 @@
  * merges up to 2^LEVELS runs at once: one kernel finds where the runs are cut at each tile's start, and another has
  * a block fetch the pieces between two such cuts, merge them and write the tile. The first kernel and each pass
  * read and write every element once, to and fro between the data and the spare. */
-#include "sort_tile.cuh"
-
+#include "gate.cuh"
 #include "sort_cuts.cuh"
+#include "sort_tile.cuh"
 
 /* ---- Which runs are merged when ---- */
 
@@ -42,6 +42,7 @@ DEVICE Group group_of(Span span, u64 tile, u32 pass)
 
 KERNEL(THREADS, BLOCKS) sort_tiles(UNIFORM Arguments p, UNIFORM SortParameters q)
 {
+    if (is_shut(p)) return;
     const u64 origin = (u64)block_index() * TILE;
     const u32 count = smaller<u64>(q.length - origin, TILE), own = thread_index() * ITEMS;
     fetch_range(p, false, origin, {0, count});
@@ -82,6 +83,7 @@ DEVICE void check_cuts(const SortParameters &q, const Group &group, u64 tile, u6
 /* A warp for the start of each tile but the first. */
 KERNEL(CUT_THREADS, 1) cut_runs(UNIFORM Arguments p, UNIFORM SortParameters q)
 {
+    if (is_shut(p)) return;
     const u64 tile = (u64)block_index() * (CUT_THREADS / 32) + warp_index() + 1;
     if (tile * TILE >= q.length) return;
     const Group group = group_of({0, q.length}, tile, q.pass);
@@ -114,6 +116,7 @@ DEVICE void lay_out_pieces(const SortParameters &q, const Group &group, u64 tile
 
 KERNEL(THREADS, BLOCKS) merge_runs(UNIFORM Arguments p, UNIFORM SortParameters q)
 {
+    if (is_shut(p)) return;
     const u64 tile = block_index();
     const Group group = group_of({0, q.length}, tile, q.pass);
     if (warp_index() == 0) lay_out_pieces(q, group, tile);
