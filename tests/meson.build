@@ -23,6 +23,7 @@ topics = [
   'pointers',
   'word_count',
   'properties',
+  'c_functors',
 ]
 more_sources = {'properties': files('model/numbers.c', 'model/shapes.c', 'model/trees.c')}
 
@@ -69,8 +70,27 @@ if standin_found
   endforeach
 endif
 
+subdir('c_functors')
+more_dependencies = {'c_functors': c_functors_dep}
+plugins = []
+foreach factor : ['2', '3']
+  plugins += shared_module(
+    'plugin_' + factor,
+    'c_functors/plugin.c',
+    c_args: '-DFACTOR=' + factor,
+    dependencies: headers_only,
+    name_prefix: '',
+  )
+endforeach
+
 foreach topic : topics
-  program = executable('test_' + topic, 'test_' + topic + '.c', more_sources.get(topic, []), dependencies: harness_dep)
+  program = executable(
+    'test_' + topic,
+    'test_' + topic + '.c',
+    more_sources.get(topic, []),
+    dependencies: [harness_dep, more_dependencies.get(topic, [])],
+    link_depends: topic == 'c_functors' ? plugins : [],
+  )
   foreach backend, arguments : backends
     test(topic, program, args: backend, suite: backend, timeout: 600, kwargs: arguments)
   endforeach

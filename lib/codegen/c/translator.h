@@ -76,7 +76,7 @@ void c_leave(Translator *t);
 
 void *c_allocate(Translator *t, size_t size);
 #define C_NEW(t, T, ...) ((T *)c_duplicate(t, &(T){__VA_ARGS__}, sizeof(T)))
-void *c_duplicate(Translator *t, const void *object, size_t size);
+__attribute__((returns_nonnull)) void *c_duplicate(Translator *t, const void *object, size_t size);
 PRINTF_LIKE(2) const char *c_print(Translator *t, const char *format, ...);
 /* Removes and returns what has been added to `out` since its length was `mark`. */
 const char *c_take(Translator *t, size_t mark);

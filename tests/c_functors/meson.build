@@ -1,0 +1,9 @@
+# The parts of test_c_functors. Its cases are C that compilers warn about.
+headers_only = harness_dep.partial_dependency(compile_args: true, includes: true)
+c_functors_dep = declare_dependency(
+  link_whole: [
+    static_library('cases', 'expressions.c', 'library.c', 'objects.c', 'refusals.c', c_args: '-w', dependencies: headers_only),
+    static_library('dialect', 'dialect.c', c_args: ['-w', '-funsigned-char', '-fshort-enums'], dependencies: headers_only),
+  ],
+  link_with: static_library('archive', 'archive.c', dependencies: headers_only),
+)
