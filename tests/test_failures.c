@@ -1,9 +1,11 @@
-/* Each call to the driver or NVRTC that can fail does so in turn, under a few typical algorithms. Ramjet must say
- * so, leak nothing, and work again. Each attempt is a child process, so that it meets every first-time step. */
+/* Each call to the driver, NVRTC or malloc that can fail does so in turn, under a few typical algorithms. Ramjet
+ * must say so, leak nothing, and work again. Each attempt is a child process, so that it meets every first-time
+ * step. */
 #include "tests/harness/harness.h"
 #include "tests/harness/operators.h"
 #include "tests/standin/standin.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +23,7 @@ typedef struct {
     uint32_t *in, *out;
     const uint32_t *before, *after;
     size_t length;
+    rj_backend backend;
 } Scenario;
 
 static Scenario scenario;
@@ -30,6 +33,33 @@ typedef struct {
     char failed[32]; /* Empty if the call made too few steps to fail. */
     StandinUsage left;
 } Report;
+
+/* ---- Host memory. These take the place of libc's functions, or AddressSanitizer's, for the whole process. ---- */
+
+static bool starving;
+
+static bool is_refused(const void *caller)
+{
+    Dl_info place;
+    return dladdr(caller, &place) && strstr(place.dli_fname, "libramjet") && standin_failure("hostAlloc");
+}
+
+/* AddressSanitizer allocates before it is ready to check anything. */
+#define FALLIBLE(name, libc_name, parameters, arguments) \
+    void *libc_##name parameters __asm__(#libc_name); \
+    __attribute__((weak)) void *sanitized_##name parameters __asm__("__interceptor_" #name); \
+    __attribute__((no_sanitize("address", "undefined"))) void *name parameters \
+    { \
+        if (starving && is_refused(__builtin_return_address(0))) return NULL; \
+        return sanitized_##name ? sanitized_##name arguments : libc_##name arguments; \
+    }
+
+FALLIBLE(malloc, __libc_malloc, (size_t size), (size))
+FALLIBLE(calloc, __libc_calloc, (size_t nmemb, size_t size), (nmemb, size))
+FALLIBLE(realloc, __libc_realloc, (void *ptr, size_t size), (ptr, size))
+FALLIBLE(aligned_alloc, __libc_memalign, (size_t alignment, size_t size), (alignment, size))
+
+/* ---- The walk ---- */
 
 static bool comes_before_the_work(const char *function)
 {
@@ -57,8 +87,9 @@ static void restore_output(rj_context *context)
 static const char *attempt(unsigned passes, CUresult error)
 {
     rj_context *context = NULL;
-    if (rj_context_create(RJ_CUDA, 0, &context)) fail_msg("%s", rj_error_message(NULL));
+    if (rj_context_create(scenario.backend, 0, &context)) fail_msg("%s", rj_error_message(NULL));
     standin_fail_after(passes, error);
+    starving = error == CUDA_ERROR_OUT_OF_MEMORY;
     rj_status status = scenario.call(context);
     const char *failed = standin_stop_failing();
     if (failed && (status || error != CUDA_ERROR_OUT_OF_MEMORY)) check_report(context, status, failed, error);
@@ -88,7 +119,8 @@ static Report attempt_in_child(unsigned passes, CUresult error)
     return *report;
 }
 
-static void walk_with(CUresult error)
+/* Returns whether the function that must fail did. */
+static bool walk_with(CUresult error)
 {
     const StandinUsage usual = attempt_in_child(NEVER, error).left;
     bool reached = false;
@@ -99,7 +131,7 @@ static void walk_with(CUresult error)
             fail_msg("something is left over after %s failed, as call %u", report.failed, passes);
         reached |= strcmp(report.failed, scenario.must_fail) == 0;
     }
-    assert_true(reached);
+    return reached;
 }
 
 static void walk(Scenario chosen)
@@ -107,9 +139,11 @@ static void walk(Scenario chosen)
     scenario = chosen;
     scenario.before = fetched(scenario.out, scenario.length);
     restore_output(rj); /* What `rj` allocates for this is then no leak of a child. */
-    walk_with(CUDA_ERROR_OUT_OF_MEMORY);
-    walk_with(ILLEGAL_ADDRESS);
+    assert_true(walk_with(CUDA_ERROR_OUT_OF_MEMORY));
+    if (scenario.backend == RJ_CUDA) assert_true(walk_with(ILLEGAL_ADDRESS));
 }
+
+/* ---- The calls ---- */
 
 static rj_status sum(rj_context *context)
 {
@@ -120,7 +154,8 @@ TEST_ON(ON_STANDIN, a_sum_into_host_memory_survives_each_failure)
 {
     uint32_t *in = random_array(uint32_t, N), want = 0;
     for (size_t i = 0; i < N; i++) want += in[i];
-    walk((Scenario){"reduce", sum, "cuModuleLoadData", placed(in, N), host_array(uint32_t, 1), NULL, &want, 1});
+    walk((Scenario){"reduce", sum, "cuModuleLoadData", placed(in, N), host_array(uint32_t, 1), NULL, &want, 1,
+                    RJ_CUDA});
 }
 
 static rj_status scan(rj_context *context)
@@ -132,7 +167,8 @@ TEST_ON(ON_STANDIN, a_compiled_scan_of_host_arrays_survives_each_failure)
 {
     uint32_t *in = random_array(uint32_t, N), *want = host_array(uint32_t, N);
     for (size_t i = 0; i < N; i++) want[i] = i ? compose32(want[i - 1], in[i]) : in[i];
-    walk((Scenario){"inclusive_scan", scan, "nvrtcCompileProgram", in, host_array(uint32_t, N), NULL, want, N});
+    walk((Scenario){"inclusive_scan", scan, "nvrtcCompileProgram", in, host_array(uint32_t, N), NULL, want, N,
+                    RJ_CUDA});
 }
 
 static rj_status sum_runs(rj_context *context)
@@ -149,7 +185,7 @@ TEST_ON(ON_STANDIN, a_reduce_by_key_survives_each_failure)
     const size_t runs = keys[N - 1] + 1;
     for (size_t i = 0; i < N; i++) want[keys[i]] += keys[i];
     walk((Scenario){"reduce_by_key", sum_runs, "cuLaunchKernel", placed(keys, N), blank(uint32_t, runs), NULL, want,
-                    runs});
+                    runs, RJ_CUDA});
 }
 
 RJ_FUNCTION(bool, goes_before, (uint32_t a, uint32_t b), { return a < b; });
@@ -163,7 +199,8 @@ TEST_ON(ON_STANDIN, a_sort_in_place_survives_each_failure)
 {
     uint32_t *in = host_array(uint32_t, N), *want = host_array(uint32_t, N);
     for (uint32_t i = 0; i < N; i++) want[i] = i, in[i] = i * 7919 % N;
-    walk((Scenario){"sort", sort, "cuMemAlloc_v2", NULL, placed(in, N), NULL, want, N});
+    walk((Scenario){"sort", sort, "cuMemAlloc_v2", NULL, placed(in, N), NULL, want, N, RJ_CUDA});
+    walk((Scenario){"sort", sort, "hostAlloc", NULL, in, NULL, want, N, RJ_CPU});
 }
 
 TEST_ON(ON_STANDIN, an_allocation_that_the_device_refuses_is_reported)

@@ -79,8 +79,9 @@ const char *standin_stop_failing(void)
     return injection.failed;
 }
 
-CUresult standin_injected(const char *call)
+CUresult standin_failure(const char *call)
 {
+    LOCKED;
     if (!injection.error || injection.failed || injection.passes--) return 0;
     injection.failed = call;
     return injection.error;

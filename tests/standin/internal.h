@@ -20,13 +20,12 @@
     require_context(__func__)
 /* Starts one that standin_fail_after() counts, too. */
 #define FALLIBLE \
-    IN_CONTEXT; \
-    const CUresult injected = standin_injected(__func__); \
-    if (injected) return injected
+    const CUresult failure = standin_failure(__func__); \
+    if (failure) return failure; \
+    IN_CONTEXT
 
 EXPORTED int standin_lock(void);
 EXPORTED void standin_unlock(const int *locked);
-EXPORTED CUresult standin_injected(const char *call);
 EXPORTED extern StandinUsage standin_held;
 void require_context(const char *call);
 

@@ -14,12 +14,6 @@ struct Program {
     Header headers[];
 };
 
-static bool is_injected(const char *call)
-{
-    LOCKED;
-    return standin_injected(call);
-}
-
 /* The version keys the library's disk cache, where an image must never pass for a real cubin or a newer image. */
 int nvrtcVersion(int *major, int *minor)
 {
@@ -41,7 +35,7 @@ int nvrtcCreateProgram(Program **program, const char *text, const char *name, in
                        const char *const *header_texts, const char *const *header_names)
 {
     (void)name;
-    if (is_injected(__func__)) return NVRTC_OUT_OF_MEMORY;
+    if (standin_failure(__func__)) return NVRTC_OUT_OF_MEMORY;
     Program *made = *program = calloc(1, sizeof *made + (size_t)header_count * sizeof(Header));
     if (!made) return NVRTC_OUT_OF_MEMORY;
     made->text = strdup(text);
@@ -75,7 +69,7 @@ static int architecture_of(int option_count, const char *const *options)
 
 int nvrtcCompileProgram(Program *program, int option_count, const char *const *options)
 {
-    if (is_injected(__func__)) return NVRTC_OUT_OF_MEMORY;
+    if (standin_failure(__func__)) return NVRTC_OUT_OF_MEMORY;
     const int architecture = architecture_of(option_count, options);
     if (!architecture) return NVRTC_INVALID_OPTION;
     if (standin_compile(program->text, program->headers, program->header_count, architecture, &program->image)) {

@@ -156,9 +156,10 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks_x, unsigned blocks_
 /* A wait that fails has still outlasted the work, as when a kernel faults. */
 CUresult cuStreamSynchronize(CUstream stream)
 {
+    const CUresult failure = standin_failure(__func__);
     IN_CONTEXT;
     finish(stream);
-    return standin_injected(__func__);
+    return failure;
 }
 
 CUresult cuStreamQuery(CUstream stream)

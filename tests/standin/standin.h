@@ -13,6 +13,8 @@ enum { ILLEGAL_ADDRESS = 700 };
 /* Lets `passes` more calls that can fail succeed, and has the one after them return `error`. Those are the
  * allocations, copies, compiles, module loads, launches and waits. */
 void standin_fail_after(unsigned passes, CUresult error);
+/* Counts one such call, and returns the error that it should give, or 0. A test may add calls of its own. */
+CUresult standin_failure(const char *call);
 /* Withdraws that request. Returns the name of the call that failed by it, or NULL if none did. */
 const char *standin_stop_failing(void);
 
