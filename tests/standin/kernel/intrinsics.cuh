@@ -15,7 +15,7 @@ extern const char __ehdr_start[] __attribute__((visibility("hidden"))),
 
 /* build.sh rewrites `KERNEL(threads, blocks) name(parameters)` to this. */
 #define STANDIN_KERNEL(name, parameters, ...) \
-    static void name parameters; \
+    __attribute__((noinline)) static void name parameters; \
     extern "C" __attribute__((visibility("default"))) const Entry standin_entry_##name = \
         standin_entry<name>(name, #name, __VA_ARGS__); \
     static void name parameters
