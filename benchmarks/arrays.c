@@ -43,6 +43,11 @@ void *in_place_array(Work *work, size_t bytes)
     return add(IN_PLACE, bytes);
 }
 
+void *spare_array(size_t bytes)
+{
+    return add(SPARE, bytes);
+}
+
 void *input_steps(Work *work, Format format)
 {
     void *steps = input_array(work, work->n * (format == AS_I64 ? sizeof(int64_t) : sizeof(int32_t)));
@@ -53,7 +58,7 @@ void *input_steps(Work *work, Format format)
 rj_status plain_copy(Work *work)
 {
     const size_t alignment = 256, half = (work->traffic / 2 + alignment - 1) / alignment * alignment;
-    if (!copy_room) copy_room = add(SPARE, 2 * half);
+    if (!copy_room) copy_room = spare_array(2 * half);
     platform_copy(copy_room + half, copy_room, work->traffic / 2);
     return RJ_OK;
 }

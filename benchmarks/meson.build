@@ -3,10 +3,11 @@ families = [
   'scan',
   'reduce',
   'find',
+  'segmented',
   'sort',
 ]
 
-table = files('arrays.c', 'jobs.c', 'measure.c', 'table.c')
+table = files('arrays.c', 'jobs.c', 'measure.c', 'segments.c', 'table.c')
 settings = {
   'c_args': ['-D_GNU_SOURCE', '-O3'],
   'dependencies': [ramjet_dep, meson.get_compiler('c').find_library('m')],

@@ -39,6 +39,8 @@ void table_add(const Row *family, size_t count);
 void *input_array(Work *work, size_t bytes);
 void *output_array(Work *work, size_t bytes);
 void *in_place_array(Work *work, size_t bytes);
+/* One that only a peer uses. */
+void *spare_array(size_t bytes);
 
 /* `n` inputs of -1, 0 and 1. Their sums stay small, so floats add exactly in any order. */
 void *input_steps(Work *work, Format format);

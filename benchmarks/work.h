@@ -17,6 +17,7 @@ typedef struct {
     size_t pieces;    /* The number of runs, segments and the like. */
     size_t traffic; /* The bytes that must be read and written: those of the arrays, unless the row corrects it. */
     void *in, *keys, *out, *keys_out;
+    void *offsets;   /* Of segments. */
     size_t *count;   /* A result beside the arrays. */
     uint64_t answer; /* A result on the host. */
 } Work;
