@@ -115,11 +115,8 @@ static void time_contest(Contest *contest, size_t runs, Measurement *measurement
     if (contest->row->scratch_limit > 0) measurement->scratch = weigh_scratch(*contest);
 }
 
-Measurement measure(const Row *row, rj_context *rj, size_t runs)
+static Measurement hold(Contest contest, size_t runs)
 {
-    Contest contest = {.row = row, .count = 1, .work = {.rj = rj, .n = row->n, .parameter = row->parameter}};
-    while (contest.count <= MOST_PEERS && row->peers[contest.count - 1].run) contest.count++;
-    row->make(&contest.work);
     arrays_save();
 
     /* The first check also warms everyone up. The second sees what repeated calls may have left behind. */
@@ -127,7 +124,17 @@ Measurement measure(const Row *row, rj_context *rj, size_t runs)
     check_results(&contest);
     if (!contest.failure) time_contest(&contest, runs, &measurement);
     if (!contest.failure) check_results(&contest);
-    arrays_free();
     measurement.failure = contest.failure;
+    return measurement;
+}
+
+Measurement measure(const Row *row, rj_context *rj, size_t runs)
+{
+    Contest contest = {.row = row, .count = 1, .work = {.rj = rj, .n = row->n, .parameter = row->parameter}};
+    while (contest.count <= MOST_PEERS && row->peers[contest.count - 1].run) contest.count++;
+    row->make(&contest.work);
+    const Measurement measurement = contest.work.skipped ? (Measurement){.skipped = true} : hold(contest, runs);
+    arrays_free();
+    if (contest.work.release) contest.work.release();
     return measurement;
 }

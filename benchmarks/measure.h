@@ -8,6 +8,7 @@ enum { MOST_RUNS = 9 };
 
 typedef struct {
     const char *failure; /* Why the figures mean nothing, or NULL. */
+    bool skipped;
     rj_route route;
     size_t traffic, peer_count;
     double seconds[1 + MOST_PEERS]; /* Ramjet's, then each peer's. */

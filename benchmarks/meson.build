@@ -1,21 +1,22 @@
 # A family has its rows in gpu/NAME.c, and their peers in gpu/NAME.cu.
 families = [
   'scan',
+  'scan_table',
   'reduce',
   'find',
   'segmented',
   'sort',
 ]
 
-table = files('arrays.c', 'jobs.c', 'measure.c', 'segments.c', 'table.c')
+table = files('arrays.c', 'jobs.c', 'measure.c', 'openmp.c', 'segments.c', 'table.c')
 settings = {
   'c_args': ['-D_GNU_SOURCE', '-O3'],
-  'dependencies': [ramjet_dep, meson.get_compiler('c').find_library('m')],
+  'dependencies': [ramjet_dep, dependency('openmp'), meson.get_compiler('c').find_library('m')],
   'include_directories': '..',
   'build_by_default': false,
 }
 
-executable('bench_cpu', table, 'cpu/platform.c', 'cpu/loops.c', kwargs: settings)
+executable('bench_cpu', table, 'cpu/platform.c', 'cpu/loops.c', 'cpu/segmented.c', 'cpu/threads.c', kwargs: settings)
 
 if not nvcc.found()
   subdir_done()

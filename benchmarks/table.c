@@ -44,6 +44,10 @@ static void print_ours(const Row *row, const Measurement *result)
 
 static void print_row(const Row *row, const Measurement *result)
 {
+    if (result->skipped) {
+        printf("| %-52s | skipped: it does not fit in memory |\n", row->name);
+        return;
+    }
     if (result->failure) {
         printf("| %-52s | FAILED: %s |\n", row->name, result->failure);
         failed++;

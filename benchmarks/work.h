@@ -20,6 +20,9 @@ typedef struct {
     void *offsets;   /* Of segments. */
     size_t *count;   /* A result beside the arrays. */
     uint64_t answer; /* A result on the host. */
+    /* A row's `make` may set these. */
+    bool skipped;          /* The data does not fit in memory. */
+    void (*release)(void); /* Frees what it took beside the arrays. */
 } Work;
 
 /* Does the work once, and returns when it is complete. */
