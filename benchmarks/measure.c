@@ -79,14 +79,15 @@ static size_t choose_rounds(Contest *contest)
     return rounds < FEWEST_ROUNDS ? FEWEST_ROUNDS : rounds | 1;
 }
 
-/* Contestants take turns, and each round starts with the next, so that clocks and caches treat them alike. */
+/* Contestants take turns, forwards and backwards and from each start, so that clocks and caches treat them alike:
+ * whoever follows a copy pays for writing back what that left in the cache. */
 static void time_run(Contest *contest, double medians[][MOST_RUNS], size_t run)
 {
     static double seconds[1 + MOST_PEERS][MOST_ROUNDS];
     const size_t rounds = choose_rounds(contest);
     for (size_t round = 0; round < rounds; round++) {
         for (size_t turn = 0; turn < contest->count; turn++) {
-            const size_t k = (round + turn) % contest->count;
+            const size_t k = (round / 2 + (round % 2 ? contest->count - turn : turn)) % contest->count;
             seconds[k][round] = time_call(contest, k);
         }
     }

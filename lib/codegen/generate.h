@@ -26,8 +26,15 @@ typedef struct {
 /* Which kernel file, and its tuning. The list ends at the first define without a name. */
 typedef struct {
     const char *file;
-    Define defines[12];
+    Define defines[16];
 } Variant;
+
+static inline void variant_add(Variant *variant, Define define)
+{
+    Define *end = variant->defines;
+    while (end->name) end++;
+    *end = define;
+}
 
 /* Packs the step's structure into the key, and its addresses and values into the arguments. */
 void pack_step(const Step *step, Packing *packing);

@@ -1,5 +1,5 @@
-/* Find, in one launch. The grid's warps sweep the input together, from the front, and each stops once it has passed
- * the lowest hit that any has seen. So little is read beyond the first hit. */
+/* Find, in one launch. Blocks take tiles from a counter, from the front, and one that finds a hit moves the counter
+ * to the end. Every earlier tile has been taken by then, so little is read beyond the first hit. */
 #include "block.cuh"
 
 constexpr u32 CHUNK = In::CHUNK, ROW = 32 * CHUNK, SWEEP = ROWS * ROW;
@@ -27,23 +27,29 @@ DEVICE u32 search_end(const Arguments &p, u64 first, u32 count)
 
 KERNEL(THREADS, BLOCKS) find(UNIFORM Arguments p, UNIFORM Length q)
 {
-    /* Kept as a complement, so that the 0 which a counter rests at means no hit. */
-    u64 *lowest = p.header.counters + COUNTER_FOUND;
-    const u64 stride = (u64)block_count() * WARPS * SWEEP;
+    /* The lowest hit is kept as a complement, so that the 0 which a counter rests at means none. */
+    u64 *lowest = p.header.counters + COUNTER_FOUND, *taken = p.header.counters + COUNTER_TAKEN;
+    u64 *next_tiles = (u64 *)shared_memory();
+    const u64 tiles = divide_up<u64>(q.length, WARPS * SWEEP);
     ROLLED
-    for (u64 first = ((u64)block_index() * WARPS + warp_index()) * SWEEP; first < q.length; first += stride) {
-        const u64 known = ~peek(lowest);
-        u32 found = q.length - first < SWEEP ? search_end(p, first, q.length - first)
-                    : is_wide<In>(p)         ? search_rows<true>(p, first)
-                                             : search_rows<false>(p, first);
-        if (!ballot(found != NONE || known < first + stride)) continue;
+    for (u64 tile = block_index(), turn = 0; tile < tiles; tile = next_tiles[turn], turn ^= 1) {
+        /* The next tile is asked for now, so that the answer comes along with this one's elements. */
+        u64 next = tiles;
+        if (thread_index() == 0 && tiles > block_count()) next = block_count() + atomic_add(taken, 1ull);
+        const u64 first = (tile * WARPS + warp_index()) * SWEEP, left = q.length - smaller(first, q.length);
+        u32 found = left < SWEEP     ? search_end(p, first, left)
+                    : is_wide<In>(p) ? search_rows<true>(p, first)
+                                     : search_rows<false>(p, first);
+        if (thread_index() == 0) next_tiles[turn] = next;
+        if (!sync_block_any(found != NONE)) continue;
         found = fold_warp(found, 32, [](u32 a, u32 b) { return smaller(a, b); });
-        if (lane_index() == 0 && found != NONE && first + found < known)
+        if (lane_index() == 0 && found != NONE && first + found < ~peek(lowest))
             atomic_max(lowest, ~(first + found)), fence();
+        if (thread_index() == 0) atomic_max(taken, tiles);
+        sync_block();
         break;
     }
-    sync_block();
     if (!is_last_block(p.header) || thread_index()) return;
     put<Out>(p, 0, smaller(~peek(lowest), q.length));
-    post(lowest, 0);
+    post(lowest, 0), post(taken, 0);
 }

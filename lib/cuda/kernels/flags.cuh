@@ -1,44 +1,51 @@
-/* One bit for each element of a strip: whether Test keeps its key or, if Test takes two, whether it heads a run. */
+/* One bit for each element of a strip: whether Test keeps its key or, if Test takes two, whether it heads a run.
+ * Keys go through shared memory if STAGES_KEYS. Without that they are so large that each is a coalesced read. */
 #pragma once
 
 #include "strip.cuh"
 
 typedef Keys::Item Key;
 
-template <class T = Test> DEVICE bool flag_of(const Arguments &p, const Key &key, Key &last, bool wanted)
+DEVICE Key key_at(const Arguments &p, const Strip &strip, const Key *keys, u32 at)
 {
-    if constexpr (T::ARITY == 1) {
-        return wanted && T::apply(p, key);
-    } else {
-        /* Lane 31 hands lane 0 the end of the row before. */
-        const Key previous = shuffle(lane_index() == 31 ? last : key, (lane_index() + 31) % 32);
-        last = key;
-        return wanted && !T::apply(p, previous, key);
-    }
+    return STAGES_KEYS ? keys[at] : get<Keys>(p, strip.first + at);
 }
 
-/* Reads the keys in rows of 32, and returns this thread's bits, of which there are fewer than 64.
- * `words` has room for a word a row and two more. Unless `kept_keys` is null, the keys are left there. */
-DEVICE u64 flag_keys(const Arguments &p, const Strip &strip, u32 *words, Key *kept_keys)
+template <class T = Test> DEVICE bool flag_of(const Arguments &p, const Key &previous, const Key &key)
 {
-    constexpr u32 BATCH = larger<u32>(1, 64 / larger<u32>(sizeof(Key), 4));
-    if (strip.count == 0) return 0;
+    if constexpr (T::ARITY == 1)
+        return T::apply(p, key);
+    else
+        return !T::apply(p, previous, key);
+}
+
+/* Stages the strip's keys, and returns this thread's bits, of which there are fewer than 64. */
+DEVICE u64 flag_keys(const Arguments &p, const Strip &strip, Key *keys)
+{
     /* The very first key heads a run, and has no neighbour to be asked about. */
-    const bool opens = Test::ARITY == 2 && strip.first == 0;
-    Key last = get<Keys>(p, strip.first - (Test::ARITY == 2 && !opens));
-    ROLLED
-    for (u32 row = 0; row * 32 < strip.count; row += BATCH) {
-        Key keys[BATCH];
-        EACH(b, BATCH)
-            keys[b] = get<Keys>(p, strip.first + smaller((row + b) * 32 + lane_index(), strip.count - 1));
-        u32 mine = 0;
-        EACH(b, BATCH) {
-            const u32 at = (row + b) * 32 + lane_index();
-            if (kept_keys && at < strip.count) kept_keys[at] = keys[b];
-            const u32 word = ballot(flag_of(p, keys[b], last, at < strip.count && (b || at || !opens)));
-            if (lane_index() == b) mine = word;
-        }
-        if (lane_index() < BATCH && (row + lane_index()) * 32 < strip.count) words[row + lane_index()] = mine;
+    const bool has_neighbour = Test::ARITY == 2 && strip.owned && strip.first + strip.own > 0;
+    Key previous = {};
+    if (STAGES_KEYS) stage<Keys>(p, strip, keys);
+    if (has_neighbour && strip.own == 0) previous = get<Keys>(p, strip.first - 1);
+    if (STAGES_KEYS) await_strip();
+    if (has_neighbour && strip.own > 0) previous = key_at(p, strip, keys, strip.own - 1);
+
+    const auto flag = [&](u32 k, const Key &key) {
+        const bool set = (Test::ARITY == 2 && k == 0 && !has_neighbour) || flag_of(p, previous, key);
+        previous = key;
+        return set;
+    };
+    u64 flags = 0;
+    u32 k = 0;
+    for (; STAGES_KEYS && k + GROUP <= strip.owned; k += GROUP) {
+        Key group[GROUP];
+        load_dense<true>((const char *)(keys + strip.own + k), group);
+        u32 bits = 0;
+        EACH(j, GROUP)
+            if (flag(k + j, group[j])) bits |= 1 << j;
+        flags |= (u64)bits << k;
     }
-    return own_flags(strip, words) | (opens && lane_index() == 0);
+    ROLLED
+    for (; k < strip.owned; k++) flags |= (u64)flag(k, key_at(p, strip, keys, strip.own + k)) << k;
+    return flags;
 }

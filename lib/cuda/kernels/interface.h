@@ -9,6 +9,7 @@ enum {
     COUNTER_TROUBLE, /* Set by the thread that reports trouble, and cleared by the host. */
     COUNTER_TICKETS, /* Blocks that have finished. */
     COUNTER_FOUND,   /* The complement of the lowest index found. */
+    COUNTER_TAKEN,   /* Tiles that have been handed out. */
     COUNTERS,
 };
 

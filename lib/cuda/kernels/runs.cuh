@@ -1,7 +1,10 @@
 /* What a range of elements amounts to when it may hold the heads of runs. */
 #pragma once
 
-/* With a bool for Count, adding says whether there is any head. */
+/* A u64 counts the heads. A u32 or a bool says only whether there is any. */
+template <class Count> DEVICE Count add_heads(Count a, Count b) { return a + b; }
+DEVICE u32 add_heads(u32 a, u32 b) { return a | b; }
+
 template <class T, class Count> struct Runs {
     T tail; /* The total from the last head on, or of all if there is none. */
     Count heads;
@@ -11,5 +14,6 @@ template <class T, class Count> struct Runs {
 template <class T, class Count>
 DEVICE Runs<T, Count> join_runs(const Arguments &p, const Runs<T, Count> &earlier, const Runs<T, Count> &later)
 {
-    return {later.heads ? later.tail : Op::apply(p, earlier.tail, later.tail), Count(earlier.heads + later.heads)};
+    return {later.heads ? later.tail : Op::apply(p, earlier.tail, later.tail),
+            add_heads(earlier.heads, later.heads)};
 }

@@ -16,7 +16,7 @@
 typedef In::Item Item;
 
 #if HAS_RUNS
-typedef Runs<Item, bool> Total;
+typedef Runs<Item, u32> Total;
 DEVICE Total join(const Arguments &p, const Total &a, const Total &b) { return join_runs(p, a, b); }
 DEVICE Total total_of(const Item &tail, u64 heads) { return {tail, heads != 0}; }
 #else
@@ -30,7 +30,7 @@ DEVICE Total total_of(const Item &tail, u64) { return {tail}; }
 /* The tile's elements follow. */
 struct alignas(128) Shared {
     Total warps[WARPS], levels[MAX_LEVELS];
-    u32 flags[WARPS][HAS_RUNS ? (1 + HAS_SEGMENTS) * FLAG_WORDS : 1];
+    u32 flags[WARPS][HAS_SEGMENTS ? 2 * FLAG_WORDS : 1];
 };
 static_assert(sizeof(Shared) <= FIXED_BYTES);
 
@@ -38,19 +38,25 @@ KERNEL(THREADS, BLOCKS) scan(UNIFORM Arguments p, UNIFORM ScanParameters q)
 {
     Shared &shared = *(Shared *)shared_memory();
     const Strip strip = strip_of(q.tiling);
-    Item *items = (Item *)(&shared + 1) + strip.offset, *own = items + strip.own;
+    char *memory = (char *)(&shared + 1) + strip.offset * ITEM_BYTES;
+    Item *items = (Item *)memory, *own = items + strip.own;
     const auto combine = [&](const Total &a, const Total &b) { return join(p, a, b); };
 
-    stage<In>(p, strip, items);
-    prefetch_ahead<In>(p, q.tiling, strip);
-    if (is_shut(p)) return;
 #if HAS_KEYS
     prefetch_ahead<Keys>(p, q.tiling, strip);
-    const u64 heads = flag_keys(p, strip, shared.flags[warp_index()], nullptr), gaps = 0;
-#elif HAS_SEGMENTS
+    if (V_SEPARATE) stage<In>(p, strip, items);
+    if (V_OWN == 1 && lane_index() == 0) In::prefetch(p, strip.first, strip.count);
+    const u64 heads = flag_keys(p, strip, (Key *)(memory + V_SEPARATE * 32 * q.tiling.items * sizeof(Item))),
+              gaps = 0;
+    sync_warp();
+#endif
+    if (!V_SEPARATE) stage<In>(p, strip, items);
+    if (!V_OWN) prefetch_ahead<In>(p, q.tiling, strip);
+    if (is_shut(p)) return;
+#if HAS_SEGMENTS
     const SegmentFlags flags = flag_segments(p, q.segments, strip, shared.flags[warp_index()]);
     const u64 heads = flags.heads, gaps = flags.gaps;
-#else
+#elif !HAS_KEYS
     const u64 heads = block_index() == 0 && thread_index() == 0, gaps = 0;
 #endif
     const Item init = get<Init>(p, 0);
@@ -61,7 +67,7 @@ KERNEL(THREADS, BLOCKS) scan(UNIFORM Arguments p, UNIFORM ScanParameters q)
 
     Item tail = init;
     if (strip.owned) tail = heads & 1 ? start(0, own[0]) : own[0];
-    each_item<false>(own, strip.owned, heads, [&](u32 k, bool head, const Item &x) {
+    each_item<false, GROUP>(own, strip.owned, heads, [&](u32 k, bool head, const Item &x) {
         if (k) tail = HAS_RUNS && head ? start(k, x) : Op::apply(p, tail, x);
     });
 
@@ -72,7 +78,7 @@ KERNEL(THREADS, BLOCKS) scan(UNIFORM Arguments p, UNIFORM ScanParameters q)
 
     /* The one thread that no carry reaches starts at a head. */
     tail = carry.tail;
-    each_item<true>(own, strip.owned, heads, [&](u32 k, bool head, Item &x) {
+    each_item<true, GROUP>(own, strip.owned, heads, [&](u32 k, bool head, Item &x) {
         head = head && (HAS_RUNS || k == 0);
         const Item before = head ? init : tail;
         tail = head && !seeded(k) ? x : Op::apply(p, before, x);

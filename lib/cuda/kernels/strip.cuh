@@ -111,16 +111,16 @@ DEVICE u64 own_flags(const Strip &strip, const u32 *words)
 
 /* Calls `visit(k, flag, item)` for each of a thread's elements in order, with bit k of `flags`. If CHANGES, what it
  * leaves in `item` is kept. */
-template <bool CHANGES, class T, class Visit> DEVICE void each_item(T *own, u32 count, u64 flags, Visit visit)
+template <bool CHANGES, u32 N, class T, class Visit>
+DEVICE void each_item(T *own, u32 count, u64 flags, Visit visit)
 {
-    constexpr u32 GROUP = GROUP_OF<T>;
     u32 k = 0;
-    for (; k + GROUP <= count; k += GROUP, flags >>= GROUP) {
-        T x[GROUP];
+    for (; k + N <= count; k += N, flags >>= N) {
+        T x[N];
         load_dense<true>((const char *)(own + k), x);
-        EACH(j, GROUP) visit(k + j, bool(flags >> j & 1), x[j]);
+        EACH(j, N) visit(k + j, bool((u32)flags & 1 << j), x[j]);
         if (CHANGES) store_dense<true>((char *)(own + k), x);
     }
-    if (GROUP > 1) ROLLED
+    if (N > 1) ROLLED
     for (; k < count; k++, flags >>= 1) visit(k, bool(flags & 1), own[k]);
 }

@@ -1,28 +1,17 @@
 #include "lib/cuda/launchers/tiles.h"
 
-enum {
-    BLOCKS = 6,
-    /* Larger keys would leave room for so few that tiles spent their time on waiting. They are read again instead.
-     */
-    MAX_STAGED_KEY_BYTES = 32,
-};
-
-static const Type *staged_type(const Step *step)
-{
-    const Type *keys = step->iters[ROLE_KEYS]->type;
-    return step->iters[ROLE_IN] ? step->iters[ROLE_IN]->type : keys->size <= MAX_STAGED_KEY_BYTES ? keys : NULL;
-}
+/* With values, the keys of the runs' heads are set aside: there is room for this share of all keys. */
+enum { KEYS_FOR_ONE_SAVED = 4 };
 
 static Tiles shape(const Step *step, const Card *card)
 {
-    const Type *staged = staged_type(step), *place = number_type(RJ_U16);
-    Iter *values = step->iters[ROLE_IN];
-    const size_t total =
-        values ? round_up(staged->size, sizeof(Word)) + larger(staged->alignment, sizeof(Word)) : sizeof(Word);
-    return tiles_for(step->length, card,
-                     (TileNeeds){staged ? staged : place, place->size + (staged ? staged->size : 0),
-                                 streamed_bytes(step->iters[ROLE_KEYS]) + streamed_bytes(values), total, .flags = 1,
-                                 .blocks = BLOCKS});
+    TileNeeds needs = {.total_bytes = sizeof(Word), .flags = 1};
+    if (step->op) {
+        needs.spare_bytes = divide_up(smaller(step->iters[ROLE_KEYS]->type->size, 64), KEYS_FOR_ONE_SAVED);
+        needs.total_bytes =
+            round_up(step->op->type->size, sizeof(Word)) + larger(step->op->type->alignment, sizeof(Word));
+    }
+    return tiles_for(step, card, needs);
 }
 
 static Room room_of(const Iter *out)
@@ -42,12 +31,7 @@ static void run(Launch *launch)
 Plan plan_compact(const Step *step, const Card *card)
 {
     const Tiles tiles = shape(step, card);
-    return (Plan){{"compact.cuh",
-                   {{"THREADS", tiles.grid.threads},
-                    {"BLOCKS", 1},
-                    {"FIXED_BYTES", tiles.fixed_bytes},
-                    {"STAGES", staged_type(step) != NULL}}},
-                  {"compact"},
-                  .tag_words = tiles.tag_words,
-                  .run = run};
+    Plan plan = {tiles.variant, {"compact"}, .tag_words = tiles.tag_words, .run = run};
+    plan.variant.file = "compact.cuh";
+    return plan;
 }

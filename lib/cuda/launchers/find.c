@@ -17,7 +17,7 @@ static void run(Launch *launch)
     const size_t length = launch->step->length;
     const size_t blocks = smaller(TUNE("F_BLOCKS", BLOCKS) * launch->card->multiprocessors,
                                   divide_up(length, (size_t)THREADS * ROWS * 4));
-    launch_kernel(launch, 0, (Grid){blocks, THREADS, 0}, &(Length){length});
+    launch_kernel(launch, 0, (Grid){blocks, THREADS, 2 * sizeof(Word)}, &(Length){length});
 }
 
 Plan plan_find(const Step *step, const Card *card)

@@ -1,16 +1,14 @@
 #include "lib/cuda/launchers/segments.h"
 #include "lib/cuda/launchers/tiles.h"
 
-enum { BLOCKS = 6 };
-
 static Tiles shape(const Step *step, const Card *card)
 {
     const Type *type = step->iters[ROLE_IN]->type;
-    Iter *keys = step->iters[ROLE_KEYS];
-    const size_t flags = step->iters[ROLE_SEGMENTS] ? 2 : keys != NULL;
-    return tiles_for(step->length, card,
-                     (TileNeeds){type, type->size, streamed_bytes(step->iters[ROLE_IN]) + streamed_bytes(keys),
-                                 type->size + (flags ? type->alignment : 0), .flags = flags, .blocks = BLOCKS});
+    const bool has_runs = step->iters[ROLE_KEYS] || step->iters[ROLE_SEGMENTS];
+    return tiles_for(
+        step, card,
+        (TileNeeds){.total_bytes = has_runs ? round_up(type->size, 4) + larger(type->alignment, 4) : type->size,
+                    .flags = step->iters[ROLE_SEGMENTS] ? 2 : 0});
 }
 
 static void run(Launch *launch)
@@ -26,13 +24,9 @@ static void run(Launch *launch)
 Plan plan_scan(const Step *step, const Card *card)
 {
     const Tiles tiles = shape(step, card);
-    return (Plan){{"scan.cuh",
-                   {{"THREADS", tiles.grid.threads},
-                    {"BLOCKS", 1},
-                    {"FIXED_BYTES", tiles.fixed_bytes},
-                    {"SKIPS_GAPS", step->skips_gaps},
-                    index_bytes(step->iters[ROLE_SEGMENTS] ? step->length : 0)}},
-                  {"scan"},
-                  .tag_words = tiles.tag_words,
-                  .run = run};
+    Plan plan = {tiles.variant, {"scan"}, .tag_words = tiles.tag_words, .run = run};
+    plan.variant.file = "scan.cuh";
+    variant_add(&plan.variant, (Define){"SKIPS_GAPS", step->skips_gaps});
+    variant_add(&plan.variant, index_bytes(step->iters[ROLE_SEGMENTS] ? step->length : 0));
+    return plan;
 }

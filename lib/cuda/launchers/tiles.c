@@ -8,6 +8,7 @@ enum {
     MAX_LEVELS = 7,
     FLAG_WORDS = 66,
     MAX_FLAGS = 63,
+    MAX_STAGED_KEY_BYTES = 64,
     /* The driver keeps this much shared memory for each block. */
     RESERVED_BYTES = 1024,
     /* A short input is cut into about this many tiles, so that the whole card works on it. */
@@ -25,25 +26,44 @@ size_t tree_words(size_t tiles, size_t total_bytes)
     return saturating_multiply(tiles + tiles / 31, divide_up(total_bytes, 4));
 }
 
-Tiles tiles_for(size_t length, const Card *card, TileNeeds needs)
+/* Elements of which a thread takes a vector from shared memory at a time. */
+static size_t group_of(size_t size)
 {
-    const size_t threads = TUNE("T_THREADS", 128), warps = threads / 32, size = needs.staged->size;
+    return !size ? VECTOR_BYTES : VECTOR_BYTES % size ? 1 : VECTOR_BYTES / size;
+}
+
+Tiles tiles_for(const Step *step, const Card *card, TileNeeds needs)
+{
+    Iter *keys = step->iters[ROLE_KEYS], *values = step->iters[ROLE_IN];
+    const size_t key_bytes = keys && keys->type->size <= MAX_STAGED_KEY_BYTES ? keys->type->size : 0;
+    const size_t value_bytes = values ? values->type->size : 0, slot_bytes = larger(key_bytes, value_bytes);
+    const size_t group = slot_bytes ? smaller(group_of(key_bytes), group_of(value_bytes)) : 1;
+    const size_t item_bytes = TUNE("V_SEPARATE", 0) ? key_bytes + value_bytes : slot_bytes + needs.spare_bytes;
+
+    const size_t threads = TUNE("T_THREADS", 128), warps = threads / 32;
     const size_t fixed =
         round_up((warps + MAX_LEVELS) * needs.total_bytes + warps * larger(needs.flags * FLAG_WORDS, 1) * 4, 256);
-    const size_t blocks = larger(2, TUNE("T_BLOCKS", needs.blocks) * card->shared_bytes / (227 << 10));
+    const size_t blocks = larger(2, TUNE("T_BLOCKS", 6) * card->shared_bytes / (227 << 10));
     const size_t room = (card->shared_bytes + RESERVED_BYTES) / blocks - RESERVED_BYTES - fixed;
-    size_t most = smaller(room / (threads * needs.item_bytes),
-                          divide_up(length, threads * TUNE("T_TILES", WANTED_TILES)) + 8);
-    if (needs.flags) most = smaller(most, MAX_FLAGS);
-    const size_t items = odd_groups(most, VECTOR_BYTES % size ? 1 : VECTOR_BYTES / size);
-    const size_t tile = threads * items, tiles = divide_up(length, tile);
-    return (Tiles){{tiles, threads, fixed + tile * needs.item_bytes},
+    size_t most = smaller(room / (threads * larger(item_bytes, 1)),
+                          divide_up(step->length, threads * TUNE("T_TILES", WANTED_TILES)) + 8);
+    if (keys || needs.flags) most = smaller(most, MAX_FLAGS);
+    const size_t items = odd_groups(most, group), tile = threads * items, tiles = divide_up(step->length, tile);
+    const size_t read_bytes = tile * (streamed_bytes(keys) + streamed_bytes(values));
+    return (Tiles){{tiles, threads, fixed + tile * item_bytes},
                    items,
-                   .ahead = needs.read_bytes && tiles > 2 * WANTED_TILES
-                                ? (TUNE("T_AHEAD", 4096) << 10) / (tile * needs.read_bytes)
-                                : 0,
-                   .fixed_bytes = fixed,
-                   .tag_words = tree_words(tiles, needs.total_bytes)};
+                   .ahead = read_bytes && tiles > 2 * WANTED_TILES ? (TUNE("T_AHEAD", 4096) << 10) / read_bytes : 0,
+                   .tag_words = tree_words(tiles, needs.total_bytes),
+                   .variant.defines = {{"THREADS", threads},
+                                       {"BLOCKS", item_bytes <= 16 ? blocks : 1},
+                                       {"FIXED_BYTES", fixed},
+                                       {"SLOT_BYTES", slot_bytes},
+                                       {"ITEM_BYTES", item_bytes},
+                                       {"GROUP", group},
+                                       {"STAGES_KEYS", key_bytes > 0},
+                                       {"V_SEPARATE", TUNE("V_SEPARATE", 0)},
+                                       {"V_OWN", TUNE("V_OWN", 0)},
+                                       {"V_PRE", TUNE("V_PRE", 1)}}};
 }
 
 Tiling tiling_of(Launch *launch, const Tiles *tiles)

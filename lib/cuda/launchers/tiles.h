@@ -4,24 +4,22 @@
 
 #include "lib/cuda/launch.h"
 
-/* What a kernel needs for each element and each tile. */
+/* What a kernel needs beyond one slot for each element, which holds its key and then its value. */
 typedef struct {
-    const Type *staged; /* What threads go through in shared memory. */
-    size_t item_bytes;  /* Of shared memory. */
-    size_t read_bytes;  /* From device memory. */
+    size_t spare_bytes; /* Of shared memory, for each element. */
     size_t total_bytes; /* At least the size of what a tile posts. */
-    size_t flags;       /* The sets of bits that a thread holds, with one for each of its elements. */
-    size_t blocks;      /* The tiles that a multiprocessor should hold at once. */
+    size_t flags;       /* The sets of bits, with one for each element, that it keeps in shared memory. */
 } TileNeeds;
 
 typedef struct {
     Grid grid;
     size_t items, ahead;
-    size_t fixed_bytes; /* Of shared memory, before the elements. */
     size_t tag_words;
+    Variant variant; /* Without its file. */
 } Tiles;
 
-Tiles tiles_for(size_t length, const Card *card, TileNeeds needs);
+/* For the step's ROLE_KEYS and ROLE_IN, of which it may lack one. */
+Tiles tiles_for(const Step *step, const Card *card, TileNeeds needs);
 /* For the tree over this many tiles. */
 size_t tree_words(size_t tiles, size_t total_bytes);
 Tiling tiling_of(Launch *launch, const Tiles *tiles);
