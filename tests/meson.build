@@ -21,6 +21,7 @@ topics = [
   'contexts',
   'routes',
   'pointers',
+  'precompiled',
   'word_count',
   'properties',
   'c_functors',
@@ -36,6 +37,7 @@ harness_dependencies = [
 ]
 # Tests compare floats bit for bit with the GPU's, which fuses nothing unasked.
 harness_arguments = ['-D_GNU_SOURCE', '-ffp-contract=off']
+harness_arguments += '-DARCHITECTURES=",@0@,"'.format(','.join(cuda_architectures))
 harness = static_library(
   'harness',
   files('harness/assertions.c', 'harness/data.c', 'harness/main.c', 'harness/memory.c', 'harness/programs.c'),
