@@ -8,6 +8,8 @@
 
 #include <string.h>
 
+#include "lib/core/hash.h"
+
 typedef enum { SOUND, UNMADE, TOO_LARGE, TOO_MANY, NULL_POINTER, EMPTY_LIST, BAD_TYPE, HUGE_TYPE, FLAWS } Flaw;
 
 static const struct {
@@ -24,19 +26,25 @@ static const struct {
     [HUGE_TYPE] = {RJ_ERROR_LIMIT, "an element is larger than 1 MiB; work on indices to it instead"},
 };
 
-enum { MAGIC = 0x7A3D91C5, CAPACITY = sizeof(rj_iter) - 8, MIN_NODE_BYTES = 3, MAX_HEAD_BYTES = 48 };
+enum { CAPACITY = sizeof(rj_iter) - 8, MIN_NODE_BYTES = 3, MAX_HEAD_BYTES = 48 };
 
 typedef struct __attribute__((may_alias)) {
-    uint32_t magic;
+    uint32_t checksum; /* Of all that follows and is used. It tells a descriptor from memory that was never set. */
     uint16_t flaw, used;
     uint8_t bytes[CAPACITY];
 } Descriptor;
 
 _Static_assert(sizeof(Descriptor) == sizeof(rj_iter) && sizeof(Descriptor) == sizeof(rj_functor), "one format");
 
+static uint32_t checksum_of(const Descriptor *descriptor)
+{
+    const size_t start = offsetof(Descriptor, flaw);
+    return (uint32_t)hash_bytes((const char *)descriptor + start, offsetof(Descriptor, bytes) - start + descriptor->used).low;
+}
+
 static Flaw flaw_of(const Descriptor *descriptor)
 {
-    const bool made = descriptor->magic == MAGIC && descriptor->flaw < FLAWS && descriptor->used <= CAPACITY;
+    const bool made = descriptor->flaw < FLAWS && descriptor->used <= CAPACITY && descriptor->checksum == checksum_of(descriptor);
     return made ? (Flaw)descriptor->flaw : UNMADE;
 }
 
@@ -92,16 +100,21 @@ static Flaw flaw_in(const Draft *draft)
     return SOUND;
 }
 
-static void describe(Descriptor *out, const Draft *draft)
+static void append_node(Descriptor *out, const Draft *draft)
 {
-    out->magic = MAGIC, out->flaw = (uint16_t)flaw_in(draft), out->used = 0;
-    if (out->flaw) return;
     size_t children = draft->list_count;
     for (size_t k = 0; k < COUNT_OF(draft->children); k++)
         if (draft->children[k]) append_child(out, draft->children[k]), children++;
     for (size_t k = 0; k < draft->list_count; k++) append_child(out, (const Descriptor *)draft->list + k);
     append_head(out, draft, children);
     if (draft->value && draft->type) append(out, draft->value, draft->type->size);
+}
+
+static void describe(Descriptor *out, const Draft *draft)
+{
+    out->flaw = (uint16_t)flaw_in(draft), out->used = 0;
+    if (!out->flaw) append_node(out, draft);
+    out->checksum = checksum_of(out);
 }
 
 rj_iter describe_iter(const Draft *draft)
@@ -118,45 +131,23 @@ rj_functor describe_functor(const Draft *draft)
     return functor;
 }
 
-/* ---- Reading. Bytes that a constructor did not write must never lead outside the descriptor. ---- */
+/* ---- Reading ---- */
 
-typedef struct {
-    const uint8_t *at, *end;
-    bool broken;
-} Cursor;
-
-static uint8_t get_byte(Cursor *cursor)
-{
-    cursor->broken |= cursor->at == cursor->end;
-    return cursor->broken ? 0 : *cursor->at++;
-}
-
-static uint64_t get_word(Cursor *cursor)
+static uint64_t get_word(const uint8_t **at)
 {
     uint64_t word = 0;
-    for (unsigned shift = 0; shift < 64; shift += 7) {
-        const uint8_t byte = get_byte(cursor);
+    for (unsigned shift = 0;; shift += 7) {
+        const uint8_t byte = *(*at)++;
         word |= (uint64_t)(byte & 127) << shift;
-        if (byte < 128) break;
+        if (byte < 128) return word;
     }
-    return word;
 }
 
-static const Type *get_type(Call *call, Cursor *cursor, uint16_t kind)
+static const Type *get_type(Call *call, const uint8_t **at, unsigned kind)
 {
     if (kind < RJ_BYTES) return number_type(kind);
-    rj_type type = {.kind = kind, .size = (uint32_t)get_word(cursor)};
-    type.alignment = (uint16_t)get_word(cursor);
-    cursor->broken |= !type_is_valid(type);
-    return cursor->broken ? NULL : type_from(call, type);
-}
-
-static const void *get_value(Call *call, Cursor *cursor, const Type *type)
-{
-    cursor->broken |= !type || type->size > (size_t)(cursor->end - cursor->at);
-    if (!type || cursor->broken) return NULL;
-    cursor->at += type->size;
-    return call_copy(call, cursor->at - type->size, type->size);
+    const size_t size = get_word(at);
+    return bytes_type(call, size, get_word(at));
 }
 
 Node *node_new(Call *call, NodeKind kind, const char *argument, Node *const *children, size_t count)
@@ -168,29 +159,32 @@ Node *node_new(Call *call, NodeKind kind, const char *argument, Node *const *chi
     return node;
 }
 
+/* Replaces the node's children, on top of the stack, by the node. */
+static void get_node(Call *call, const uint8_t **at, const char *argument, Node **stack, size_t *depth)
+{
+    const uint8_t kind = *(*at)++, counts = *(*at)++, flags = *(*at)++;
+    *depth -= counts >> 2;
+    Node *node = node_new(call, kind, argument, stack + *depth, counts >> 2);
+    stack[(*depth)++] = node;
+    if (!node) return;
+    node->read_only = flags & 1;
+    if (flags & 2) node->type = get_type(call, at, flags >> 2);
+    for (size_t k = 0; k < (counts & 3U); k++) node->words[k] = get_word(at);
+    if (kind != NODE_CONSTANT || !node->type) return;
+    node->value = call_copy(call, *at, node->type->size);
+    *at += node->type->size;
+}
+
 static Node *decode(Call *call, const Descriptor *descriptor, const char *argument, bool functor)
 {
     Flaw flaw = flaw_of(descriptor);
-    Cursor cursor = {descriptor->bytes, descriptor->bytes + (flaw ? 0 : descriptor->used), false};
     Node *stack[CAPACITY / MIN_NODE_BYTES + 1];
     size_t depth = 0;
-    while (cursor.at < cursor.end && !cursor.broken) {
-        const uint8_t kind = get_byte(&cursor), counts = get_byte(&cursor), flags = get_byte(&cursor);
-        const size_t children = counts >> 2;
-        cursor.broken |= kind >= FIRST_INNER_NODE || children > depth;
-        if (cursor.broken) break;
-        depth -= children;
-        Node *node = node_new(call, kind, argument, stack + depth, children);
-        if (!node) return NULL;
-        node->read_only = flags & 1;
-        if (flags & 2) node->type = get_type(call, &cursor, flags >> 2);
-        for (size_t k = 0; k < (counts & 3U); k++) node->words[k] = get_word(&cursor);
-        if (kind == NODE_CONSTANT) node->value = get_value(call, &cursor, node->type);
-        stack[depth++] = node;
-    }
-    if (!flaw && (cursor.broken || depth != 1 || (stack[0]->kind >= FIRST_FUNCTOR_NODE) != functor)) flaw = UNMADE;
-    if (flaw) return call_fail(call, flaws[flaw].status, argument, "%s", flaws[flaw].message);
-    return call_failed(call) ? NULL : stack[0];
+    for (const uint8_t *at = descriptor->bytes; !flaw && at < descriptor->bytes + descriptor->used && !call_failed(call);)
+        get_node(call, &at, argument, stack, &depth);
+    if (call_failed(call)) return NULL;
+    if (!flaw && (depth != 1 || (stack[0]->kind >= FIRST_FUNCTOR_NODE) != functor)) flaw = UNMADE;
+    return flaw ? call_fail(call, flaws[flaw].status, argument, "%s", flaws[flaw].message) : stack[0];
 }
 
 Node *decode_iter(Call *call, const rj_iter *it, const char *argument)

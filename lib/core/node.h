@@ -37,7 +37,6 @@ typedef enum {
     NODE_RECIPE,
 
     FIRST_FUNCTOR_NODE = NODE_BUILTIN,
-    FIRST_INNER_NODE = NODE_SOURCE,
 } NodeKind;
 
 enum { NODE_WORDS = 3 };

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 #include "lib/cuda/nvrtc.h"
@@ -16,6 +17,7 @@ typedef struct Entry {
     atomic_bool ready;
     rj_route route;
     Kernel kernel;
+    char *refusal; /* Why it does not compile, once that is known. */
     struct Entry *next;
 } Entry;
 
@@ -83,6 +85,7 @@ static bool compile(Entry *entry, const Launch *launch, Fault *fault)
                       nvrtc_compile(&cubin, text.bytes, launch->card->architecture, fault) &&
                       load(entry, &launch->plan, cubin.bytes, fault);
     launch->job->context->report.compile_seconds += seconds() - start;
+    if (fault->status == RJ_ERROR_COMPILE && !entry->refusal) entry->refusal = strdup(fault->message);
     text_free(&text), text_free(&cubin);
     return made;
 }
@@ -91,6 +94,9 @@ static bool compile(Entry *entry, const Launch *launch, Fault *fault)
 static rj_route make(Entry *entry, const Launch *launch, Fault *fault)
 {
     if (entry->ready) return entry->route;
+    /* RJ_AUTO goes on with the CPU, and must not pay for a failing compilation at every call. */
+    if (entry->refusal && launch->job->context->backend == RJ_AUTO)
+        return fault_set(fault, RJ_ERROR_COMPILE, "%s", entry->refusal), RJ_ROUTE_NONE;
     const void *cubin = precompiled(entry->key, launch->card->architecture);
     if (!(cubin ? load(entry, &launch->plan, cubin, fault) : compile(entry, launch, fault))) return RJ_ROUTE_NONE;
     entry->route = cubin ? RJ_ROUTE_PRECOMPILED : RJ_ROUTE_CACHED;
