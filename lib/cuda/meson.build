@@ -14,6 +14,7 @@ kernel_files = files(
   'kernels/intrinsics.cuh',
   'kernels/merge_path.cuh',
   'kernels/reduce.cuh',
+  'kernels/rows.cuh',
   'kernels/runs.cuh',
   'kernels/scan.cuh',
   'kernels/segment_flags.cuh',

@@ -3,6 +3,7 @@
  * same scan carries the open run's total, and each flagged place comes to hold the total of the run that ends
  * there. */
 #include "flags.cuh"
+#include "rows.cuh"
 #include "tile_tree.cuh"
 
 #if HAS_IN
@@ -23,57 +24,6 @@ struct alignas(128) Shared {
     u32 rows[WARPS][FLAG_WORDS];
 };
 static_assert(sizeof(Shared) <= FIXED_BYTES);
-
-/* Turns the threads' flags into a word for each row of 32 elements. */
-DEVICE void flags_to_rows(const Strip &strip, u64 flags, u32 *rows)
-{
-    rows[lane_index()] = rows[32 + lane_index()] = 0;
-    sync_warp();
-    const u32 shift = strip.own % 32,
-              words[] = {u32(flags << shift), u32(flags >> (32 - shift)), u32(flags >> 32 >> (32 - shift))};
-    EACH(k, 3)
-        if (words[k]) atomic_or(rows + strip.own / 32 + k, words[k]);
-    sync_warp();
-}
-
-/* Calls `visit(at, flagged, rank)` with every lane for each row, where `rank` counts the flags before `at`. */
-template <class Visit> DEVICE void each_row(const Strip &strip, const u32 *rows, Visit visit)
-{
-    u32 rank = 0;
-    ROLLED
-    for (u32 row = 0; row * 32 < strip.count; row += 4) {
-        u32 words[4];
-        load_dense<false>((const char *)(rows + row), words);
-        if (!HAS_REST && !(words[0] | words[1] | words[2] | words[3])) continue;
-        EACH(b, 4) {
-            visit((row + b) * 32 + lane_index(), bool(words[b] >> lane_index() & 1),
-                  rank + count_ones(words[b] & ((1u << lane_index()) - 1)));
-            rank += count_ones(words[b]);
-        }
-    }
-}
-
-/* Moves the flagged elements to the front of the strip. */
-template <class T> DEVICE void close_up(const Strip &strip, const u32 *rows, T *items)
-{
-    u32 rank = 0;
-    ROLLED
-    for (u32 row = 0; row * 32 < strip.count; row += 4) {
-        u32 words[4];
-        T x[4];
-        load_dense<false>((const char *)(rows + row), words);
-        if (!(words[0] | words[1] | words[2] | words[3])) continue;
-        EACH(b, 4)
-            if (words[b] >> lane_index() & 1) x[b] = items[(row + b) * 32 + lane_index()];
-        sync_warp();
-        EACH(b, 4) {
-            if (words[b] >> lane_index() & 1)
-                items[rank + count_ones(words[b] & ((1u << lane_index()) - 1))] = x[b];
-            rank += count_ones(words[b]);
-        }
-    }
-    sync_warp();
-}
 
 /* How many of `count` results from `rank` on an output has room for. */
 DEVICE u32 fitting(u32 count, u64 rank, const Room &room)
@@ -98,62 +48,98 @@ DEVICE void conclude(const Arguments &p, const CompactParameters &q, const Total
 #endif
 }
 
+/* Writes keys from where they stand: in the strip or, if values have replaced them there, in the input. */
+DEVICE void write_rows(const Arguments &p, const CompactParameters &q, const Strip &strip, const u32 *rows,
+                       const Key *keys, u32 kept, u64 rank)
+{
+    const u64 rest_rank = strip.first - rank;
+    const u32 room = fitting(kept, rank, q.keys_out), rest_room = fitting(strip.count - kept, rest_rank, q.rest);
+    each_batch_of_rows<!HAS_REST>(strip, rows, [&](const Place(&places)[ROW_BATCH]) {
+        Key batch[ROW_BATCH];
+        EACH(b, ROW_BATCH) {
+            const u32 at = places[b].at;
+            if (HAS_REST ? at < strip.count : places[b].flagged)
+                batch[b] = HAS_IN ? get<Keys>(p, strip.first + at) : key_at(p, strip, keys, at);
+        }
+        EACH(b, ROW_BATCH) {
+            const Place &place = places[b];
+            if (place.flagged && place.rank < room) put<KeysOut>(p, rank + place.rank, batch[b]);
+#if HAS_REST
+            if (!place.flagged && place.at - place.rank < rest_room)
+                put<Rest>(p, rest_rank + (place.at - place.rank), batch[b]);
+#endif
+        }
+    });
+}
+
+#if HAS_IN
+/* The values take the keys' place, so the heads' keys are set aside first. They fit unless runs are very short. */
+DEVICE bool save_heads(const Arguments &p, const Strip &strip, const Key *keys, u64 flags, u32 before, u32 kept,
+                       Key *saved)
+{
+    if (kept * sizeof(Key) > strip.count * (ITEM_BYTES - SLOT_BYTES)) return false;
+    for (; flags; flags &= flags - 1) saved[before++] = key_at(p, strip, keys, strip.own + lowest_one(flags));
+    return true;
+}
+
+/* Leaves at each head what this thread has of the run before it, and returns its share of the last run. */
+DEVICE Item fold_runs(const Arguments &p, const Strip &strip, u64 flags, Item *items)
+{
+    Item tail = {};
+    each_item<true, GROUP>(items + strip.own, strip.owned, flags, [&](u32 k, bool head, Item &x) {
+        const Item ended = tail;
+        tail = head || k == 0 ? x : Op::apply(p, ended, x);
+        x = ended;
+    });
+    return tail;
+}
+
+/* Completes the total of a run that began earlier. If it ends right where that part does, there is no more of it.
+ */
+DEVICE void prepend(const Arguments &p, const Item &earlier, bool is_all, Item &total)
+{
+    total = is_all ? earlier : Op::apply(p, earlier, total);
+}
+#endif
+
 KERNEL(THREADS, BLOCKS) compact(UNIFORM Arguments p, UNIFORM CompactParameters q)
 {
     Shared &shared = *(Shared *)shared_memory();
     const Strip strip = strip_of(q.tiling);
-    char *memory = (char *)(&shared + 1) + strip.offset * ITEM_BYTES;
-    Key *keys = (Key *)memory;
+    char *slots = (char *)(&shared + 1) + strip.offset * ITEM_BYTES;
+    Key *keys = (Key *)slots;
     u32 *rows = shared.rows[warp_index()];
     const auto combine = [&](const Total &a, const Total &b) { return join(p, a, b); };
 
     prefetch_ahead<Keys>(p, q.tiling, strip);
-#if HAS_IN
-    Item *items = (Item *)(memory + (V_SEPARATE ? 32 * q.tiling.items * sizeof(Key) : 0));
-    if (V_SEPARATE) stage<In>(p, strip, items);
-    if (!V_OWN) prefetch_ahead<In>(p, q.tiling, strip);
-    if (V_OWN == 1 && lane_index() == 0) In::prefetch(p, strip.first, strip.count);
-#endif
     const u64 flags = flag_keys(p, strip, keys);
-    Total mine = {};
+    Total mine;
     mine.heads = count_ones(flags);
     const u32 up_to = scan_warp((u32)mine.heads, 32, [](u32 a, u32 b) { return a + b; }), kept = shuffle(up_to, 31);
 #if HAS_IN
-    /* The values take the keys' place. Unless runs are very short, the heads' keys fit beside them. */
-    Key *saved = V_SEPARATE ? keys : (Key *)(memory + 32 * q.tiling.items * SLOT_BYTES);
-    const bool saves = V_SEPARATE || kept * sizeof(Key) <= 32 * q.tiling.items * (ITEM_BYTES - SLOT_BYTES);
-    if (!V_SEPARATE) {
-        u32 at = up_to - mine.heads;
-        if (saves)
-            for (u64 bits = flags; bits; bits &= bits - 1)
-                saved[at++] = key_at(p, strip, keys, strip.own + lowest_one(bits));
-        sync_warp();
-        stage<In>(p, strip, items);
-    }
+    Item *items = (Item *)slots;
+    Key *kept_keys = (Key *)(slots + 32 * q.tiling.items * SLOT_BYTES);
+    const bool gathered = save_heads(p, strip, keys, flags, up_to - mine.heads, kept, kept_keys);
+    sync_warp();
+    stage<In>(p, strip, items);
     flags_to_rows(strip, flags, rows);
     await_strip();
-    each_item<true, GROUP>(items + strip.own, strip.owned, flags, [&](u32 k, bool head, Item &x) {
-        const Item ended = mine.tail;
-        mine.tail = head || k == 0 ? x : Op::apply(p, ended, x);
-        x = ended;
-    });
+    mine.tail = fold_runs(p, strip, flags, items);
 #endif
     const BlockScan<Total> block = scan_block(mine, strip.threads, shared.warps, combine);
     post_total(q.tiling, block.total);
 
+    /* While the earlier tiles finish, the results move to the front of the strip, to be written with every lane
+     * busy. */
 #if HAS_IN
-    /* The run that ends at a thread's first head began before the thread. Only the tile's first began before the
-     * tile. */
-    if (flags && thread_index()) {
-        Item &ended = items[strip.own + lowest_one(flags)];
-        ended = flags & 1 ? block.before.tail : Op::apply(p, block.before.tail, ended);
-    }
+    if (flags && thread_index()) prepend(p, block.before.tail, flags & 1, items[strip.own + lowest_one(flags)]);
     sync_warp();
     close_up(strip, rows, items);
-    if (V_SEPARATE) close_up(strip, rows, keys);
 #else
+    const Key *kept_keys = keys;
+    constexpr bool gathered = STAGES_KEYS && !HAS_REST;
     flags_to_rows(strip, flags, rows);
-    if (V_PRE && !HAS_REST && STAGES_KEYS) close_up(strip, rows, keys);
+    if (gathered) close_up(strip, rows, keys);
 #endif
 
     const Total prefix = await_prefix(q.tiling, block.total, shared.levels, combine);
@@ -162,30 +148,15 @@ KERNEL(THREADS, BLOCKS) compact(UNIFORM Arguments p, UNIFORM CompactParameters q
     if (strip.count == 0) return;
     const u64 in_tile = warp_index() ? shuffle(block.before.heads, 0) : 0,
               rank = in_tile + (block_index() ? prefix.heads : 0);
-    const u32 room = fitting(kept, rank, q.keys_out);
-
 #if HAS_IN
     if (block_index() && in_tile == 0 && kept && lane_index() == 0)
-        items[0] = thread_index() == 0 && flags & 1 ? prefix.tail : Op::apply(p, prefix.tail, items[0]);
+        prepend(p, prefix.tail, thread_index() == 0 && flags & 1, items[0]);
     for (u32 j = lane_index(); j < kept; j += 32)
         if (rank + j - 1 < q.out.length) put<Out>(p, rank + j - 1, items[j]);
-    if (saves)
-        for (u32 j = lane_index(); j < room; j += 32) put<KeysOut>(p, rank + j, saved[j]);
+#endif
+    if (gathered)
+        for (u32 j = lane_index(), room = fitting(kept, rank, q.keys_out); j < room; j += 32)
+            put<KeysOut>(p, rank + j, kept_keys[j]);
     else
-        each_row(strip, rows, [&](u32 at, bool flagged, u32 j) {
-            if (flagged && j < room) put<KeysOut>(p, rank + j, get<Keys>(p, strip.first + at));
-        });
-#else
-    if (V_PRE && !HAS_REST && STAGES_KEYS) {
-        for (u32 j = lane_index(); j < room; j += 32) put<KeysOut>(p, rank + j, keys[j]);
-        return;
-    }
-    const u32 rest_room = fitting(strip.count - kept, strip.first - rank, q.rest);
-    each_row(strip, rows, [&](u32 at, bool flagged, u32 j) {
-        if (flagged && j < room) put<KeysOut>(p, rank + j, key_at(p, strip, keys, at));
-#if HAS_REST
-        if (!flagged && at - j < rest_room) put<Rest>(p, strip.first - rank + (at - j), key_at(p, strip, keys, at));
-#endif
-    });
-#endif
+        write_rows(p, q, strip, rows, keys, kept, rank);
 }

@@ -54,7 +54,7 @@ DEVICE Item fold_span(const Arguments &p, u64 first, u64 count)
     return rows && lane_index() == 0 ? Op::apply(p, total, rest) : rest;
 }
 
-KERNEL(THREADS, BLOCKS) reduce(UNIFORM Arguments p, UNIFORM ReduceParameters q)
+KERNEL(THREADS, 1) reduce(UNIFORM Arguments p, UNIFORM ReduceParameters q)
 {
     Item *shared = (Item *)shared_memory(), *partials = (Item *)q.partials;
     const u64 block_first = (u64)block_index() * WARPS * q.span, first = block_first + warp_index() * q.span;

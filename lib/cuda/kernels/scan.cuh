@@ -38,20 +38,18 @@ KERNEL(THREADS, BLOCKS) scan(UNIFORM Arguments p, UNIFORM ScanParameters q)
 {
     Shared &shared = *(Shared *)shared_memory();
     const Strip strip = strip_of(q.tiling);
-    char *memory = (char *)(&shared + 1) + strip.offset * ITEM_BYTES;
-    Item *items = (Item *)memory, *own = items + strip.own;
+    char *slots = (char *)(&shared + 1) + strip.offset * ITEM_BYTES;
+    Item *items = (Item *)slots, *own = items + strip.own;
     const auto combine = [&](const Total &a, const Total &b) { return join(p, a, b); };
 
 #if HAS_KEYS
+    /* The values take the keys' place. Prefetching them too would only push other data out of L2. */
     prefetch_ahead<Keys>(p, q.tiling, strip);
-    if (V_SEPARATE) stage<In>(p, strip, items);
-    if (V_OWN == 1 && lane_index() == 0) In::prefetch(p, strip.first, strip.count);
-    const u64 heads = flag_keys(p, strip, (Key *)(memory + V_SEPARATE * 32 * q.tiling.items * sizeof(Item))),
-              gaps = 0;
+    const u64 heads = flag_keys(p, strip, (Key *)slots), gaps = 0;
     sync_warp();
 #endif
-    if (!V_SEPARATE) stage<In>(p, strip, items);
-    if (!V_OWN) prefetch_ahead<In>(p, q.tiling, strip);
+    stage<In>(p, strip, items);
+    if (!HAS_KEYS) prefetch_ahead<In>(p, q.tiling, strip);
     if (is_shut(p)) return;
 #if HAS_SEGMENTS
     const SegmentFlags flags = flag_segments(p, q.segments, strip, shared.flags[warp_index()]);

@@ -1,8 +1,5 @@
 #include "lib/cuda/launch.h"
 
-#include <stdlib.h>
-#define TUNE(name, value) (getenv(name) ? (size_t)atol(getenv(name)) : (value))
-
 enum {
     THREADS = 256,
     WARPS = THREADS / 32,
@@ -16,7 +13,7 @@ enum {
 
 static size_t span_of(const Step *step)
 {
-    return round_up(divide_up(step->length, TUNE("R_BLOCKS", MAX_BLOCKS) * WARPS), SPAN_UNIT);
+    return round_up(divide_up(step->length, MAX_BLOCKS * WARPS), SPAN_UNIT);
 }
 
 static size_t blocks_of(const Step *step)
@@ -34,7 +31,7 @@ static void run(Launch *launch)
 Plan plan_reduce(const Step *step, const Card *card)
 {
     (void)card;
-    return (Plan){{"reduce.cuh", {{"THREADS", THREADS}, {"BLOCKS", 1}, {"ROWS", TUNE("R_ROWS", ROWS)}}},
+    return (Plan){{"reduce.cuh", {{"THREADS", THREADS}, {"ROWS", ROWS}}},
                   {"reduce"},
                   .scratch_bytes = blocks_of(step) > 1 ? blocks_of(step) * step->op->type->size : 0,
                   .run = run};

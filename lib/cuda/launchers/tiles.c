@@ -1,9 +1,13 @@
 #include "lib/cuda/launchers/tiles.h"
 
-#include <stdlib.h>
-#define TUNE(name, value) (getenv(name) ? (size_t)atol(getenv(name)) : (value))
-
 enum {
+    /* On the H100 three tiles of 256 threads did best: smaller ones spend more of their time on the tree. A card
+     * with less shared memory holds fewer. */
+    THREADS = 256,
+    BLOCKS = 3,
+    H100_SHARED_BYTES = 227 << 10,
+    /* How far reading runs ahead, into L2. It takes a scan from 88% of the copy rate to 95%. */
+    PREFETCH_BYTES = 5 << 20,
     VECTOR_BYTES = 16,
     MAX_LEVELS = 7,
     FLAG_WORDS = 66,
@@ -38,21 +42,21 @@ Tiles tiles_for(const Step *step, const Card *card, TileNeeds needs)
     const size_t key_bytes = keys && keys->type->size <= MAX_STAGED_KEY_BYTES ? keys->type->size : 0;
     const size_t value_bytes = values ? values->type->size : 0, slot_bytes = larger(key_bytes, value_bytes);
     const size_t group = slot_bytes ? smaller(group_of(key_bytes), group_of(value_bytes)) : 1;
-    const size_t item_bytes = TUNE("V_SEPARATE", 0) ? key_bytes + value_bytes : slot_bytes + needs.spare_bytes;
+    const size_t item_bytes = slot_bytes + needs.spare_bytes;
 
-    const size_t threads = TUNE("T_THREADS", 128), warps = threads / 32;
+    const size_t threads = item_bytes <= MAX_STAGED_KEY_BYTES ? THREADS : THREADS / 2, warps = threads / 32;
     const size_t fixed =
         round_up((warps + MAX_LEVELS) * needs.total_bytes + warps * larger(needs.flags * FLAG_WORDS, 1) * 4, 256);
-    const size_t blocks = larger(2, TUNE("T_BLOCKS", 6) * card->shared_bytes / (227 << 10));
+    const size_t blocks = larger(2, BLOCKS * card->shared_bytes / H100_SHARED_BYTES);
     const size_t room = (card->shared_bytes + RESERVED_BYTES) / blocks - RESERVED_BYTES - fixed;
-    size_t most = smaller(room / (threads * larger(item_bytes, 1)),
-                          divide_up(step->length, threads * TUNE("T_TILES", WANTED_TILES)) + 8);
+    size_t most =
+        smaller(room / (threads * larger(item_bytes, 1)), divide_up(step->length, threads * WANTED_TILES) + 8);
     if (keys || needs.flags) most = smaller(most, MAX_FLAGS);
     const size_t items = odd_groups(most, group), tile = threads * items, tiles = divide_up(step->length, tile);
     const size_t read_bytes = tile * (streamed_bytes(keys) + streamed_bytes(values));
     return (Tiles){{tiles, threads, fixed + tile * item_bytes},
                    items,
-                   .ahead = read_bytes && tiles > 2 * WANTED_TILES ? (TUNE("T_AHEAD", 4096) << 10) / read_bytes : 0,
+                   .ahead = read_bytes && tiles > 2 * WANTED_TILES ? PREFETCH_BYTES / read_bytes : 0,
                    .tag_words = tree_words(tiles, needs.total_bytes),
                    .variant.defines = {{"THREADS", threads},
                                        {"BLOCKS", item_bytes <= 16 ? blocks : 1},
@@ -60,10 +64,7 @@ Tiles tiles_for(const Step *step, const Card *card, TileNeeds needs)
                                        {"SLOT_BYTES", slot_bytes},
                                        {"ITEM_BYTES", item_bytes},
                                        {"GROUP", group},
-                                       {"STAGES_KEYS", key_bytes > 0},
-                                       {"V_SEPARATE", TUNE("V_SEPARATE", 0)},
-                                       {"V_OWN", TUNE("V_OWN", 0)},
-                                       {"V_PRE", TUNE("V_PRE", 1)}}};
+                                       {"STAGES_KEYS", key_bytes > 0}}};
 }
 
 Tiling tiling_of(Launch *launch, const Tiles *tiles)
