@@ -4,8 +4,11 @@
 #include <string.h>
 
 #include "lib/codegen/translate.h"
+#include "lib/core/tokens.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed);
+size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t room);
 
 static void require(bool condition)
 {
@@ -62,4 +65,40 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     translate(&function);
     text_free(&text);
     return 0;
+}
+
+/* One of the tokens that stand in `text`; a respelled keyword does not. */
+static const Token *pick(const Text *text, const Token *tokens, unsigned number)
+{
+    size_t count = 1;
+    while (tokens[count - 1].kind) count++;
+    const Token *token = &tokens[number % count];
+    while ((uintptr_t)token->text - (uintptr_t)text->bytes > text->length) token++;
+    return token;
+}
+
+static const char *group_end(const Token *token)
+{
+    const Token *last = token->span ? token_skip(token) - 1 : token;
+    return last->kind == TOKEN_PUNCTUATOR ? last->text + last->length : token->text + token->length;
+}
+
+/* Changed bytes seldom get past the parser, so most mutations put one token or bracketed group in another's place.
+ */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t room, unsigned seed)
+{
+    if (seed % 4 == 0) return LLVMFuzzerMutate(data, size, room);
+    Text text = {0}, mutant = {0};
+    text_append(&text, (const char *)data, size);
+    Token *tokens = tokenize(text_string(&text));
+    require(tokens);
+    const Token *from = pick(&text, tokens, seed >> 2 & 0x3fff), *to = pick(&text, tokens, seed >> 16);
+    text_print(&mutant, "%.*s %.*s %s", (int)(to->text - text.bytes), text.bytes,
+               (int)(group_end(from) - from->text), from->text, seed % 4 == 1 ? to->text : group_end(to));
+    size = mutant.length < room ? mutant.length : room;
+    memcpy(data, text_string(&mutant), size);
+    free(tokens);
+    text_free(&text);
+    text_free(&mutant);
+    return size;
 }

@@ -182,7 +182,7 @@ static const Member *parse_parameters(Translator *t)
     Symbol *outer = c_open_block(t);
     if (token_is(t->at, "void") && token_is(t->at + 1, ")")) c_next(t);
     while (!c_accept(t, ")")) {
-        if (first) c_expect(t, ",");
+        if (last != &first) c_expect(t, ",");
         if (token_is(t->at, "...")) c_refuse(t, "the GPU has no variable arguments; pass an array");
         const Declared declared = c_parse_declarator(t, c_parse_specifiers(t));
         const CType *type = declared.type;
