@@ -24,6 +24,7 @@ topics = [
   'precompiled',
   'word_count',
   'properties',
+  'full_tiles',
   'c_functors',
 ]
 more_sources = {'properties': files('model/numbers.c', 'model/shapes.c', 'model/trees.c')}

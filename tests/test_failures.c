@@ -59,6 +59,13 @@ FALLIBLE(calloc, __libc_calloc, (size_t nmemb, size_t size), (nmemb, size))
 FALLIBLE(realloc, __libc_realloc, (void *ptr, size_t size), (ptr, size))
 FALLIBLE(aligned_alloc, __libc_memalign, (size_t alignment, size_t size), (alignment, size))
 
+/* LeakSanitizer ignores what the loader keeps, but only if the loader called it directly. */
+const char *lsan_suppressions(void) __asm__("__lsan_default_suppressions");
+const char *lsan_suppressions(void)
+{
+    return "leak:ld-linux";
+}
+
 /* ---- The walk ---- */
 
 static bool comes_before_the_work(const char *function)

@@ -21,15 +21,18 @@ typedef struct Work {
 
 static Work *queue, **queue_end = &queue;
 
-/* The handles 1 and 2 name the legacy stream and the thread's own. */
+/* Handles that point to nothing. NULL is the legacy stream too. */
+enum { LEGACY_STREAM = 1, THREAD_STREAM = 2 };
+
 static bool is_blocking(CUstream stream)
 {
-    return (uintptr_t)stream <= 2 || stream->blocking;
+    return (uintptr_t)stream <= THREAD_STREAM || stream->blocking;
 }
 
 static bool are_ordered(CUstream a, CUstream b)
 {
-    return a == b || ((uintptr_t)a <= 1 && is_blocking(b)) || ((uintptr_t)b <= 1 && is_blocking(a));
+    return a == b || ((uintptr_t)a <= LEGACY_STREAM && is_blocking(b)) ||
+           ((uintptr_t)b <= LEGACY_STREAM && is_blocking(a));
 }
 
 static void enqueue(Work work)
@@ -186,6 +189,7 @@ CUresult cuStreamCreate(CUstream *stream, unsigned flags)
 CUresult cuStreamDestroy_v2(CUstream stream)
 {
     IN_CONTEXT;
+    if ((uintptr_t)stream <= THREAD_STREAM) return INVALID_VALUE;
     finish(stream);
     free(stream);
     return 0;
