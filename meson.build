@@ -7,7 +7,7 @@ project(
 )
 
 # The toolkit is needed only to precompile kernels, and for the benchmark's peers.
-nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: false)
+nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('toolkit'))
 nvrtc_path = ''
 if nvcc.found()
   toolkit = import('fs').parent(import('fs').parent(nvcc.full_path()))

@@ -45,7 +45,7 @@ static Term *changes(Builder *builder, Term *argument)
 {
     if (argument && argument->changed) return term_convert(builder, argument->changed, argument->type);
     if (!argument || !argument->members) return term_literal(builder, RJ_VOID, 0);
-    Term *members[MAX_MEMBERS];
+    Term *members[MAX_MEMBERS] = {NULL};
     bool any = false;
     for (size_t k = 0; k < argument->type->count; k++) {
         members[k] = changes(builder, argument->members[k]);
