@@ -1,8 +1,120 @@
-#include "lib/dispatch/dispatch.h"
+#include "algorithms/parts.h"
+
+static Iter *hits(Call *call, Iter *in, const Functor *predicate)
+{
+    return transformed(call, in, predicate, USE_TEST);
+}
+
+static Iter *misses(Call *call, Iter *in, Functor *predicate)
+{
+    return hits(call, in, functor_not(call, predicate));
+}
+
+static Iter *differences(Call *call, Iter *a, Iter *b, Functor *same)
+{
+    return paired(call, a, b, functor_not(call, same), USE_SAME);
+}
+
+/* For each element but the first, whether it goes before the one before it. */
+static Iter *descents(Call *call, Iter *in, Functor *before)
+{
+    return paired(call, but_first(call, in), but_last(call, in), before, USE_ORDER);
+}
+
+/* `answer[0]` is `verdict(index of the first true, length)`. */
+static void add_answer(Call *call, Iter *found, rj_operator verdict, Iter *answer)
+{
+    add_find(call, found, transformed_output(call, answer, with_number(call, verdict, length_of(call, found))));
+}
+
+static void add_none(Call *call, Iter *found, Iter *answer)
+{
+    add_answer(call, found, RJ_EQUAL_TO, answer);
+}
+
+rj_status rj_find(rj_context *rj, rj_iter in, rj_iter value, size_t *index)
+{
+    BEGIN_CALL(call, rj);
+    add_find(call, hits(call, INPUT(in), equal_to(call, INPUT(value))), RESULT(index));
+    return dispatch(call);
+}
 
 rj_status rj_find_if(rj_context *rj, rj_iter in, rj_functor predicate, size_t *index)
 {
     BEGIN_CALL(call, rj);
-    add_find(call, transformed(call, INPUT(in), FUNCTOR(predicate), USE_TEST), RESULT(index));
+    add_find(call, hits(call, INPUT(in), FUNCTOR(predicate)), RESULT(index));
+    return dispatch(call);
+}
+
+rj_status rj_find_if_not(rj_context *rj, rj_iter in, rj_functor predicate, size_t *index)
+{
+    BEGIN_CALL(call, rj);
+    add_find(call, misses(call, INPUT(in), FUNCTOR(predicate)), RESULT(index));
+    return dispatch(call);
+}
+
+rj_status rj_mismatch(rj_context *rj, rj_iter a, rj_iter b, rj_functor same, size_t *index)
+{
+    BEGIN_CALL(call, rj);
+    add_find(call, differences(call, INPUT(a), INPUT(b), FUNCTOR(same)), RESULT(index));
+    return dispatch(call);
+}
+
+rj_status rj_equal(rj_context *rj, rj_iter a, rj_iter b, rj_functor same, bool *answer)
+{
+    BEGIN_CALL(call, rj);
+    add_none(call, differences(call, INPUT(a), INPUT(b), FUNCTOR(same)), RESULT(answer));
+    return dispatch(call);
+}
+
+rj_status rj_all_of(rj_context *rj, rj_iter in, rj_functor predicate, bool *answer)
+{
+    BEGIN_CALL(call, rj);
+    add_none(call, misses(call, INPUT(in), FUNCTOR(predicate)), RESULT(answer));
+    return dispatch(call);
+}
+
+rj_status rj_any_of(rj_context *rj, rj_iter in, rj_functor predicate, bool *answer)
+{
+    BEGIN_CALL(call, rj);
+    add_answer(call, hits(call, INPUT(in), FUNCTOR(predicate)), RJ_LESS, RESULT(answer));
+    return dispatch(call);
+}
+
+rj_status rj_none_of(rj_context *rj, rj_iter in, rj_functor predicate, bool *answer)
+{
+    BEGIN_CALL(call, rj);
+    add_none(call, hits(call, INPUT(in), FUNCTOR(predicate)), RESULT(answer));
+    return dispatch(call);
+}
+
+rj_status rj_is_sorted(rj_context *rj, rj_iter in, rj_functor before, bool *answer)
+{
+    BEGIN_CALL(call, rj);
+    add_none(call, descents(call, INPUT(in), FUNCTOR(before)), RESULT(answer));
+    return dispatch(call);
+}
+
+rj_status rj_is_sorted_until(rj_context *rj, rj_iter in, rj_functor before, size_t *index)
+{
+    BEGIN_CALL(call, rj);
+    Iter *items = INPUT(in);
+    Functor *next = with_number(call, RJ_PLUS, length_of(call, items) > 0);
+    add_find(call, descents(call, items, FUNCTOR(before)), transformed_output(call, RESULT(index), next));
+    return dispatch(call);
+}
+
+rj_status rj_is_partitioned(rj_context *rj, rj_iter in, rj_functor predicate, bool *answer)
+{
+    BEGIN_CALL(call, rj);
+    Iter *sides = hits(call, INPUT(in), FUNCTOR(predicate));
+    add_none(call, descents(call, sides, functor_builtin(call, RJ_GREATER)), RESULT(answer));
+    return dispatch(call);
+}
+
+rj_status rj_partition_point(rj_context *rj, rj_iter in, rj_functor predicate, size_t *index)
+{
+    BEGIN_CALL(call, rj);
+    add_find(call, misses(call, INPUT(in), FUNCTOR(predicate)), RESULT(index));
     return dispatch(call);
 }

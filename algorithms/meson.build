@@ -1,8 +1,15 @@
 algorithm_sources = files(
+  'count.c',
+  'extrema.c',
   'find.c',
+  'parts.c',
+  'rearrange.c',
   'reduce.c',
+  'replace.c',
   'scan.c',
   'segmented.c',
+  'select.c',
   'sort.c',
+  'top_k.c',
   'transform.c',
 )

@@ -1,9 +1,32 @@
-#include "lib/dispatch/dispatch.h"
+#include "algorithms/parts.h"
 
 rj_status rj_reduce(rj_context *rj, rj_iter in, rj_iter init, rj_functor op, rj_iter result)
 {
     BEGIN_CALL(call, rj);
     add_reduce(call, INPUT(in), INPUT(init), FUNCTOR(op), OUTPUT(result));
+    return dispatch(call);
+}
+
+rj_status rj_reduce_nonempty(rj_context *rj, rj_iter in, rj_functor op, rj_iter result)
+{
+    BEGIN_CALL(call, rj);
+    add_reduce(call, INPUT(in), NULL, FUNCTOR(op), OUTPUT(result));
+    return dispatch(call);
+}
+
+rj_status rj_transform_reduce(rj_context *rj, rj_iter in, rj_functor f, rj_iter init, rj_functor op, rj_iter result)
+{
+    BEGIN_CALL(call, rj);
+    add_reduce(call, transformed(call, INPUT(in), FUNCTOR(f), USE_MAP), INPUT(init), FUNCTOR(op), OUTPUT(result));
+    return dispatch(call);
+}
+
+rj_status rj_inner_product(rj_context *rj, rj_iter a, rj_iter b, rj_iter init, rj_functor add, rj_functor multiply,
+                           rj_iter result)
+{
+    BEGIN_CALL(call, rj);
+    add_reduce(call, paired(call, INPUT(a), INPUT(b), FUNCTOR(multiply), USE_MAP), INPUT(init), FUNCTOR(add),
+               OUTPUT(result));
     return dispatch(call);
 }
 

@@ -1,4 +1,4 @@
-#include "lib/dispatch/dispatch.h"
+#include "algorithms/parts.h"
 
 rj_status rj_copy(rj_context *rj, rj_iter in, rj_iter out)
 {
@@ -18,5 +18,63 @@ rj_status rj_transform(rj_context *rj, rj_iter in, rj_iter out, rj_functor f)
 {
     BEGIN_CALL(call, rj);
     add_copy(call, transformed(call, INPUT(in), FUNCTOR(f), USE_MAP), OUTPUT(out));
+    return dispatch(call);
+}
+
+rj_status rj_transform_where(rj_context *rj, rj_iter in, rj_iter mask, rj_iter out, rj_functor f)
+{
+    BEGIN_CALL(call, rj);
+    add_masked_copy(call, transformed(call, INPUT(in), FUNCTOR(f), USE_MAP), truths(call, INPUT(mask)),
+                    OUTPUT(out));
+    return dispatch(call);
+}
+
+/* Integers are counted in the output's type, so that it is the one that must hold them. */
+static Iter *counter_for(Call *call, const Iter *out, Iter *first, Iter *step)
+{
+    if (call_failed(call)) return NULL;
+    const bool floating = is_float(first->type) || is_float(step->type) || is_float(out->type);
+    const Type *type = floating ? number_type(RJ_F64) : is_integer(out->type) ? out->type : first->type;
+    Iter *counter = counting(call, converted(call, first, type), step);
+    if (counter) counter->argument = out->argument;
+    return counter;
+}
+
+rj_status rj_sequence(rj_context *rj, rj_iter out, rj_iter first, rj_iter step)
+{
+    BEGIN_CALL(call, rj);
+    Iter *items = OUTPUT(out);
+    add_copy(call, counter_for(call, items, INPUT(first), INPUT(step)), items);
+    return dispatch(call);
+}
+
+rj_status rj_tabulate(rj_context *rj, rj_iter out, rj_functor f)
+{
+    BEGIN_CALL(call, rj);
+    add_copy(call, transformed(call, indices(call, RJ_UNBOUNDED), FUNCTOR(f), USE_MAP), OUTPUT(out));
+    return dispatch(call);
+}
+
+rj_status rj_for_each(rj_context *rj, rj_iter it, rj_functor f)
+{
+    BEGIN_CALL(call, rj);
+    Iter *items = INPUT(it);
+    add_copy(call, transformed(call, items, FUNCTOR(f), USE_EFFECT), items);
+    return dispatch(call);
+}
+
+/* The first element goes last, so that in place only the earlier neighbours need a copy. */
+static void add_differences(Call *call, Iter *in, Iter *out, Functor *op)
+{
+    const size_t length = common_length(call, (Iters){{in}}, (Iters){{out}});
+    in = input_of_length(call, in, length), out = output_with_room(call, out, length);
+    add_copy(call, paired(call, but_first(call, in), but_last(call, in), op, USE_MAP), but_first(call, out));
+    add_copy(call, sliced(call, in, 0, length > 0), out);
+}
+
+rj_status rj_adjacent_difference(rj_context *rj, rj_iter in, rj_iter out, rj_functor op)
+{
+    BEGIN_CALL(call, rj);
+    add_differences(call, INPUT(in), OUTPUT(out), FUNCTOR(op));
     return dispatch(call);
 }

@@ -98,11 +98,6 @@ static bool verify(Call *call, const Iter *it)
 
 /* ---- Reading ---- */
 
-static size_t number_at(const Iter *it, Positions at, size_t i)
-{
-    return it->first + position(at, i) * (size_t)it->step;
-}
-
 static void count_in_double(const Iter *it, Positions at, double first, double step, double *out)
 {
     for (size_t i = 0; i < at.count; i++) out[i] = first + (double)number_at(it, at, i) * step;
@@ -138,8 +133,7 @@ static Column read(const Iter *it, Batch *batch, Positions at)
 static void pack(const Iter *it, Packing *packing)
 {
     pack_key(packing, surely_fits(it));
-    pack_argument(packing, it->first);
-    pack_argument(packing, (uint64_t)it->step);
+    pack_numbering(it, packing);
     pack_argument(packing, (uintptr_t)it->argument);
 }
 
@@ -147,7 +141,7 @@ static void text(const Iter *it, bool writes, Text *out)
 {
     (void)writes;
     text_add(out, "const auto first = get<Child0>(p, 0); const auto step = get<Child1>(p, 0);\n"
-                  "EACH(k, N) { const u64 number = p.word[WORD] + (i + k) * p.word[WORD + 1];\n");
+                  "EACH(k, N) { const u64 number = " NUMBER_TEXT ";\n");
     if (!surely_fits(it))
         text_print(
             out,

@@ -78,6 +78,16 @@ static Column choose(const Evaluation *e, const Term *term)
     return dense_column(out, term->type);
 }
 
+static Column at_most(const Evaluation *e, const Term *term)
+{
+    const uint64_t *values = (const void *)dense_operand(e, term, 0);
+    uint64_t highest = 0;
+    for (size_t i = 0; i < e->count; i++) highest = larger(highest, values[i]);
+    if (highest > term->index)
+        trouble_note(&e->batch->trouble, TROUBLE_COUNT, e->formula->argument, highest, term->index);
+    return dense_column(values, term->type);
+}
+
 static Column call(const Evaluation *e, const Term *term)
 {
     const rj_definition *definition = &term->function->definition;
@@ -111,6 +121,7 @@ static Column value_of(const Evaluation *e, const Term *term)
     case TERM_CONVERT: return convert(e, term);
     case TERM_OPERATION: return run_loop(e, term, operation_loop(term->operation, term->operands[0]->type));
     case TERM_SELECT: return choose(e, term);
+    case TERM_AT_MOST: return at_most(e, term);
     case TERM_CALL: return call(e, term);
     case TERM_COPY:
         return dense_column(column_copy(e->batch, operand(e, term, 0), term->type, e->count), term->type);

@@ -48,7 +48,7 @@ typedef struct Iter {
     ptrdiff_t step;
     union {
         Array array;
-        const void *value;      /* A constant's. */
+        const void *value;      /* A constant's, or any other kind's own. */
         const Functor *functor; /* A transformed output's, until it has a formula. */
         size_t longest;         /* Of a zip's members, if they differ; else 0. */
         uint64_t word;          /* Any other kind's own. */
@@ -117,6 +117,7 @@ Iter *transformed_output(Call *call, Iter *it, const Functor *f);
 /* By the rules for storing an element. */
 Iter *converted(Call *call, Iter *it, const Type *type);
 Iter *permuted(Call *call, Iter *it, Iter *map);
+Iter *shuffled(Call *call, Iter *it, uint64_t seed);
 Iter *discard(Call *call);
 
 /* Checks the bounds. RJ_UNBOUNDED is to the end. */

@@ -21,6 +21,8 @@
     X(NODE_CONVERTED, open_converted, 1) \
     X(NODE_OFFSETS, open_offsets, 1) \
     X(NODE_ROWS, open_rows, 0) \
+    X(NODE_RANDOM, open_random, 0) \
+    X(NODE_SHUFFLED, open_shuffled, 1) \
     X(NODE_DISCARD, open_discard, 0)
 // clang-format on
 
@@ -33,5 +35,20 @@ Iter *iter_new(Call *call, const IterKind *kind, const Type *type, Iter *const *
 Iter *iter_copy(Call *call, const Iter *it);
 /* An output that applies `formula`, and hands the result to `out`, which has the result's type. */
 Iter *written_through(Call *call, Iter *out, Formula *formula);
+
+/* The number of an element of a computed sequence. A kernel has it as NUMBER_TEXT, for element `i + k`, if the
+ * kind's arguments begin with pack_numbering(). */
+static inline size_t number_at(const Iter *it, Positions at, size_t i)
+{
+    return it->first + position(at, i) * (size_t)it->step;
+}
+
+#define NUMBER_TEXT "p.word[WORD] + (i + k) * p.word[WORD + 1]"
+
+static inline void pack_numbering(const Iter *it, Packing *packing)
+{
+    pack_argument(packing, it->first);
+    pack_argument(packing, (uint64_t)it->step);
+}
 
 #endif

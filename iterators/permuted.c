@@ -18,7 +18,9 @@ Iter *permuted(Call *call, Iter *it, Iter *map)
                          type_name(map->type).text);
     Iter *result =
         iter_new(call, &permuted_kind, it->type, (Iter *[]){it, converted(call, map, number_type(RJ_U64))}, 2);
-    if (result) result->length = map->length;
+    if (!result) return NULL;
+    result->length = map->length;
+    if (map->argument) result->argument = map->argument;
     return result;
 }
 

@@ -6,7 +6,7 @@ rj_iter rj_zip_of(const rj_iter *members, size_t count)
     return describe_iter(&(Draft){NODE_ZIP, .has_list = true, .list = members, .list_count = count});
 }
 
-/* Outputs may differ in length, and the shortest counts. readable() refuses inputs that do. */
+/* Outputs may differ in length, and the shortest counts and is blamed. readable() refuses inputs that do. */
 Iter *zip(Call *call, Iter *const *members, size_t count)
 {
     if (call_failed(call)) return NULL;
@@ -20,7 +20,10 @@ Iter *zip(Call *call, Iter *const *members, size_t count)
     Iter *it = iter_new(call, &zip_kind, zip_type(call, types, count), members, count);
     if (!it) return NULL;
     it->length = shortest, it->longest = longest > shortest ? longest : 0;
-    for (size_t k = 0; k < count; k++) it->children[k] = sliced(call, members[k], 0, shortest);
+    for (size_t k = count; k--;) {
+        if (members[k]->length == shortest && members[k]->argument) it->argument = members[k]->argument;
+        it->children[k] = sliced(call, members[k], 0, shortest);
+    }
     return call_failed(call) ? NULL : it;
 }
 
@@ -34,7 +37,9 @@ static Iter *accept(Call *call, const Iter *it, const Type *given)
     const Type *whole = given->count == it->count ? given : it->type;
     Iter *members[MAX_MEMBERS] = {NULL};
     for (size_t k = 0; k < it->count; k++) members[k] = accepting(call, it->children[k], whole->members[k]);
-    return zip(call, members, it->count);
+    Iter *out = zip(call, members, it->count);
+    if (out) out->argument = it->argument;
+    return out;
 }
 
 static Column read(const Iter *it, Batch *batch, Positions at)

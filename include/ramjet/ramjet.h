@@ -4,13 +4,18 @@
 #define RAMJET_H
 
 #include "context.h"
+#include "count.h"
 #include "define.h"
+#include "extrema.h"
 #include "find.h"
 #include "functors.h"
 #include "iterators.h"
+#include "random.h"
+#include "rearrange.h"
 #include "reduce.h"
 #include "scan.h"
 #include "segmented.h"
+#include "select.h"
 #include "sort.h"
 #include "status.h"
 #include "transform.h"

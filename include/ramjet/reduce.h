@@ -18,6 +18,21 @@ RJ_BEGIN_
  * @endcode */
 RJ_CHECKED rj_status rj_reduce(rj_context *rj, rj_iter in, rj_iter init, rj_functor op, rj_iter result);
 
+/** `result[0] = in[0] op in[1] ...`, for an operator that has no handy `init`. Empty input is RJ_ERROR_LENGTH.
+ * @code
+ * rj_reduce_nonempty(rj, rj_array(x, n), rj_max, rj_scalar(&highest));
+ * @endcode */
+RJ_CHECKED rj_status rj_reduce_nonempty(rj_context *rj, rj_iter in, rj_functor op, rj_iter result);
+
+/** `result[0] = init[0] op f(in[0]) op f(in[1]) ...` */
+RJ_CHECKED rj_status rj_transform_reduce(rj_context *rj, rj_iter in, rj_functor f, rj_iter init, rj_functor op,
+                                         rj_iter result);
+
+/** `result[0] = init[0] add multiply(a[0], b[0]) add multiply(a[1], b[1]) ...`
+ * As in C, a product has its operands' type, however wide the result is: widen one with rj_converted(). */
+RJ_CHECKED rj_status rj_inner_product(rj_context *rj, rj_iter a, rj_iter b, rj_iter init, rj_functor add,
+                                      rj_functor multiply, rj_iter result);
+
 /** For each run of keys, writes its first key and its values reduced by `op`. A run goes on while
  * `same(previous, current)` holds. `count`, in host or device memory or NULL, receives the number of runs.
  * If an output is too short for them, the call gives RJ_ERROR_LENGTH and still sets `count`. */

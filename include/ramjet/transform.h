@@ -23,6 +23,37 @@ RJ_CHECKED rj_status rj_fill(rj_context *rj, rj_iter out, rj_iter value);
  * @endcode */
 RJ_CHECKED rj_status rj_transform(rj_context *rj, rj_iter in, rj_iter out, rj_functor f);
 
+/** `out[i] = f(in[i])` where `mask[i]` is nonzero. Elsewhere `in` is not read, and `out` stays as it is. */
+RJ_CHECKED rj_status rj_transform_where(rj_context *rj, rj_iter in, rj_iter mask, rj_iter out, rj_functor f);
+
+/** `out[i] = first[0] + i * step[0]`. If any of the three holds floats, this is computed in double. Otherwise it is
+ * counted in the type of `out`, and passing that type's range is RJ_ERROR_RANGE. */
+RJ_CHECKED rj_status rj_sequence(rj_context *rj, rj_iter out, rj_iter first, rj_iter step);
+
+/** `out[i] = f(i)`, with `i` a `size_t`. */
+RJ_CHECKED rj_status rj_tabulate(rj_context *rj, rj_iter out, rj_functor f);
+
+/** Calls `f` exactly once for each element, in any order and in parallel, and ignores its result. What `f` changes
+ * through a non-const pointer parameter is stored back; only those members of a zip need be writable.
+ * @code
+ * RJ_FUNCTION(void, advance, (float *x, float v, float dt), { *x += v * dt; });
+ * rj_for_each(rj, rj_zip(positions, velocities), rj_bind(rj_fn(advance), rj_constant(0.01f)));
+ * @endcode */
+RJ_CHECKED rj_status rj_for_each(rj_context *rj, rj_iter it, rj_functor f);
+
+/** `out[0] = in[0]`, and `out[i] = op(in[i], in[i - 1])`. With rj_minus it undoes a running sum. */
+RJ_CHECKED rj_status rj_adjacent_difference(rj_context *rj, rj_iter in, rj_iter out, rj_functor op);
+
+/** Sets each element that equals `old_value[0]`, as rj_equal_to has it, to `new_value[0]`. */
+RJ_CHECKED rj_status rj_replace(rj_context *rj, rj_iter it, rj_iter old_value, rj_iter new_value);
+
+/** Sets each element for which `predicate` holds to `new_value[0]`. */
+RJ_CHECKED rj_status rj_replace_if(rj_context *rj, rj_iter it, rj_functor predicate, rj_iter new_value);
+
+/** `out[i] = predicate(in[i]) ? new_value[0] : in[i]` */
+RJ_CHECKED rj_status rj_replace_copy_if(rj_context *rj, rj_iter in, rj_iter out, rj_functor predicate,
+                                        rj_iter new_value);
+
 RJ_END_
 
 #endif

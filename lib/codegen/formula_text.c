@@ -36,6 +36,14 @@ static void list_operation(Listing *listing, const Term *term)
                operation_text(term->operation, type));
 }
 
+static void list_at_most(Listing *listing, const Term *term)
+{
+    text_print(&listing->nodes,
+               " = t%zu; { const u64 value = t%zu, highest = %zuull;\n"
+               "if (value > highest) note_trouble(p.header, TROUBLE_COUNT, p.word[WORD], value, highest); }",
+               operand(term, 0), term->place, (size_t)term->index);
+}
+
 /* Member by member, so that the padding stays zero. */
 static void list_members_into(Listing *listing, const Term *term, const Type *type, size_t offset, const char *path)
 {
@@ -86,6 +94,7 @@ static void list_value(Listing *listing, const Term *term)
     case TERM_SELECT:
         text_print(out, " = t%zu ? t%zu : t%zu", operand(term, 0), operand(term, 1), operand(term, 2));
         break;
+    case TERM_AT_MOST: list_at_most(listing, term); break;
     case TERM_CALL: list_call(listing, term); break;
     case TERM_COPY:
     case TERM_AFTER: text_print(out, " = t%zu", operand(term, 0)); break;

@@ -21,7 +21,8 @@ static void pack_term(const Term *term, Packing *packing)
     pack_key(packing, term->count << 8 | term->kind);
     pack_type(term->type, packing);
     for (size_t k = 0; k < term->count; k++) pack_key(packing, term->operands[k]->place);
-    if (term->kind == TERM_ARGUMENT || term->kind == TERM_LITERAL || term->kind == TERM_MEMBER)
+    if (term->kind == TERM_ARGUMENT || term->kind == TERM_LITERAL || term->kind == TERM_MEMBER ||
+        term->kind == TERM_AT_MOST)
         pack_key(packing, term->index);
     if (term->kind == TERM_OPERATION) pack_key(packing, term->operation);
     if (term->kind == TERM_CALL)

@@ -12,6 +12,8 @@
       "keep indices from 0 to the length less one") \
     X(TROUBLE_COUNTER, RJ_ERROR_RANGE, \
       "element %llu of a counter does not fit its type; start it from a wider one") \
+    X(TROUBLE_COUNT, RJ_ERROR_RANGE, \
+      "the count or index %lld lies outside 0 to %lld; keep counts from 0 up, in a type that holds them") \
     X(TROUBLE_DIVISION, RJ_ERROR_RANGE, "an integer was divided by zero; leave out or replace the zero divisors") \
     X(TROUBLE_SEGMENT_RANGE, RJ_ERROR_RANGE, \
       "segment %llu is negative, reversed or past the end; " \

@@ -1,5 +1,6 @@
 #include "lib/core/type.h"
 
+#include <float.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -80,6 +81,13 @@ const Type *common_type(const Type *a, const Type *b)
 uint64_t integer_maximum(const Type *type)
 {
     return type->kind == RJ_BOOL ? 1 : UINT64_MAX >> (64 - 8 * type->size + is_signed(type));
+}
+
+uint64_t highest_count(const Type *type)
+{
+    if (type->count == 1) return highest_count(type->members[0]);
+    if (is_float(type)) return (uint64_t)1 << (type->kind == RJ_F32 ? FLT_MANT_DIG : DBL_MANT_DIG);
+    return is_integer(type) ? integer_maximum(type) : UINT64_MAX;
 }
 
 static void append(TypeName *name, const char *text)

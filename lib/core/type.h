@@ -87,6 +87,14 @@ bool types_equal(const Type *a, const Type *b);
 const Type *common_type(const Type *a, const Type *b);
 /* The greatest value of an integer type. */
 uint64_t integer_maximum(const Type *type);
+/* The last of the integers from 0 on, all of which the type holds. */
+uint64_t highest_count(const Type *type);
+
+/* The narrowest that built-ins compute in and that holds `length`. */
+static inline const Type *index_type(size_t length)
+{
+    return number_type(length <= UINT32_MAX ? RJ_U32 : RJ_U64);
+}
 
 /* For messages: `type_name(type).text` lasts to the end of the statement. */
 typedef struct {

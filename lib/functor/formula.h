@@ -17,6 +17,7 @@ typedef enum {
     TERM_CONVERT,   /* A number to a number, or a zip to or from bytes of its size. */
     TERM_OPERATION, /* On one or two operands of one type. */
     TERM_SELECT,    /* The second operand if the first is true, else the third. All are computed. */
+    TERM_AT_MOST,   /* The uint64_t operand. If it is above `index`, that is TROUBLE_COUNT. */
     TERM_CALL,      /* `function`, with operands of its parameters' types. */
     TERM_COPY,      /* A copy of the operand that a call may change. */
     TERM_AFTER,     /* The first operand, once the second has been computed. */

@@ -76,9 +76,31 @@ Functor *functor_by(Call *call, Functor *key, Functor *then)
     return node_new(call, NODE_BY, then->argument ? then->argument : key->argument, (Functor *[]){key, then}, 2);
 }
 
+Functor *functor_members(Call *call, Functor *first, Functor *second)
+{
+    return first ? node_new(call, NODE_MEMBERS, first->argument, (Functor *[]){first, second}, 2) : NULL;
+}
+
 Functor *functor_recipe(Call *call, Recipe *recipe, const char *argument, Functor *inner)
 {
     Functor *functor = node_new(call, NODE_RECIPE, argument, &inner, inner != NULL);
     if (functor) functor->words[0] = (uintptr_t)recipe;
+    return functor;
+}
+
+static Term *at_most(Builder *builder, const Functor *self, Use use, const Arguments *arguments)
+{
+    (void)use;
+    const Type *type = number_type(RJ_U64);
+    Term *term =
+        term_new(builder, TERM_AT_MOST, type, (Term *[]){term_convert(builder, arguments->at[0], type)}, 1);
+    if (term) term->index = self->words[1];
+    return term;
+}
+
+Functor *functor_at_most(Call *call, const char *argument, uint64_t highest)
+{
+    Functor *functor = functor_recipe(call, at_most, argument, NULL);
+    if (functor) functor->words[1] = smaller(highest, INT64_MAX);
     return functor;
 }

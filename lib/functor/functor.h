@@ -54,6 +54,9 @@ Functor *functor_builtin(Call *call, rj_operator op);
 Functor *functor_member(Call *call, size_t index);
 Functor *functor_not(Call *call, Functor *predicate);
 Functor *functor_by(Call *call, Functor *key, Functor *then);
+Functor *functor_members(Call *call, Functor *first, Functor *second);
+/* Gives its integer as a uint64_t. One that is negative or above `highest` is RJ_ERROR_RANGE. */
+Functor *functor_at_most(Call *call, const char *argument, uint64_t highest);
 
 /* A functor written as code that builds terms. `self->children[0]` is `inner`, unless that is absent. */
 typedef Term *Recipe(Builder *builder, const Functor *self, Use use, const Arguments *arguments);

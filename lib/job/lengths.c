@@ -43,14 +43,25 @@ Iter *input_of_length(Call *call, Iter *in, size_t length)
     return in ? sliced(call, in, 0, length) : NULL;
 }
 
-Iter *output_of_length(Call *call, Iter *out, size_t length, const Type *type)
+Iter *output_with_room(Call *call, Iter *out, size_t length)
 {
-    if (!out || out->length >= length) return output_up_to(call, out, length, type);
+    if (!out || out->length >= length) return input_of_length(call, out, length);
     return call_fail(call, RJ_ERROR_LENGTH, out->argument,
                      "it has %zu elements, and the result has %zu; pass a longer output", out->length, length);
+}
+
+Iter *output_of_length(Call *call, Iter *out, size_t length, const Type *type)
+{
+    return output_up_to(call, output_with_room(call, out, length), length, type);
 }
 
 Iter *output_up_to(Call *call, Iter *out, size_t length, const Type *type)
 {
     return out ? accepting(call, sliced(call, out, 0, smaller(length, out->length)), type) : NULL;
+}
+
+Iter *count_output(Call *call, Iter *out, uint64_t highest)
+{
+    if (call_failed(call) || highest <= highest_count(out->type)) return out;
+    return transformed_output(call, out, functor_at_most(call, out->argument, highest_count(out->type)));
 }

@@ -16,9 +16,14 @@ size_t length_of(Call *call, const Iter *in);
 /* These give NULL for NULL. */
 /* The first `length` elements of an input that has them. */
 Iter *input_of_length(Call *call, Iter *in, size_t length);
-/* The first `length` elements of an output, or RJ_ERROR_LENGTH, made to take elements of `type`. */
+/* The first `length` elements of an output, or RJ_ERROR_LENGTH. */
+Iter *output_with_room(Call *call, Iter *out, size_t length);
+/* The same, made to take elements of `type`. */
 Iter *output_of_length(Call *call, Iter *out, size_t length, const Type *type);
 /* The same for an output that may prove too short: its length is its room. */
 Iter *output_up_to(Call *call, Iter *out, size_t length, const Type *type);
+
+/* An output for counts or indices of up to `highest`. Writing one that its type cannot hold is RJ_ERROR_RANGE. */
+Iter *count_output(Call *call, Iter *out, uint64_t highest);
 
 #endif

@@ -20,6 +20,13 @@ void add_masked_copy(Call *call, Iter *in, Iter *mask, Iter *out)
     if (step.length) job_add(call, &step);
 }
 
+Iter *copy_of(Call *call, Iter *it)
+{
+    Iter *copy = call_failed(call) ? NULL : temporary(call, it->type, it->length);
+    add_copy(call, as_bits(call, it), copy && is_array(it) ? as_bits(call, copy) : copy);
+    return copy;
+}
+
 const Type *accumulate(Call *call, Step *step, Iter *in, const Functor *op, const Iter *out)
 {
     if (call_failed(call)) return NULL;

@@ -10,6 +10,8 @@
  * PRIMITIVE_COPY: ROLE_IN and ROLE_OUT have one type; ROLE_MASK is optional. */
 void add_copy(Call *call, Iter *in, Iter *out);
 void add_masked_copy(Call *call, Iter *in, Iter *mask, Iter *out);
+/* Copies a bounded input to a new temporary. */
+Iter *copy_of(Call *call, Iter *it);
 
 /* `out[0] = init[0] op in[0] op in[1]...` With NULL for `init`, `in` must not be empty.
  * PRIMITIVE_REDUCE: ROLE_IN, ROLE_INIT and ROLE_OUT have the accumulator's type. ROLE_INIT is always there, so that

@@ -1,7 +1,5 @@
 #include "lib/job/sort.h"
 
-#include <float.h>
-
 #include "lib/job/primitives.h"
 
 static void add_sort_step(Call *call, Iter *it, const Functor *before)
@@ -26,18 +24,6 @@ static bool is_light(Call *call, const Type *first, const Type *second)
 {
     const Type *type = second ? zip_type(call, (const Type *[]){first, second}, 2) : first;
     return type && type->size <= MAX_SORTED_BYTES;
-}
-
-static const Type *index_type(size_t length)
-{
-    return number_type(length <= UINT32_MAX ? RJ_U32 : RJ_U64);
-}
-
-static Iter *copy_of(Call *call, Iter *it)
-{
-    Iter *copy = call_failed(call) ? NULL : temporary(call, it->type, it->length);
-    add_copy(call, as_bits(call, it), as_bits(call, copy));
-    return copy;
 }
 
 /* The indices of `keys` in sorted order. If they are to be `carried`, the keys end up sorted too. */
@@ -85,19 +71,12 @@ void add_sort(Call *call, Sort sort)
         add_sort_step(call, keys, sort.before);
 }
 
-/* Of the integers from 0 on that the type holds, all of them, the last. */
-static uint64_t highest_index(const Type *type)
-{
-    if (is_integer(type)) return integer_maximum(type);
-    return type->kind == RJ_F32 ? (uint64_t)1 << FLT_MANT_DIG : UINT64_MAX;
-}
-
 void add_argsort(Call *call, Iter *in, Functor *before, Iter *out)
 {
     const size_t length = common_length(call, (Iters){{in}}, (Iters){{out}});
     in = input_of_length(call, in, length);
     if (call_failed(call)) return;
-    if (length && length - 1 > highest_index(out->type))
+    if (length && length - 1 > highest_count(out->type))
         call_fail(call, RJ_ERROR_RANGE, out->argument, "the index %zu does not fit in %s; pass a wider type",
                   length - 1, type_name(out->type).text);
     const bool carried = is_light(call, in->type, index_type(length));

@@ -1,0 +1,74 @@
+#include "algorithms/parts.h"
+
+/* `count[0]` is `start`, which is 0 or 1, plus the number of trues. It is summed in 32 bits if they will do. */
+static void add_count(Call *call, Iter *hits, bool start, Iter *count)
+{
+    add_reduce(call, hits, size_constant(call, start), functor_builtin(call, RJ_PLUS),
+               converted(call, count, index_type(length_of(call, hits) + start)));
+}
+
+rj_status rj_count(rj_context *rj, rj_iter in, rj_iter value, size_t *count)
+{
+    BEGIN_CALL(call, rj);
+    add_count(call, transformed(call, INPUT(in), equal_to(call, INPUT(value)), USE_TEST), 0, RESULT(count));
+    return dispatch(call);
+}
+
+rj_status rj_count_if(rj_context *rj, rj_iter in, rj_functor predicate, size_t *count)
+{
+    BEGIN_CALL(call, rj);
+    add_count(call, transformed(call, INPUT(in), FUNCTOR(predicate), USE_TEST), 0, RESULT(count));
+    return dispatch(call);
+}
+
+rj_status rj_unique_count(rj_context *rj, rj_iter in, rj_functor same, size_t *count)
+{
+    BEGIN_CALL(call, rj);
+    Iter *items = INPUT(in);
+    Iter *breaks =
+        paired(call, but_last(call, items), but_first(call, items), functor_not(call, FUNCTOR(same)), USE_SAME);
+    add_count(call, breaks, length_of(call, items) > 0, RESULT(count));
+    return dispatch(call);
+}
+
+static void add_run_lengths(Call *call, Iter *in, Iter *values_out, Iter *lengths_out, Iter *count)
+{
+    lengths_out =
+        count_output(call, lengths_out, common_length(call, (Iters){{in}}, (Iters){{values_out, lengths_out}}));
+    Functor *same = functor_builtin(call, RJ_EQUAL_TO);
+    if (call_failed(call)) return;
+    same->argument = in->argument;
+    const Type *type = is_number(lengths_out->type) ? lengths_out->type : number_type(RJ_U64);
+    add_compaction(call, (Compaction){in, .same = same, .keys_out = values_out,
+                                      .values = converted(call, size_constant(call, 1), type),
+                                      .op = functor_builtin(call, RJ_PLUS), .out = lengths_out, .count = count});
+}
+
+rj_status rj_run_length_encode(rj_context *rj, rj_iter in, rj_iter values_out, rj_iter lengths_out, size_t *count)
+{
+    BEGIN_CALL(call, rj);
+    add_run_lengths(call, INPUT(in), OUTPUT(values_out), OUTPUT(lengths_out), RESULT(count));
+    return dispatch(call);
+}
+
+/* No count and no offset may pass 2^63, so a sum is refused before it can wrap. */
+static void add_offsets(Call *call, Iter *counts, Iter *out)
+{
+    const size_t length = length_of(call, counts);
+    out = output_with_room(call, out, length + 1);
+    if (call_failed(call)) return;
+    if (!is_integer(counts->type))
+        call_fail(call, RJ_ERROR_TYPE, counts->argument, "a count is %s; use integers",
+                  type_name(counts->type).text);
+    counts = transformed(call, counts, functor_at_most(call, counts->argument, INT64_MAX), USE_MAP);
+    out = transformed_output(call, out, functor_at_most(call, out->argument, highest_count(out->type)));
+    add_scan(call, (Scan){counts, but_first(call, out), .op = functor_builtin(call, RJ_PLUS)});
+    add_zero(call, out);
+}
+
+rj_status rj_counts_to_offsets(rj_context *rj, rj_iter counts, rj_iter offsets_out)
+{
+    BEGIN_CALL(call, rj);
+    add_offsets(call, INPUT(counts), OUTPUT(offsets_out));
+    return dispatch(call);
+}

@@ -1,0 +1,51 @@
+#include "algorithms/parts.h"
+
+Iter *truths(Call *call, Iter *mask)
+{
+    return converted(call, mask, number_type(RJ_BOOL));
+}
+
+Functor *equal_to(Call *call, Iter *value)
+{
+    return functor_bind(call, functor_builtin(call, RJ_EQUAL_TO), value);
+}
+
+Functor *with_number(Call *call, rj_operator op, size_t number)
+{
+    return functor_bind(call, functor_builtin(call, op), size_constant(call, number));
+}
+
+/* Spreading would not do: a combinator such as rj_by must be given two arguments. */
+static Term *of_pair(Builder *builder, const Functor *self, Use use, const Arguments *arguments)
+{
+    Term *pair = arguments->at[0];
+    return apply(builder, self->children[0], use,
+                 ARGUMENTS(term_member(builder, pair, 0), term_member(builder, pair, 1)));
+}
+
+Iter *paired(Call *call, Iter *a, Iter *b, Functor *f, Use use)
+{
+    common_length(call, (Iters){{a, b}}, (Iters){{NULL}});
+    if (call_failed(call)) return NULL;
+    return transformed(call, ZIP(call, a, b), functor_recipe(call, of_pair, f->argument, f), use);
+}
+
+Iter *but_first(Call *call, Iter *it)
+{
+    return sliced(call, it, length_of(call, it) > 0, RJ_UNBOUNDED);
+}
+
+Iter *but_last(Call *call, Iter *it)
+{
+    return sliced(call, it, 0, larger(length_of(call, it), 1) - 1);
+}
+
+Iter *narrow_indices(Call *call, size_t length)
+{
+    return converted(call, indices(call, length), index_type(length));
+}
+
+void add_zero(Call *call, Iter *out)
+{
+    add_copy(call, first_of(call, size_constant(call, 0)), out);
+}

@@ -1,0 +1,83 @@
+#include "algorithms/parts.h"
+
+rj_status rj_gather(rj_context *rj, rj_iter map, rj_iter in, rj_iter out)
+{
+    BEGIN_CALL(call, rj);
+    add_copy(call, permuted(call, INPUT(in), INPUT(map)), OUTPUT(out));
+    return dispatch(call);
+}
+
+rj_status rj_gather_where(rj_context *rj, rj_iter map, rj_iter mask, rj_iter in, rj_iter out)
+{
+    BEGIN_CALL(call, rj);
+    add_masked_copy(call, permuted(call, INPUT(in), INPUT(map)), truths(call, INPUT(mask)), OUTPUT(out));
+    return dispatch(call);
+}
+
+/* The map is an input, so unlike an output it may not be longer than the others. */
+static void add_scatter(Call *call, Iter *in, Iter *map, Iter *mask, Iter *out)
+{
+    common_length(call, (Iters){{in, map, mask}}, (Iters){{NULL}});
+    add_masked_copy(call, in, mask, permuted(call, out, map));
+}
+
+rj_status rj_scatter(rj_context *rj, rj_iter in, rj_iter map, rj_iter out)
+{
+    BEGIN_CALL(call, rj);
+    add_scatter(call, INPUT(in), INPUT(map), NULL, OUTPUT(out));
+    return dispatch(call);
+}
+
+rj_status rj_scatter_where(rj_context *rj, rj_iter in, rj_iter map, rj_iter mask, rj_iter out)
+{
+    BEGIN_CALL(call, rj);
+    add_scatter(call, INPUT(in), INPUT(map), truths(call, INPUT(mask)), OUTPUT(out));
+    return dispatch(call);
+}
+
+static void add_swap(Call *call, Iter *a, Iter *b)
+{
+    common_length(call, (Iters){{a, b}}, (Iters){{NULL}});
+    add_copy(call, ZIP(call, b, a), ZIP(call, a, b));
+}
+
+rj_status rj_swap_ranges(rj_context *rj, rj_iter a, rj_iter b)
+{
+    BEGIN_CALL(call, rj);
+    add_swap(call, INPUT(a), INPUT(b));
+    return dispatch(call);
+}
+
+/* Whether its halves are sure to lie apart, as two outputs must. */
+static bool is_in_order(const Iter *it)
+{
+    bool all = !it->kind->elsewhere;
+    for (size_t k = 0; all && k < it->count; k++) all = is_in_order(it->children[k]);
+    return all;
+}
+
+/* A swap of the halves needs no copy. */
+static void add_reversal(Call *call, Iter *it)
+{
+    const size_t half = length_of(call, it) / 2;
+    Iter *backward = reversed(call, it);
+    if (backward && is_in_order(it))
+        add_swap(call, sliced(call, it, 0, half), sliced(call, backward, 0, half));
+    else
+        add_copy(call, backward, it);
+}
+
+rj_status rj_reverse(rj_context *rj, rj_iter it)
+{
+    BEGIN_CALL(call, rj);
+    add_reversal(call, INPUT(it));
+    return dispatch(call);
+}
+
+rj_status rj_shuffle(rj_context *rj, rj_iter it, uint64_t seed)
+{
+    BEGIN_CALL(call, rj);
+    Iter *items = INPUT(it);
+    add_copy(call, shuffled(call, items, seed), items);
+    return dispatch(call);
+}

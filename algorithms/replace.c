@@ -1,0 +1,55 @@
+#include "algorithms/parts.h"
+
+static void add_replacement(Call *call, Iter *it, const Functor *predicate, Iter *value)
+{
+    length_of(call, it);
+    if (call_failed(call)) return;
+    add_masked_copy(call, converted(call, repeated(call, value), it->type), transformed(call, it, predicate, USE_TEST), it);
+}
+
+rj_status rj_replace(rj_context *rj, rj_iter it, rj_iter old_value, rj_iter new_value)
+{
+    BEGIN_CALL(call, rj);
+    add_replacement(call, INPUT(it), equal_to(call, INPUT(old_value)), INPUT(new_value));
+    return dispatch(call);
+}
+
+rj_status rj_replace_if(rj_context *rj, rj_iter it, rj_functor predicate, rj_iter new_value)
+{
+    BEGIN_CALL(call, rj);
+    add_replacement(call, INPUT(it), FUNCTOR(predicate), INPUT(new_value));
+    return dispatch(call);
+}
+
+/* Of an element and the new value, in the type of the latter. */
+static Term *replaced_if(Builder *builder, const Functor *self, Use use, const Arguments *arguments)
+{
+    (void)use;
+    Term *old = arguments->at[0], *value = arguments->at[1];
+    return term_select(builder, apply(builder, self->children[0], USE_TEST, ARGUMENTS(old)), value,
+                       term_convert(builder, old, value->type));
+}
+
+static bool has_numbers_for(const Type *out, const Type *in)
+{
+    if (is_number(in)) return is_number(out);
+    bool all = is_zip(in) && in->count == out->count;
+    for (size_t k = 0; all && k < in->count; k++) all = has_numbers_for(out->members[k], in->members[k]);
+    return all;
+}
+
+/* The new value need not fit the input's type, if it fits the output's. */
+static void add_replacing_copy(Call *call, Iter *in, Iter *out, Functor *predicate, Iter *value)
+{
+    if (call_failed(call)) return;
+    value = converted(call, first_of(call, value), has_numbers_for(out->type, in->type) ? out->type : in->type);
+    Functor *replace = functor_recipe(call, replaced_if, predicate->argument, predicate);
+    add_copy(call, transformed(call, in, functor_bind(call, replace, value), USE_MAP), out);
+}
+
+rj_status rj_replace_copy_if(rj_context *rj, rj_iter in, rj_iter out, rj_functor predicate, rj_iter new_value)
+{
+    BEGIN_CALL(call, rj);
+    add_replacing_copy(call, INPUT(in), OUTPUT(out), FUNCTOR(predicate), INPUT(new_value));
+    return dispatch(call);
+}

@@ -1,0 +1,139 @@
+#include "algorithms/parts.h"
+
+rj_status rj_copy_if(rj_context *rj, rj_iter in, rj_iter out, rj_functor predicate, size_t *count)
+{
+    BEGIN_CALL(call, rj);
+    add_compaction(call,
+                   (Compaction){INPUT(in), FUNCTOR(predicate), .keys_out = OUTPUT(out), .count = RESULT(count)});
+    return dispatch(call);
+}
+
+/* It is the indices that are selected, so an element that the mask leaves out is never read. */
+static void add_masked_selection(Call *call, Iter *in, Iter *mask, Iter *out, Iter *count)
+{
+    const size_t length = common_length(call, (Iters){{in, mask}}, (Iters){{out}});
+    if (call_failed(call)) return;
+    Functor *wanted = functor_lookup(call, input_of_length(call, mask, length));
+    out = accepting(call, sliced(call, out, 0, smaller(length, out->length)), in->type);
+    out = transformed_output(call, out, functor_lookup(call, input_of_length(call, in, length)));
+    add_compaction(call, (Compaction){narrow_indices(call, length), wanted, .keys_out = out, .count = count});
+}
+
+rj_status rj_copy_where(rj_context *rj, rj_iter in, rj_iter mask, rj_iter out, size_t *count)
+{
+    BEGIN_CALL(call, rj);
+    add_masked_selection(call, INPUT(in), truths(call, INPUT(mask)), OUTPUT(out), RESULT(count));
+    return dispatch(call);
+}
+
+static void add_removal(Call *call, Iter *it, Functor *predicate, Iter *count)
+{
+    add_compaction(call, (Compaction){it, functor_not(call, predicate), .keys_out = it, .count = count});
+}
+
+rj_status rj_remove(rj_context *rj, rj_iter it, rj_iter value, size_t *count)
+{
+    BEGIN_CALL(call, rj);
+    add_removal(call, INPUT(it), equal_to(call, INPUT(value)), RESULT(count));
+    return dispatch(call);
+}
+
+rj_status rj_remove_if(rj_context *rj, rj_iter it, rj_functor predicate, size_t *count)
+{
+    BEGIN_CALL(call, rj);
+    add_removal(call, INPUT(it), FUNCTOR(predicate), RESULT(count));
+    return dispatch(call);
+}
+
+/* ---- The first of each run ---- */
+
+static void add_unique(Call *call, Iter *in, Iter *out, const Functor *same, Iter *count)
+{
+    add_compaction(call, (Compaction){in, .same = same, .keys_out = out, .count = count});
+}
+
+rj_status rj_unique(rj_context *rj, rj_iter it, rj_functor same, size_t *count)
+{
+    BEGIN_CALL(call, rj);
+    Iter *items = INPUT(it);
+    add_unique(call, items, items, FUNCTOR(same), RESULT(count));
+    return dispatch(call);
+}
+
+rj_status rj_unique_copy(rj_context *rj, rj_iter in, rj_iter out, rj_functor same, size_t *count)
+{
+    BEGIN_CALL(call, rj);
+    add_unique(call, INPUT(in), OUTPUT(out), FUNCTOR(same), RESULT(count));
+    return dispatch(call);
+}
+
+static Iter *pairs_of(Call *call, Iter *keys, Iter *values)
+{
+    if (keys && values && smaller(keys->length, values->length) != RJ_UNBOUNDED)
+        common_length(call, (Iters){{keys, values}}, (Iters){{NULL}});
+    return ZIP(call, keys, values);
+}
+
+static Functor *by_key(Call *call, Functor *same)
+{
+    return functor_by(call, functor_member(call, 0), same);
+}
+
+rj_status rj_unique_by_key(rj_context *rj, rj_iter keys, rj_iter values, rj_functor same, size_t *count)
+{
+    BEGIN_CALL(call, rj);
+    Iter *pairs = pairs_of(call, INPUT(keys), INPUT(values));
+    add_unique(call, pairs, pairs, by_key(call, FUNCTOR(same)), RESULT(count));
+    return dispatch(call);
+}
+
+rj_status rj_unique_by_key_copy(rj_context *rj, rj_iter keys, rj_iter values, rj_iter keys_out, rj_iter values_out,
+                                rj_functor same, size_t *count)
+{
+    BEGIN_CALL(call, rj);
+    add_unique(call, pairs_of(call, INPUT(keys), INPUT(values)), ZIP(call, OUTPUT(keys_out), OUTPUT(values_out)),
+               by_key(call, FUNCTOR(same)), RESULT(count));
+    return dispatch(call);
+}
+
+/* ---- Partitions ---- */
+
+rj_status rj_partition_copy(rj_context *rj, rj_iter in, rj_iter out_true, rj_iter out_false, rj_functor predicate,
+                            size_t *count)
+{
+    BEGIN_CALL(call, rj);
+    add_compaction(call, (Compaction){INPUT(in), FUNCTOR(predicate), .keys_out = OUTPUT(out_true),
+                                      .rest = OUTPUT(out_false), .count = RESULT(count)});
+    return dispatch(call);
+}
+
+/* Of an index `i`, a `middle` and a `last`: `i` before the middle, and from there on the rest backward. */
+static Term *folded_back(Builder *builder, const Functor *self, Use use, const Arguments *arguments)
+{
+    (void)self, (void)use;
+    Term *i = arguments->at[0], *middle = arguments->at[1], *last = arguments->at[2];
+    Term *backward = term_operation(builder, OP_MINUS, last, term_operation(builder, OP_MINUS, i, middle));
+    return term_select(builder, term_operation(builder, OP_LESS, i, middle), i, backward);
+}
+
+/* Where the second part begins is not known until the end, so it is gathered from the back of a temporary. */
+static void add_partition(Call *call, Iter *it, const Functor *predicate, Iter *count)
+{
+    const size_t length = length_of(call, it);
+    if (call_failed(call)) return;
+    Iter *parts = temporary(call, it->type, length), *middle = temporary(call, number_type(RJ_U64), 1);
+    add_compaction(call,
+                   (Compaction){it, predicate, .keys_out = parts, .rest = reversed(call, parts), .count = middle});
+    Functor *place =
+        functor_bind(call, functor_recipe(call, folded_back, it->argument, NULL), size_constant(call, length - 1));
+    place = functor_by(call, functor_bind(call, place, middle), functor_lookup(call, parts));
+    add_copy(call, transformed(call, indices(call, length), place, USE_MAP), it);
+    add_copy(call, middle, count);
+}
+
+rj_status rj_partition(rj_context *rj, rj_iter it, rj_functor predicate, size_t *count)
+{
+    BEGIN_CALL(call, rj);
+    add_partition(call, INPUT(it), FUNCTOR(predicate), RESULT(count));
+    return dispatch(call);
+}
