@@ -13,7 +13,7 @@ trap 'rm -r "$logs"' EXIT
 for program in "$folder"/test_*; do
     [ -d "$program" ] && continue
     log=$logs/${program##*/}
-    { timeout "${RAMJET_TEST_TIMEOUT:-300}" "$program" card >"$log" 2>&1 || echo "exit status $?" >>"$log"; } &
+    { timeout "${RAMJET_TEST_TIMEOUT:-150}" "$program" card >"$log" 2>&1 || echo "exit status $?" >>"$log"; } &
 done
 wait
 

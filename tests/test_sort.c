@@ -65,7 +65,7 @@ TEST(values_move_with_their_keys)
     assert_items(values, in_bucket_order(payload, sizeof *payload, in, N), N);
 }
 
-SLOW_TEST(a_descending_sort_is_stable_too)
+TEST(a_descending_sort_is_stable_too)
 {
     const uint32_t *buckets = (uint32_t *)random_integers(N, BUCKETS), *payload = random_array(uint32_t, N);
     int32_t *in = host_array(int32_t, N);
@@ -77,7 +77,7 @@ SLOW_TEST(a_descending_sort_is_stable_too)
     assert_items(values, in_bucket_order(payload, sizeof *payload, buckets, N), N);
 }
 
-SLOW_TEST(the_extremes_of_a_type_are_sorted_like_any_other_value)
+TEST(the_extremes_of_a_type_are_sorted_like_any_other_value)
 {
     const int64_t values[] = {INT64_MIN, -1, 0, INT64_MAX};
     const uint32_t *picks = (uint32_t *)random_integers(N, COUNT(values));
@@ -88,7 +88,7 @@ SLOW_TEST(the_extremes_of_a_type_are_sorted_like_any_other_value)
     assert_items(items, in_bucket_order(in, sizeof *in, picks, N), N);
 }
 
-SLOW_TEST(nans_are_greatest_and_zeros_are_equal_and_all_keep_their_bits)
+TEST(nans_are_greatest_and_zeros_are_equal_and_all_keep_their_bits)
 {
     const double in[] = {nan("1"), -0.0, INFINITY, -nan("2"), 0, -INFINITY, -0.0, 1};
     double *up = placed(in, COUNT(in)), *down = placed(in, COUNT(in));
@@ -98,7 +98,7 @@ SLOW_TEST(nans_are_greatest_and_zeros_are_equal_and_all_keep_their_bits)
     assert_values(down, nan("1"), -nan("2"), INFINITY, 1, -0.0, 0, -0.0, -INFINITY);
 }
 
-SLOW_TEST(a_zip_is_sorted_as_one)
+TEST(a_zip_is_sorted_as_one)
 {
     int32_t *segments = placed(((int32_t[]){1, 0, 1, 0, 0}), 5);
     float *values = placed(((float[]){1, 2, 3, 5, 4}), 5);
@@ -111,14 +111,14 @@ SLOW_TEST(a_zip_is_sorted_as_one)
     assert_values(values, 3, 1, 5, 4, 2);
 }
 
-SLOW_TEST(a_view_is_sorted_in_place_and_the_rest_stays)
+TEST(a_view_is_sorted_in_place_and_the_rest_stays)
 {
     int16_t *x = placed(((int16_t[]){2, -1, 9, -2, 4, -3, 1}), 7);
     assert_ok(rj_sort(rj, rj_reversed(rj_strided(rj_array(x, 7), 2)), rj_less));
     assert_values(x, 9, -1, 4, -2, 2, -3, 1);
 }
 
-SLOW_TEST(two_fields_of_one_array_may_be_the_keys_and_the_values)
+TEST(two_fields_of_one_array_may_be_the_keys_and_the_values)
 {
     typedef struct {
         uint8_t key, bystander;
