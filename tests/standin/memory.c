@@ -3,7 +3,8 @@
 
 #include <sys/mman.h>
 
-enum { MOST_BYTES = 2000 << 20, MEMORY_TYPE_HOST = 1, READ_WRITE = PROT_READ | PROT_WRITE };
+#define MOST_BYTES ((size_t)4000 << 20)
+enum { MEMORY_TYPE_HOST = 1, READ_WRITE = PROT_READ | PROT_WRITE };
 enum { RESERVE = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE };
 
 char *arena;
