@@ -52,6 +52,25 @@ RJ_CHECKED rj_status rj_segmented_exclusive_scan(rj_context *rj, rj_iter segment
 RJ_CHECKED rj_status rj_segmented_find_if(rj_context *rj, rj_iter segments, rj_iter in, rj_iter indices_out,
                                           rj_functor predicate);
 
+/** Sorts each segment in place, stably. Elements in gaps stay as they are. `before` is as for rj_sort(), and never
+ * sees elements of two segments together. Segments that are not empty must ascend without overlap, or it is
+ * RJ_ERROR_ARGUMENT.
+ * @code
+ * rj_segmented_sort(rj, rj_offsets(row_starts), columns, rj_less);
+ * @endcode */
+RJ_CHECKED rj_status rj_segmented_sort(rj_context *rj, rj_iter segments, rj_iter it, rj_functor before);
+
+/** Sorts each segment into `out`. Elements in gaps are copied to `out` unchanged. It is as rj_copy() followed by
+ * rj_segmented_sort() of `out`, without the extra pass. An output that cannot be read, such as
+ * rj_transformed_output(), receives the elements once they are sorted. */
+RJ_CHECKED rj_status rj_segmented_sort_copy(rj_context *rj, rj_iter segments, rj_iter in, rj_iter out,
+                                            rj_functor before);
+
+/** Sorts each segment of `keys` in place. Keys and values in gaps stay as they are. Each of `values` moves with its
+ * key; the rest is as for rj_segmented_sort(). */
+RJ_CHECKED rj_status rj_segmented_sort_by_key(rj_context *rj, rj_iter segments, rj_iter keys, rj_iter values,
+                                              rj_functor before);
+
 RJ_END_
 
 #endif

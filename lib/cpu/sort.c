@@ -1,20 +1,28 @@
-/* A merge sort. Each task sorts a tile in its own two arrays, which stay in the cache. Then passes merge pairs of
- * runs, to and fro between the data and the spare, with a task for each tile of the result. */
+/* A merge sort. Each task sorts a tile, or the parts of segments within it, in its own two arrays, which stay in the
+ * cache. A span is the whole input, or a segment that crosses tiles: passes merge pairs of its runs, to and fro
+ * between the data and the spare, with a task for each tile of the result. */
+#include <string.h>
+
 #include "lib/cpu/merge_path.h"
+#include "lib/cpu/segments.h"
 
 /* A tile gives every stream a good length, unless its bytes would then overflow the second-level cache. */
 enum { LONGEST_TILE = 32000, SHORTEST_TILE = 4000, TILE_BYTES = 256000, TILES_PER_THREAD = 4 };
 
-/* The data or the spare. */
 typedef struct {
-    const Iter *reader, *writer;
-} Side;
+    size_t begin, end;
+} Span;
+
+/* Where a tile begins. */
+typedef struct {
+    Span span; /* That crosses it, or an empty one. */
+    Cut cut;   /* Of the merge that this pass makes there. */
+} Boundary;
 
 typedef struct {
-    size_t length, tile;
-    size_t run;    /* The length of the runs that this pass merges. */
-    Side from, to; /* Those of this pass. */
-    Cut *cuts;     /* Where each tile ends. */
+    const Step *step;
+    size_t tile, pass;
+    Boundary *boundaries; /* One more than there are tiles. */
 } Sorting;
 
 static size_t longest_tile(const Step *step)
@@ -22,23 +30,28 @@ static size_t longest_tile(const Step *step)
     return smaller(smaller(LONGEST_TILE, TILE_BYTES / step->iters[ROLE_IN]->type->size), step->length);
 }
 
-void cpu_plan_sort(const Step *step, Plan *plan)
+static size_t array_bytes(const Step *step)
 {
-    const Type *type = step->iters[ROLE_IN]->type;
-    iter_footprint(step->iters[ROLE_IN], &plan->footprint);
-    merge_footprint(type, &plan->footprint);
-    plan->batch_length = smaller(STREAMS, step->length);
-    plan->threads = divide_up(step->length, SHORTEST_TILE);
-    plan->own_bytes = 2 * padded(longest_tile(step) * type->size);
-    plan->shared_bytes = plan->threads * sizeof(Cut);
+    return padded(longest_tile(step) * step->iters[ROLE_IN]->type->size);
 }
 
-/* ---- A task's two arrays ---- */
+/* A task's own memory is two arrays for a tile, and then a batch for the tile's segments. */
+void cpu_plan_sort(const Step *step, Plan *plan)
+{
+    Footprint segments = {0};
+    if (step->iters[ROLE_SEGMENTS]) segments_footprint(step, &segments);
+    merge_footprint(step->iters[ROLE_IN]->type, &plan->footprint);
+    plan->batch_length = smaller(STREAMS, step->length);
+    plan->threads = divide_up(step->length, SHORTEST_TILE);
+    plan->own_bytes = 2 * array_bytes(step) + segments.fixed + longest_tile(step) * segments.per_item;
+    plan->shared_bytes = (plan->threads + 1) * sizeof(Boundary);
+}
+
+/* ---- A task's own memory ---- */
 
 static char *own_array(const Worker *worker, size_t which)
 {
-    const Step *step = worker->team->step;
-    return worker->own + which * padded(longest_tile(step) * step->iters[ROLE_IN]->type->size);
+    return worker->own + which * array_bytes(worker->team->step);
 }
 
 /* Returns the end of what it has put at `to`. */
@@ -52,23 +65,65 @@ static char *load(Worker *worker, const Iter *it, size_t first, size_t end, char
     return to;
 }
 
-static void store(Worker *worker, const Iter *it, size_t first, size_t end, const char *from)
+/* Returns the end of what it has taken `from`. */
+static const char *store(Worker *worker, const Iter *it, size_t first, size_t end, const char *from)
 {
     for (; first < end; first += worker->team->batch_length) {
         const Positions at = batch_from(worker->team, first, end);
         iter_write(it, fresh_batch(worker), at, dense_column(from, it->type));
         from += at.count * it->type->size;
     }
+    return from;
 }
 
-/* ---- Tasks ---- */
+/* ---- Spans ---- */
 
-/* The merge of two runs that holds the element `at`, of those from 0 to below `end`. */
-static Merge merge_at(size_t at, size_t run, size_t end)
+static size_t passes_of(const Sorting *sorting, Span span)
 {
-    const size_t begin = at - at % (2 * run);
-    return (Merge){begin, smaller(begin + run, end), smaller(begin + 2 * run, end)};
+    return span.end ? levels_for((span.end - 1) / sorting->tile - span.begin / sorting->tile + 1) : 0;
 }
+
+/* Where a span lies before a pass, so that its last one ends in the data. */
+static bool is_in_spare(const Sorting *sorting, Span span, size_t pass)
+{
+    return (passes_of(sorting, span) - pass) % 2;
+}
+
+static const Iter *reader(const Sorting *sorting, Span span)
+{
+    return sorting->step->iters[is_in_spare(sorting, span, sorting->pass) ? ROLE_SPARE : ROLE_WRITTEN];
+}
+
+static const Iter *writer(const Sorting *sorting, Span span, size_t next_pass)
+{
+    return sorting->step->iters[is_in_spare(sorting, span, next_pass) ? ROLE_SPARE_OUT : ROLE_OUT];
+}
+
+static size_t edge_of(const Sorting *sorting, Span span, size_t tile)
+{
+    return smaller(larger(tile * sorting->tile, span.begin), span.end);
+}
+
+static Span span_across(const Step *step, Batch *batch, size_t at)
+{
+    if (at == 0 || at >= step->length) return (Span){0, 0};
+    if (!step->iters[ROLE_SEGMENTS]) return (Span){0, step->length};
+    const size_t group = group_above(step, at);
+    if (group == step->iters[ROLE_GROUPS]->length) return (Span){0, 0};
+    const Bounds bounds = read_group(step, batch, group * SEGMENT_GROUP);
+    for (size_t s = 0; s < bounds.count; s++)
+        if (bounds.begins[s] < at && at < bounds.ends[s]) return (Span){bounds.begins[s], bounds.ends[s]};
+    return (Span){0, 0};
+}
+
+static void find_span(Worker *worker, size_t number, void *state)
+{
+    const Sorting *sorting = state;
+    Batch batch = {.free = own_array(worker, 2)};
+    sorting->boundaries[number].span = span_across(sorting->step, &batch, number * sorting->tile);
+}
+
+/* ---- Sorting tiles ---- */
 
 /* Merges the 2^level runs of a stretch in pairs. They are as equal as can be, so that the streams end together. */
 static void add_level(Merger *merger, size_t first, size_t count, size_t level)
@@ -78,83 +133,108 @@ static void add_level(Merger *merger, size_t first, size_t count, size_t level)
                    first + ((at + 2 * count) >> level));
 }
 
+/* Of the `count` elements in the first array; returns the one that they end in. Short stretches join in late, so that
+ * all end together. Until then they, like the gaps, lie in both. */
+static char *sort_stretches(Worker *worker, Runs stretches, size_t count)
+{
+    size_t longest = 1, side = 0;
+    for (size_t s = 0; s < stretches.count; s++) longest = larger(longest, stretches.ends[s] - stretches.begins[s]);
+    if (longest < count)
+        memcpy(own_array(worker, 1), own_array(worker, 0), count * worker->team->step->iters[ROLE_IN]->type->size);
+    for (size_t level = levels_for(longest); level; level--, side ^= 1) {
+        Merger merger;
+        merger_begin(&merger, worker, own_array(worker, side), own_array(worker, side ^ 1), count);
+        for (size_t s = 0; s < stretches.count; s++) {
+            const size_t length = stretches.ends[s] - stretches.begins[s];
+            if (2 * length > (size_t)1 << level) add_level(&merger, stretches.begins[s], length, level);
+        }
+        merger_finish(&merger);
+    }
+    return own_array(worker, side);
+}
+
 static void sort_tile(Worker *worker, size_t number, void *state)
 {
     const Sorting *sorting = state;
-    const size_t first = number * sorting->tile, count = smaller(sorting->tile, sorting->length - first);
-    size_t side = 0;
-    load(worker, worker->team->step->iters[ROLE_IN], first, first + count, own_array(worker, side));
-    for (size_t level = levels_for(count); level; level--, side ^= 1) {
-        Merger merger;
-        merger_begin(&merger, worker, own_array(worker, side), own_array(worker, side ^ 1), count);
-        add_level(&merger, 0, count, level);
-        merger_finish(&merger);
-    }
-    store(worker, sorting->to.writer, first, first + count, own_array(worker, side));
+    const Step *step = sorting->step;
+    const size_t first = number * sorting->tile, end = smaller(first + sorting->tile, step->length);
+    Batch batch = {.free = own_array(worker, 2)};
+    const Runs stretches = step->iters[ROLE_SEGMENTS] ? runs_of_segments(step, &batch, (Positions){first, end - first, NULL})
+                                                      : ONE_RUN(0, end - first);
+    load(worker, step->iters[ROLE_IN], first, end, own_array(worker, 0));
+    const char *sorted = sort_stretches(worker, stretches, end - first);
+
+    const Span head = sorting->boundaries[number].span, tail = sorting->boundaries[number + 1].span;
+    const size_t low = smaller(larger(head.end, first), end), high = tail.end ? larger(tail.begin, low) : end;
+    sorted = store(worker, writer(sorting, head, 0), first, low, sorted);
+    sorted = store(worker, step->iters[ROLE_OUT], low, high, sorted);
+    store(worker, writer(sorting, tail, 0), high, end, sorted);
 }
 
-static void cut_tiles(Worker *worker, size_t number, void *state)
+/* ---- Merging runs ---- */
+
+static bool is_merging(const Sorting *sorting, const Boundary *boundary)
+{
+    return sorting->pass < passes_of(sorting, boundary->span);
+}
+
+static void cut_runs(Worker *worker, size_t number, void *state)
 {
     const Sorting *sorting = state;
-    const size_t first = number * STREAMS;
-    const size_t count = smaller(STREAMS, divide_up(sorting->length, sorting->tile) - first);
-    for (size_t k = first; k < first + count; k++) {
-        const Merge merge = merge_at(k * sorting->tile, sorting->run, sorting->length);
-        sorting->cuts[k] = (Cut){merge, .rank = smaller((k + 1) * sorting->tile, merge.end) - merge.begin};
-    }
-    find_cuts(worker, sorting->from.reader, sorting->cuts + first, count);
+    Boundary *boundary = &sorting->boundaries[number];
+    const Span span = boundary->span;
+    boundary->cut = (Cut){.rank = 0};
+    if (!is_merging(sorting, boundary)) return;
+    const size_t run = (size_t)1 << sorting->pass, first = number - (number - span.begin / sorting->tile) % (2 * run);
+    const Merge merge = {edge_of(sorting, span, first), edge_of(sorting, span, first + run),
+                         edge_of(sorting, span, first + 2 * run)};
+    boundary->cut = (Cut){merge, .rank = number * sorting->tile - merge.begin};
+    find_cuts(worker, reader(sorting, span), &boundary->cut, 1);
 }
 
-static Cut start_of_tile(const Sorting *sorting, size_t number)
+static void merge_between(Worker *worker, const Sorting *sorting, Span span, Cut start, Cut end)
 {
-    return sorting->cuts[number].rank <= sorting->tile ? (Cut){.rank = 0} : sorting->cuts[number - 1];
-}
-
-static void merge_tile(Worker *worker, size_t number, void *state)
-{
-    const Sorting *sorting = state;
-    const Cut start = start_of_tile(sorting, number), end = sorting->cuts[number];
     const size_t a = end.merge.begin, b = end.merge.middle, count = end.rank - start.rank;
-    char *middle = load(worker, sorting->from.reader, a + start.taken, a + end.taken, own_array(worker, 0));
-    load(worker, sorting->from.reader, b + start.rank - start.taken, b + end.rank - end.taken, middle);
+    char *middle = load(worker, reader(sorting, span), a + start.taken, a + end.taken, own_array(worker, 0));
+    load(worker, reader(sorting, span), b + start.rank - start.taken, b + end.rank - end.taken, middle);
     Merger merger;
     merger_begin(&merger, worker, own_array(worker, 0), own_array(worker, 1), count);
     merger_add(&merger, 0, end.taken - start.taken, count);
     merger_finish(&merger);
-    store(worker, sorting->to.writer, a + start.rank, a + end.rank, own_array(worker, 1));
+    store(worker, writer(sorting, span, sorting->pass + 1), a + start.rank, a + end.rank, own_array(worker, 1));
 }
 
-/* ---- Passes ---- */
-
-static void turn_round(Sorting *sorting)
+/* A tile may hold the end of one span and the beginning of another. */
+static void merge_tile(Worker *worker, size_t number, void *state)
 {
-    const Side from = sorting->from;
-    sorting->from = sorting->to, sorting->to = from;
+    const Sorting *sorting = state;
+    const Boundary *start = &sorting->boundaries[number], *end = start + 1;
+    if (is_merging(sorting, start)) {
+        const Merge merge = start->cut.merge;
+        const Cut last = {merge, merge.end - merge.begin, merge.middle - merge.begin};
+        merge_between(worker, sorting, start->span, start->cut, merge.end > (number + 1) * sorting->tile ? end->cut : last);
+    }
+    if (is_merging(sorting, end) && end->span.begin >= number * sorting->tile)
+        merge_between(worker, sorting, end->span, (Cut){.rank = 0}, end->cut);
 }
 
 static void merge_pass(Team *team, Sorting *sorting, size_t tiles)
 {
-    turn_round(sorting);
-    team_run(team, divide_up(tiles, STREAMS), cut_tiles, sorting);
-    for (size_t k = 0; k < tiles; k++) {
-        const Cut start = start_of_tile(sorting, k);
-        uncross(&start, &sorting->cuts[k]);
-    }
+    team_run(team, tiles, cut_runs, sorting);
+    for (Boundary *boundary = sorting->boundaries + 1; boundary < sorting->boundaries + tiles; boundary++)
+        if (boundary->cut.rank > sorting->tile) uncross(&boundary[-1].cut, &boundary->cut);
     team_run(team, tiles, merge_tile, sorting);
 }
 
 void cpu_run_sort(const Step *step, Team *team)
 {
     const size_t share = team->size > 1 ? divide_up(step->length, team->size * TILES_PER_THREAD) : step->length;
-    Sorting sorting = {.length = step->length,
-                       .tile = smaller(longest_tile(step), larger(share, SHORTEST_TILE)),
-                       .from = {step->iters[ROLE_SPARE], step->iters[ROLE_SPARE_OUT]},
-                       .to = {step->iters[ROLE_IN], step->iters[ROLE_OUT]},
-                       .cuts = (void *)team->shared};
+    Sorting sorting = {step, smaller(longest_tile(step), larger(share, SHORTEST_TILE)), .boundaries = (void *)team->shared};
     const size_t tiles = divide_up(step->length, sorting.tile);
-    /* So that the last pass ends in the data. */
-    if (levels_for(tiles) % 2) turn_round(&sorting);
+    size_t passes = 0;
+    sorting.boundaries[tiles].span = (Span){0, 0};
+    team_run(team, tiles, find_span, &sorting);
+    for (size_t k = 0; k < tiles; k++) passes = larger(passes, passes_of(&sorting, sorting.boundaries[k].span));
     team_run(team, tiles, sort_tile, &sorting);
-    for (sorting.run = sorting.tile; sorting.run < step->length; sorting.run *= 2)
-        merge_pass(team, &sorting, tiles);
+    for (; sorting.pass < passes; sorting.pass++) merge_pass(team, &sorting, tiles);
 }

@@ -22,6 +22,7 @@ kernel_files = files(
   'kernels/segments.cuh',
   'kernels/sort.cuh',
   'kernels/sort_cuts.cuh',
+  'kernels/sort_segments.cuh',
   'kernels/sort_tile.cuh',
   'kernels/strip.cuh',
   'kernels/tile_tree.cuh',

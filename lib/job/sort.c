@@ -1,21 +1,38 @@
 #include "lib/job/sort.h"
 
-#include "lib/job/primitives.h"
+#include "lib/job/segments.h"
 
-static void add_sort_step(Call *call, Iter *it, const Functor *before)
+typedef struct {
+    Functor *before;
+    Segments segments; /* Both are NULL for a sort of the whole. */
+} Order;
+
+static void add_sort_step(Call *call, Iter *in, Iter *out, Order order)
 {
     if (call_failed(call)) return;
-    Step step = {PRIMITIVE_SORT, it->length, .test = fit(call, before, USE_ORDER, it->type, it->type)};
-    step.iters[ROLE_IN] = as_written(call, it);
-    step.iters[ROLE_OUT] = accepting(call, it, it->type);
-    if (step.length < 2) return;
-    step.iters[ROLE_SPARE] = step.iters[ROLE_SPARE_OUT] = temporary(call, it->type, it->length);
+    Step step = {PRIMITIVE_SORT, in->length, .test = fit(call, order.before, USE_ORDER, in->type, in->type),
+                 .copes = OVERLAP_SAME_POSITION};
+    step.iters[ROLE_WRITTEN] = as_written(call, out);
+    step.iters[ROLE_IN] = in == out ? step.iters[ROLE_WRITTEN] : in;
+    step.iters[ROLE_OUT] = accepting(call, out, in->type);
+    step.iters[ROLE_SEGMENTS] = order.segments.bounds, step.iters[ROLE_GROUPS] = order.segments.groups;
+    if (step.length < 2 || (order.segments.bounds && !order.segments.bounds->length)) {
+        if (in != out) add_copy(call, in, out);
+        return;
+    }
+    step.iters[ROLE_SPARE] = step.iters[ROLE_SPARE_OUT] = temporary(call, in->type, in->length);
     job_add(call, &step);
 }
 
-static void add_sort_of_pairs(Call *call, Iter *keys, Iter *values, Functor *before)
+static Order by(Call *call, Functor *key, Order order)
 {
-    add_sort_step(call, ZIP(call, keys, as_bits(call, values)), functor_by(call, functor_member(call, 0), before));
+    return (Order){functor_by(call, key, order.before), order.segments};
+}
+
+static void add_sort_of_pairs(Call *call, Iter *keys, Iter *values, Order order)
+{
+    Iter *pairs = ZIP(call, keys, as_bits(call, values));
+    add_sort_step(call, pairs, pairs, by(call, functor_member(call, 0), order));
 }
 
 /* ---- Through indices ---- */
@@ -27,48 +44,77 @@ static bool is_light(Call *call, const Type *first, const Type *second)
 }
 
 /* The indices of `keys` in sorted order. If they are to be `carried`, the keys end up sorted too. */
-static Iter *sorted_indices(Call *call, Iter *keys, Functor *before, bool carried)
+static Iter *sorted_indices(Call *call, Iter *keys, Order order, bool carried)
 {
     if (call_failed(call)) return NULL;
-    Iter *order = temporary(call, index_type(keys->length), keys->length);
-    add_copy(call, indices(call, keys->length), order);
+    Iter *map = temporary(call, index_type(keys->length), keys->length);
+    add_copy(call, indices(call, keys->length), map);
     if (carried)
-        add_sort_of_pairs(call, keys, order, before);
+        add_sort_of_pairs(call, keys, map, order);
     else
-        add_sort_step(call, order, functor_by(call, functor_lookup(call, keys), before));
-    return order;
+        add_sort_step(call, map, map, by(call, functor_lookup(call, keys), order));
+    return map;
 }
 
-static void add_permutation(Call *call, Iter *it, Iter *order)
+static void add_permutation(Call *call, Iter *it, Iter *map)
 {
     if (call_failed(call)) return;
     it = as_bits(call, as_written(call, it));
-    add_copy(call, copy_of(call, permuted(call, it, order)), it);
+    add_copy(call, copy_of(call, permuted(call, it, map)), it);
 }
 
-static void add_sort_through_indices(Call *call, Iter *keys, Iter *values, Functor *before)
+static void add_sort_through_indices(Call *call, Iter *keys, Iter *values, Order order)
 {
     const bool carried = is_light(call, keys->type, index_type(keys->length));
-    Iter *order = sorted_indices(call, keys, before, carried);
-    if (!carried) add_permutation(call, keys, order);
-    if (values) add_permutation(call, values, order);
+    Iter *map = sorted_indices(call, keys, order, carried);
+    if (!carried) add_permutation(call, keys, map);
+    if (values) add_permutation(call, values, map);
 }
 
-/* ---- What algorithms call ---- */
+/* ---- In place, and into an output ---- */
+
+static void add_sort_in_place(Call *call, Iter *keys, Iter *values, Order order)
+{
+    if (call_failed(call)) return;
+    if (!is_light(call, keys->type, values ? values->type : NULL))
+        add_sort_through_indices(call, keys, values, order);
+    else if (values)
+        add_sort_of_pairs(call, keys, values, order);
+    else
+        add_sort_step(call, keys, keys, order);
+}
+
+static bool can_be_read(const Iter *it)
+{
+    for (size_t k = 0; k < it->count; k++)
+        if (!can_be_read(it->children[k])) return false;
+    return it->kind->read;
+}
+
+/* An output that cannot be read gets the elements last, so it is the input's own type that is compared. */
+static void add_sort_into(Call *call, Iter *in, Iter *out, Order order)
+{
+    if (call_failed(call)) return;
+    Iter *place = can_be_read(out) ? out : temporary(call, in->type, in->length);
+    in = place ? converted(call, in, place->type) : NULL;
+    if (!in) return;
+    if (is_light(call, in->type, NULL))
+        add_sort_step(call, in, place, order);
+    else
+        add_copy(call, permuted(call, in, sorted_indices(call, in, order, false)), place);
+    if (place != out) add_copy(call, place, out);
+}
 
 void add_sort(Call *call, Sort sort)
 {
-    if (call_failed(call)) return;
-    const size_t length = sort.values ? common_length(call, (Iters){{sort.keys, sort.values}}, (Iters){{sort.keys}})
-                                      : length_of(call, sort.keys);
-    Iter *keys = input_of_length(call, sort.keys, length), *values = input_of_length(call, sort.values, length);
-    if (call_failed(call)) return;
-    if (!is_light(call, keys->type, values ? values->type : NULL))
-        add_sort_through_indices(call, keys, values, sort.before);
-    else if (values)
-        add_sort_of_pairs(call, keys, values, sort.before);
+    const size_t length = common_length(call, (Iters){{sort.keys, sort.values}}, (Iters){{sort.out ? sort.out : sort.keys}});
+    Iter *keys = input_of_length(call, sort.keys, length);
+    Order order = {.before = sort.before};
+    if (sort.segments) order.segments = add_segment_check(call, sort.segments, ascending_within(length));
+    if (sort.out)
+        add_sort_into(call, keys, output_with_room(call, sort.out, length), order);
     else
-        add_sort_step(call, keys, sort.before);
+        add_sort_in_place(call, keys, input_of_length(call, sort.values, length), order);
 }
 
 void add_argsort(Call *call, Iter *in, Functor *before, Iter *out)
@@ -80,7 +126,7 @@ void add_argsort(Call *call, Iter *in, Functor *before, Iter *out)
         call_fail(call, RJ_ERROR_RANGE, out->argument, "the index %zu does not fit in %s; pass a wider type",
                   length - 1, type_name(out->type).text);
     const bool carried = is_light(call, in->type, index_type(length));
-    Iter *order = sorted_indices(call, carried ? copy_of(call, in) : in, before, carried);
+    Iter *map = sorted_indices(call, carried ? copy_of(call, in) : in, (Order){.before = before}, carried);
     /* Any output but an array sees the same type of index whatever the length. */
-    add_copy(call, is_array(out) ? order : converted(call, order, number_type(RJ_U64)), out);
+    add_copy(call, is_array(out) ? map : converted(call, map, number_type(RJ_U64)), out);
 }

@@ -7,12 +7,15 @@
 typedef struct {
     Iter *keys;
     Functor *before;
-    Iter *values; /* Optional: each moves with its key. */
+    Iter *segments; /* Optional: each is sorted by itself, and what lies between them stays. */
+    Iter *values;   /* At most one of these two: each value moves with its key; */
+    Iter *out;      /* or the keys are only read, and it is as if they were copied here and then sorted. */
 } Sort;
 
-/* Sorts stably and in place.
- * PRIMITIVE_SORT: ROLE_IN reads what ROLE_OUT writes, and ROLE_SPARE reads what ROLE_SPARE_OUT writes, which is a
- * temporary of the same length. All have one type, of at most MAX_SORTED_BYTES. `test` is `before`. */
+/* Sorts stably.
+ * PRIMITIVE_SORT: from ROLE_IN to ROLE_OUT, by `test`, which is `before`. ROLE_WRITTEN reads what ROLE_OUT writes, and
+ * ROLE_SPARE what ROLE_SPARE_OUT writes, which is a temporary of the same length. All have one type, of at most
+ * MAX_SORTED_BYTES. ROLE_SEGMENTS and ROLE_GROUPS are optional. */
 void add_sort(Call *call, Sort sort);
 
 /* Up to this size, moving an element in every pass costs less than fetching it for every comparison. */

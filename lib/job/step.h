@@ -22,6 +22,7 @@
     X(ROLE_KEYS, Keys, true, false) \
     X(ROLE_MASK, Mask, true, false) \
     X(ROLE_INIT, Init, true, false) \
+    X(ROLE_WRITTEN, Written, true, false) \
     X(ROLE_SPARE, Spare, true, false) \
     X(ROLE_SEGMENTS, Segments, true, false) \
     X(ROLE_GROUPS, Groups, true, false) \

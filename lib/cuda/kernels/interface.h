@@ -72,16 +72,17 @@ typedef struct {
     void *seams;   /* One for each share. */
 } SegmentedReduceParameters;
 
-/* Elements that are sorted together. */
+/* Elements that are sorted together, and cross the start of a tile. Where none do it is empty, and marks the tile's
+ * first element. */
 typedef struct {
     Word begin, end;
 } Span;
 
 typedef struct {
-    Word length;
-    Word *cuts; /* For each tile, how many elements of each run go before it. */
-    Word *tags; /* Two for each tile. */
-    unsigned tag, pass;
+    Tiling tiling; /* Each pass has a tag of its own, for the cuts. */
+    Word segment_count;
+    Span *spans; /* With segments: for each tile, and one more. */
+    unsigned pass;
 } SortParameters;
 
 #endif

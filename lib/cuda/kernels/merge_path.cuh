@@ -66,11 +66,7 @@ DEVICE u32 merge_items(Merge merge, u32 rank, u32 start, Cell<T> (&items)[N], Be
     EACH(k, N) {
         const bool second = (a == merge.middle) | ((b < merge.end) & before(y, x));
         items[k] = pick(second, y, x);
-#if MODE & 4
-        b += second * SIZE, a = (merge.begin + merge.middle + rank + (k + 1) * SIZE) - b;
-#else
         add_to_either<SIZE>(second, b, a);
-#endif
 #if MODE & 2
         const Cell<T> z = Cell<T>::at(smaller(second ? b : a, merge.end - SIZE));
         x = pick(second, x, z), y = pick(second, z, y);

@@ -5,12 +5,27 @@
 #include "gate.cuh"
 #include "sort_cuts.cuh"
 #include "sort_tile.cuh"
+#include "tile_tree.cuh"
+
+#if HAS_SEGMENTS
+#include "sort_segments.cuh"
+#else
+DEVICE Span span_at(const SortParameters &q, u64) { return {0, q.tiling.length}; }
+
+/* Sorts a tile whose fetch has begun. */
+DEVICE void sort_tile(const Arguments &p, const SortParameters &, u64, u32 count)
+{
+    await_strip();
+    sort_own_items((1ull << smaller<u32>(count - smaller(count, thread_index() * ITEMS), ITEMS)) - 1, Order{p});
+    merge_stretches(count, count, [&](u32) { return Range{0, count}; }, Order{p});
+}
+#endif
 
 /* ---- Which runs are merged when ---- */
 
 DEVICE u32 levels_of(Span span)
 {
-    const u64 boundaries = (span.end - 1) / TILE - span.begin / TILE;
+    const u64 boundaries = span.begin < span.end ? (span.end - 1) / TILE - span.begin / TILE : 0;
     return boundaries ? highest_one(boundaries) + 1 : 0;
 }
 
@@ -40,44 +55,37 @@ DEVICE Group group_of(Span span, u64 tile, u32 pass)
 
 /* ---- Sorting tiles ---- */
 
+DEVICE u64 start_of(Span span, u64 tile) { return span.begin < span.end ? smaller(tile * TILE, span.end) : span.end; }
+
+/* A span with an odd number of passes begins them in the spare. One may end in the tile, and another begin. */
 KERNEL(THREADS, BLOCKS) sort_tiles(UNIFORM Arguments p, UNIFORM SortParameters q)
 {
     if (is_shut(p)) return;
-    const u64 origin = (u64)block_index() * TILE;
-    const u32 count = smaller<u64>(q.length - origin, TILE), own = thread_index() * ITEMS;
-    fetch_range(p, false, origin, {0, count});
-    await_strip();
-    sort_own_items((1ull << smaller<u32>(count - smaller(count, own), ITEMS)) - 1, Order{p});
-    ROLLED
-    for (u32 width = 1; width * ITEMS < count; width *= 2) {
-        const u32 member = thread_index() & (2 * width - 1), begin = own - member * ITEMS;
-        merge_pair({begin, begin + width * ITEMS, smaller(begin + 2 * width * ITEMS, count), member}, width >= 32,
-                   Order{p});
-    }
-    sync_block();
-    deliver_range(p, passes_of({0, q.length}) % 2, origin, {0, count});
+    const u64 tile = block_index(), origin = start_of(span_at(q, tile), tile);
+    const u32 count = start_of(span_at(q, tile + 1), tile + 1) - origin;
+    fetch_from<In>(p, origin, {0, count});
+    sort_tile(p, q, origin, count);
+    const Span head = span_at(q, tile), tail = span_at(q, tile + 1);
+    const u32 low = passes_of(head) % 2 ? smaller<u64>(head.end - origin, count) : 0;
+    const u32 high = passes_of(tail) % 2 ? larger(tail.begin, origin + low) - origin : count;
+    deliver_to<SpareOut>(p, origin, {0, low});
+    deliver_to<Out>(p, origin, {low, high});
+    if (HAS_SEGMENTS) deliver_to<SpareOut>(p, origin, {high, count});
 }
 
 /* ---- Cutting runs ---- */
 
-DEVICE u64 *cuts_of(const SortParameters &q, u64 tile) { return q.cuts + (tile << LEVELS); }
-DEVICE u64 *meeting_at(const SortParameters &q, u64 tile) { return q.tags + 2 * tile; }
-DEVICE u64 *crossing_of(const SortParameters &q, const Group &group) { return q.tags + 2 * group.first_tile + 1; }
+/* A tile's tag words are a mark, and for each run how many of its elements go before the tile. */
+DEVICE u64 *mark_of(const SortParameters &q, u64 tile) { return q.tiling.tags + tile * TILE_WORDS; }
+DEVICE u64 *own_cut(const SortParameters &q, u64 tile) { return mark_of(q, tile) + 2 + 2 * lane_index(); }
 
-/* An inconsistent comparator can put a tile's end before its start in some run. The second of the two warps that
- * cut a tile looks for that, and marks the whole group, which is then copied and not merged. */
-DEVICE void check_cuts(const SortParameters &q, const Group &group, u64 tile, u64 cut)
+/* An inconsistent comparator can put a tile's end before its start in some run. Then the whole group is marked, at its
+ * first tile, and is copied and not merged. */
+DEVICE void post_cut(const SortParameters &q, const Group &group, u64 tile, u64 cut)
 {
-    const u64 mark = (u64)q.tag << 32;
-    fence(), sync_warp();
-    const bool shares =
-        lane_index() == 0 ? tile > group.first_tile + 1 : lane_index() == 1 && !group.ends_with(tile);
-    const u32 met = ballot(shares && atomic_max(meeting_at(q, tile - 1 + lane_index()), mark) == mark);
-    sync_warp(), fence();
-    if (lane_index() >= group.ways) return;
-    const u64 earlier = met & 1 ? peek(cuts_of(q, tile - 1) + lane_index()) : cut;
-    const u64 later = met & 2 ? peek(cuts_of(q, tile + 1) + lane_index()) : cut;
-    if (earlier > cut || cut > later) post(crossing_of(q, group), mark);
+    post_at(q.tiling, own_cut(q, tile), cut);
+    if (tile > group.first_tile + 1 && await_node<u64>(q.tiling, own_cut(q, tile - 1)) > cut)
+        post_at(q.tiling, mark_of(q, group.first_tile), true);
 }
 
 /* A warp for the start of each tile but the first. */
@@ -85,17 +93,16 @@ KERNEL(CUT_THREADS, 1) cut_runs(UNIFORM Arguments p, UNIFORM SortParameters q)
 {
     if (is_shut(p)) return;
     const u64 tile = (u64)block_index() * (CUT_THREADS / 32) + warp_index() + 1;
-    if (tile * TILE >= q.length) return;
-    const Group group = group_of({0, q.length}, tile, q.pass);
+    if (tile * TILE >= q.tiling.length || q.pass >= passes_of(span_at(q, tile))) return;
+    const Group group = group_of(span_at(q, tile), tile, q.pass);
     if (tile == group.first_tile) return;
     const u64 run = group.run_edge(lane_index());
     const auto read = [&](u64 i) {
-        return Cell<Item>::of(group.in_spare ? get<Spare>(p, run + i) : get<In>(p, run + i));
+        return Cell<Item>::of(group.in_spare ? get<Spare>(p, run + i) : get<Written>(p, run + i));
     };
-    const u64 cut = select_cut<Item>(read, Order{p}, group.ways, group.run_edge(lane_index() + 1) - run,
+    const u64 cut = select_cut<Item>(read, Order{p}, group.run_edge(lane_index() + 1) - run,
                                      (u64)TILE << group.run_levels, tile * TILE - group.run_edge(0));
-    if (lane_index() < group.ways) cuts_of(q, tile)[lane_index()] = cut;
-    check_cuts(q, group, tile, cut);
+    if (lane_index() < group.ways) post_cut(q, group, tile, cut);
 }
 
 /* ---- Merging runs ---- */
@@ -106,19 +113,25 @@ DEVICE void lay_out_pieces(const SortParameters &q, const Group &group, u64 tile
     const u32 way = lane_index();
     const u64 run = group.run_edge(way);
     u64 from = run, to = group.run_edge(way + 1);
-    if (way < group.ways && tile > group.first_tile) from = run + cuts_of(q, tile)[way];
-    if (way < group.ways && !group.ends_with(tile)) to = run + cuts_of(q, tile + 1)[way];
-    if (*crossing_of(q, group) >> 32 == q.tag) from = group.edge(tile), to = way ? from : group.edge(tile + 1);
+    const auto cut_at = [&](u64 start) { return own_cut(q, start)[1] << 32 | (u32)own_cut(q, start)[0]; };
+    const bool crossed = *mark_of(q, group.first_tile) >> 32 == q.tiling.tag;
+    if (way < group.ways && tile > group.first_tile) from = run + cut_at(tile);
+    if (way < group.ways && !group.ends_with(tile)) to = run + cut_at(tile + 1);
+    if (crossed) from = group.edge(tile), to = way ? from : group.edge(tile + 1);
     const u32 end = scan_warp<u32>(to - from, 32, [](u32 a, u32 b) { return a + b; });
     margin().sources[way] = to - end, margin().bounds[way + 1] = end;
     if (way == 0) margin().bounds[0] = 0;
 }
 
+/* With segments a tile has two blocks: for the span that enters it, and for one that opens in it. */
 KERNEL(THREADS, BLOCKS) merge_runs(UNIFORM Arguments p, UNIFORM SortParameters q)
 {
     if (is_shut(p)) return;
-    const u64 tile = block_index();
-    const Group group = group_of({0, q.length}, tile, q.pass);
+    const bool opens = HAS_SEGMENTS && block_index() % 2;
+    const u64 tile = HAS_SEGMENTS ? block_index() / 2 : block_index();
+    const Span span = span_at(q, tile + opens);
+    if (q.pass >= passes_of(span) || (opens && span.begin < tile * TILE)) return;
+    const Group group = group_of(span, tile, q.pass);
     if (warp_index() == 0) lay_out_pieces(q, group, tile);
     sync_block();
     const u32 *bounds = margin().bounds;

@@ -25,6 +25,9 @@ struct alignas(16) Margin {
     Seam seams[THREADS];
     u64 sources[32];    /* Of the pieces that are to be merged. */
     u32 bounds[32 + 1]; /* Their places in the tile. */
+#if HAS_SEGMENTS
+    u32 stretches[THREADS], holders[WARPS], longest, flags[WARPS][2 * FLAG_WORDS]; /* See sort_segments.cuh. */
+#endif
 };
 static_assert(sizeof(Margin) <= MARGIN_BYTES);
 
@@ -39,7 +42,8 @@ struct Range {
 
 DEVICE Range in_own_strip(Range range)
 {
-    return {larger(range.begin, warp_index() * STRIP), smaller(range.end, (warp_index() + 1) * STRIP)};
+    const u32 begin = larger(range.begin, warp_index() * STRIP);
+    return {begin, larger(begin, smaller(range.end, (warp_index() + 1) * STRIP))};
 }
 
 /* Calls `visit(at, k)` for every 32nd number from 0 on that, with the lane's index added, is below `count`. It
@@ -57,8 +61,10 @@ template <class Visit> DEVICE void each_of_lane(i32 count, Visit visit)
 /* Whether single elements can move by wider accesses than their type promises. */
 template <class It> DEVICE bool moves_wide(const Arguments &p) { return SIZE > alignof(Item) && is_wide<It>(p); }
 
-template <class It> DEVICE void fetch_from(const Arguments &p, u64 origin, Range range)
+/* Here and below, place i of the tile is element `origin + i`. await_strip completes a fetch. */
+template <class It> DEVICE void fetch_from(const Arguments &p, u64 origin, Range whole)
 {
+    const Range range = in_own_strip(whole);
     typedef Unit<unit_in(SIZE)> U;
     if constexpr ((MODE & 1) && It::DENSE && sizeof(U) >= 4) {
         if (alignof(Item) >= sizeof(U) || is_wide<It>(p)) {
@@ -86,19 +92,18 @@ template <class It, bool WIDE> DEVICE void deliver_items(const Arguments &p, u64
 
 template <class It> DEVICE void deliver_to(const Arguments &p, u64 origin, Range range)
 {
-    moves_wide<It>(p) ? deliver_items<It, true>(p, origin, range) : deliver_items<It, false>(p, origin, range);
+    const Range own = in_own_strip(range);
+    moves_wide<It>(p) ? deliver_items<It, true>(p, origin, own) : deliver_items<It, false>(p, origin, own);
 }
 
-/* In these two, place i of the tile is element `origin + i`. await_strip completes a fetch. */
 DEVICE void fetch_range(const Arguments &p, bool spare, u64 origin, Range range)
 {
-    const Range own = in_own_strip(range);
-    if (own.begin < own.end) spare ? fetch_from<Spare>(p, origin, own) : fetch_from<In>(p, origin, own);
+    spare ? fetch_from<Spare>(p, origin, range) : fetch_from<Written>(p, origin, range);
 }
 
 DEVICE void deliver_range(const Arguments &p, bool spare, u64 origin, Range range)
 {
-    spare ? deliver_to<SpareOut>(p, origin, in_own_strip(range)) : deliver_to<Out>(p, origin, in_own_strip(range));
+    spare ? deliver_to<SpareOut>(p, origin, range) : deliver_to<Out>(p, origin, range);
 }
 
 /* ---- Sorting a thread's own elements ---- */
@@ -106,36 +111,45 @@ DEVICE void deliver_range(const Arguments &p, bool spare, u64 origin, Range rang
 /* For a constant k this is one instruction at most, where the compiler's own form would take three. */
 DEVICE bool has_bit(u64 bits, u32 k) { return opaque(u32(bits >> k / 32 * 32) & 1u << k % 32); }
 
-/* Odd-even transposition, two rounds at a time. Only neighbours change places, so ties keep their order. A stretch
- * of n elements is in order after n rounds, and `left` loses a bit of each stretch in each round. */
-template <bool MASKED> DEVICE void transpose_own_items(u64 joined, Order before)
+/* Odd-even transposition, two rounds at a time, where bit k of `joined`, which may be FIXED, lets item k change places with the one before
+ * it. As only neighbours do, ties keep their order. A stretch of n items is in order after n rounds, and `left` loses
+ * a bit of each stretch in each round. */
+template <u64 FIXED> DEVICE void transpose_own_items(u64 joined, Order before)
 {
     Item *own = tile() + thread_index() * ITEMS;
     Cell<Item> items[ITEMS];
     EACH(k, ITEMS) items[k] = Cell<Item>::at(own + k);
-    ROLLED
-    for (u64 left = joined; MASKED ? ballot(joined) : joined; left &= left >> 1) {
-        EACH(round, 2)
-            EACH(pair, ITEMS / 2) {
-                const u32 k = 2 * pair + round;
-                const Cell<Item> x = items[k], y = items[k + 1];
-                const bool swaps = (!MASKED || has_bit(joined, k + 1)) && before(y, x);
-                items[k] = pick(swaps, y, x), items[k + 1] = pick(swaps, x, y);
-            }
+    ROLLED for (u64 left = joined; FIXED ? joined : ballot(joined); left &= left >> 1)
+    {
+        EACH(round, 2) EACH(pair, ITEMS / 2) {
+            const u32 k = 2 * pair + round;
+            const Cell<Item> x = items[k], y = items[k + 1];
+            const bool swaps = (FIXED ? FIXED >> (k + 1) & 1 : has_bit(joined, k + 1)) && before(y, x);
+            items[k] = pick(swaps, y, x), items[k + 1] = pick(swaps, x, y);
+        }
         if (!(left &= left >> 1)) joined = 0;
     }
     EACH(k, ITEMS) items[k].put(own + k);
 }
 
-/* Bit k of `joined` says that the thread's element k is to be sorted with the one before it. */
+/* Transposition takes time by the square of the items, so many are better sorted as two halves that are then merged. */
+DEVICE void sort_all_own_items(Order before)
+{
+    constexpr u32 HALF = ITEMS > 16 && !(MODE & 4) ? ITEMS / 2 + 1 : 0;
+    constexpr u64 JOINED = ((1ull << ITEMS) - 2) & ~(1ull << HALF);
+    transpose_own_items<JOINED>(JOINED, before);
+    if (!HALF) return;
+    const u32 place = thread_index() * ITEMS * SIZE;
+    Cell<Item> items[ITEMS];
+    merge_items({place, place + HALF * SIZE, place + ITEMS * SIZE}, 0, place, items, before);
+    EACH(k, ITEMS) items[k].put(tile() + thread_index() * ITEMS + k);
+}
+
+/* Bit k of `joined` says that the thread's item k is to be sorted with the one before it. */
 DEVICE void sort_own_items(u64 joined, Order before)
 {
     constexpr u64 ALL = (1ull << ITEMS) - 2;
-    joined &= ALL;
-    if (!ballot(joined != ALL))
-        transpose_own_items<false>(ALL, before);
-    else
-        transpose_own_items<true>(joined, before);
+    ballot((joined & ALL) != ALL) ? transpose_own_items<0>(joined & ALL, before) : sort_all_own_items(before);
 }
 
 /* ---- Merging neighbouring runs in place ---- */
@@ -179,6 +193,25 @@ DEVICE void merge_pair(Pair pair, bool across_warps, Order before)
     if (works)
         EACH(k, ITEMS)
             if (has_bit(real, k)) items[k].put(own + k);
+}
+
+/* Merges the threads' sorted items into sorted stretches. `stretch_at(thread)` is the one that crosses the start of a
+ * thread's items, or an empty one, and none that does is longer than `longest`. */
+template <class Stretches> DEVICE void merge_stretches(u32 count, u32 longest, Stretches stretch_at, Order before)
+{
+    bool last = false;
+    ROLLED for (u32 width = 1; width * ITEMS < count && !last; width *= 2)
+    {
+        /* Once no stretch is longer than a run, each has one merge left at most, and those can all go at once. */
+        last = HAS_SEGMENTS && longest <= width * ITEMS;
+        const u32 member = thread_index() & (last ? width - 1 : 2 * width - 1);
+        const u32 thread = thread_index() - member + (last ? 0 : width), middle = thread * ITEMS;
+        const Range stretch = stretch_at(thread);
+        const Pair pair = {(u32)larger<i32>(stretch.begin, middle - width * ITEMS), middle,
+                           smaller(stretch.end, middle + width * ITEMS), member};
+        merge_pair(pair, width >= 32 || last, before);
+    }
+    sync_block();
 }
 
 /* Merges the `ways` pieces that the margin's bounds mark out. Pair j of a level, which begins at element e, has the

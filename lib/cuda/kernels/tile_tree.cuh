@@ -23,13 +23,17 @@ template <class T> DEVICE u64 *tree_node(const Tiling &tiling, u32 level, u32 no
     return tiling.tags + index * WORDS_OF<T>;
 }
 
-/* Posts this tile's node of a level. */
-template <class T> DEVICE void post_node(const Tiling &tiling, u32 level, const T &total)
+template <class T> DEVICE void post_at(const Tiling &tiling, u64 *node, const T &total)
 {
     u32 words[WORDS_OF<T>] = {};
     memcpy(words, &total, sizeof total);
-    u64 *node = tree_node<T>(tiling, level, block_index() >> 5 * level);
     EACH(k, WORDS_OF<T>) post(node + k, (u64)tiling.tag << 32 | words[k]);
+}
+
+/* Posts this tile's node of a level. */
+template <class T> DEVICE void post_node(const Tiling &tiling, u32 level, const T &total)
+{
+    post_at(tiling, tree_node<T>(tiling, level, block_index() >> 5 * level), total);
 }
 
 template <class T> DEVICE T await_node(const Tiling &tiling, const u64 *node)

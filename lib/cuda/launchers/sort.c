@@ -1,9 +1,9 @@
 /* The shapes and passes of kernels/sort.cuh. */
-#include "lib/cuda/launch.h"
-
 #include <string.h>
 
-enum { SORT_TILES, CUT_RUNS, MERGE_RUNS };
+#include "lib/cuda/launchers/segments.h"
+
+enum { SORT_TILES, CUT_RUNS, MERGE_RUNS, FIND_SPANS };
 enum {
     CUT_THREADS = 128,
     /* For each multiprocessor. From here on the card is full of large tiles, and their longer compilation pays. */
@@ -43,7 +43,7 @@ static Shape shape_of(const Step *step, const Card *card)
     const Type *type = step->iters[ROLE_IN]->type;
     if (step->length < LARGE_SORT * card->multiprocessors || is_costly(step->test))
         return (Shape){256, items_in(44, type, 7), 2, 4};
-    return (Shape){256, items_in(47, type, 47), 4, 5};
+    return (Shape){256, items_in(47, type, step->iters[ROLE_SEGMENTS] ? 23 : 47), 4, 5};
 }
 
 /* Each pair of runs in a merge may leave a thread part full. Tiles begin on sectors. */
@@ -52,30 +52,46 @@ static size_t tile_length(Shape shape)
     return (shape.threads - ((size_t)1 << shape.levels) / 2) * shape.items / 32 * 32;
 }
 
-static size_t margin_bytes(Shape shape)
+/* A mark, and a cut for each run, of two words each. */
+static size_t tile_words(Shape shape)
 {
-    return 8 * shape.threads + 512;
+    return 2 + ((size_t)2 << shape.levels);
 }
 
+/* At least the size of the kernel's Margin. */
+static size_t margin_bytes(const Step *step, Shape shape)
+{
+    return (step->iters[ROLE_SEGMENTS] ? 29 : 8) * shape.threads + 512;
+}
+
+static Grid warp_for_each(size_t count)
+{
+    return (Grid){divide_up(count, CUT_THREADS / 32), CUT_THREADS, 0};
+}
+
+/* How long the segments are is not known here, so they get the passes that one would need if it were the only one. */
 static void run(Launch *launch)
 {
     const Step *step = launch->step;
+    const Iter *segments = step->iters[ROLE_SEGMENTS];
     const Shape shape = shape_of(step, launch->card);
     const size_t tiles = divide_up(step->length, tile_length(shape));
     const size_t element_bytes = shape.threads * shape.items * step->iters[ROLE_IN]->type->size;
-    const Grid grid = {tiles, shape.threads, element_bytes + margin_bytes(shape)};
-    SortParameters parameters = {step->length, .cuts = (void *)launch->scratch};
+    Grid grid = {tiles, shape.threads, element_bytes + margin_bytes(step, shape)};
+    SortParameters parameters = {{.length = step->length}, segments ? segments->length : 0, .spans = (void *)launch->scratch};
+    if (segments) launch_kernel(launch, FIND_SPANS, warp_for_each(tiles + 1), &parameters);
     launch_kernel(launch, SORT_TILES, grid, &parameters);
+    grid.blocks *= segments ? 2 : 1;
     for (; parameters.pass * shape.levels < levels_for(tiles); parameters.pass++) {
-        parameters.tags = launch_tags(launch, &parameters.tag);
-        launch_kernel(launch, CUT_RUNS, (Grid){divide_up(tiles - 1, CUT_THREADS / 32), CUT_THREADS, 0},
-                      &parameters);
+        parameters.tiling.tags = launch_tags(launch, &parameters.tiling.tag);
+        launch_kernel(launch, CUT_RUNS, warp_for_each(tiles - 1), &parameters);
         launch_kernel(launch, MERGE_RUNS, grid, &parameters);
     }
 }
 
 Plan plan_sort(const Step *step, const Card *card)
 {
+    const bool segmented = step->iters[ROLE_SEGMENTS];
     const Shape shape = shape_of(step, card);
     const size_t tiles = divide_up(step->length, tile_length(shape));
     const Variant variant = {"sort.cuh",
@@ -84,12 +100,11 @@ Plan plan_sort(const Step *step, const Card *card)
                               {"BLOCKS", shape.blocks},
                               {"LEVELS", shape.levels},
                               {"TILE", tile_length(shape)},
-                              {"MARGIN_BYTES", margin_bytes(shape)},
+                              {"TILE_WORDS", tile_words(shape)}, {"MARGIN_BYTES", margin_bytes(step, shape)},
                               {"MODE", 1},
-                              {"CUT_THREADS", CUT_THREADS}}};
+                              {"CUT_THREADS", CUT_THREADS},
+                              index_bytes(segmented ? step->length : 0)}};
     return (Plan){variant,
-                  {"sort_tiles", "cut_runs", "merge_runs"},
-                  .scratch_bytes = (tiles << shape.levels) * sizeof(Word),
-                  .tag_words = 2 * tiles,
-                  .run = run};
+                  {"sort_tiles", "cut_runs", "merge_runs", segmented ? "find_spans" : NULL},
+                  .scratch_bytes = segmented ? (tiles + 1) * sizeof(Span) : 0, .tag_words = tiles * tile_words(shape), .run = run};
 }

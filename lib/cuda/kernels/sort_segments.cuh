@@ -1,0 +1,76 @@
+/* What segments add to the comparison sort. A tile is sorted in stretches, which are the parts of segments that lie
+ * in it. Only a segment that crosses from one tile to the next takes part in the passes, and one that reaches just a
+ * little into the next is left whole to the first. */
+#pragma once
+
+#include "segment_flags.cuh"
+#include "sort_tile.cuh"
+
+/* What the threads hold beyond TILE. One place stays free, so that every stretch ends at a head. */
+constexpr u32 OVERHANG = THREADS * ITEMS - TILE - 1;
+
+/* A warp for the start of each tile, and for the end of the last. */
+KERNEL(CUT_THREADS, 1) find_spans(UNIFORM Arguments p, UNIFORM SortParameters q)
+{
+    const u64 tile = (u64)block_index() * (CUT_THREADS / 32) + warp_index(), at = smaller(tile * TILE, q.tiling.length);
+    if (tile * TILE >= q.tiling.length + TILE || is_shut(p)) return;
+    Span span = {at, at};
+    each_segment(p, q.segment_count, at, at + 1, [&](const Segment &segment) {
+        if (segment.begin < at && at < segment.end) span = {segment.begin, segment.end};
+    });
+    const u32 finder = ballot(span.begin < span.end);
+    if (span.begin + TILE >= at && span.end <= at + OVERHANG) span.begin = span.end;
+    if (lane_index() == (finder ? lowest_one(finder) : 0)) q.spans[tile] = span;
+}
+
+/* A bit for each of the thread's places that heads a stretch. Those past the tile's end do. */
+DEVICE u64 find_heads(const Arguments &p, const SortParameters &q, u64 origin, u32 count)
+{
+    const Range own = in_own_strip({0, count});
+    Strip strip = {origin + own.begin, own.begin, own.end - own.begin, lane_index() * ITEMS};
+    strip.owned = smaller<u32>(strip.count - smaller(strip.count, strip.own), ITEMS);
+    const u64 heads = flag_segments(p, q.segment_count, strip, margin().flags[warp_index()]).heads;
+    return (heads | ~0ull << strip.owned | (thread_index() == 0)) & ((1ull << ITEMS) - 1);
+}
+
+/* From the last head before the thread's items to the first that is not. The seams hold each thread's first and last
+ * head, and the holders a bit for each thread that has any. */
+DEVICE Range stretch_round_start()
+{
+    u32 low = warp_index(), below = margin().holders[low] & lower_lanes();
+    u32 high = warp_index(), above = margin().holders[high] & ~lower_lanes();
+    while (!below) below = margin().holders[--low];
+    while (!above) above = margin().holders[++high];
+    return {margin().seams[32 * low + highest_one(below)].end, margin().seams[32 * high + lowest_one(above)].start};
+}
+
+/* Leaves in the margin the stretch that crosses the start of each thread's items, and the greatest length of these. */
+DEVICE void list_stretches(u64 heads)
+{
+    const u32 first = thread_index() * ITEMS, holders = ballot(heads);
+    if (heads) margin().seams[thread_index()] = {first + lowest_one(heads), first + highest_one(heads)};
+    if (lane_index() == 0) margin().holders[warp_index()] = holders;
+    if (thread_index() == 0) margin().longest = 0;
+    sync_block();
+    const Range stretch = heads & 1 ? Range{0, 0} : stretch_round_start();
+    margin().stretches[thread_index()] = stretch.begin << 16 | stretch.end;
+    const u32 longest = fold_warp(stretch.end - stretch.begin, 32, [](u32 a, u32 b) { return larger(a, b); });
+    if (lane_index() == 0) atomic_max(&margin().longest, longest);
+    sync_block();
+}
+
+/* Sorts a tile whose fetch has begun. */
+DEVICE void sort_tile(const Arguments &p, const SortParameters &q, u64 origin, u32 count)
+{
+    const u64 heads = find_heads(p, q, origin, count);
+    list_stretches(heads);
+    await_strip();
+    sort_own_items(~heads, Order{p});
+    const auto stretch_at = [](u32 thread) {
+        const u32 both = margin().stretches[thread];
+        return Range{both >> 16, both & 0xFFFF};
+    };
+    merge_stretches(count, margin().longest, stretch_at, Order{p});
+}
+
+DEVICE Span span_at(const SortParameters &q, u64 tile) { return q.spans[tile]; }
