@@ -19,6 +19,8 @@ topics = [
   'select',
   'random',
   'sort',
+  'merge_sort',
+  'segmented_sort',
   'segments',
   'segment_bounds',
   'floats',

@@ -112,7 +112,7 @@ void add_sort(Call *call, Sort sort)
     Order order = {.before = sort.before};
     if (sort.segments) order.segments = add_segment_check(call, sort.segments, ascending_within(length));
     if (sort.out)
-        add_sort_into(call, keys, output_with_room(call, sort.out, length), order);
+        add_sort_into(call, keys, output_of_length(call, sort.out, length, keys ? keys->type : NULL) ? sliced(call, sort.out, 0, length) : NULL, order);
     else
         add_sort_in_place(call, keys, input_of_length(call, sort.values, length), order);
 }

@@ -1,0 +1,166 @@
+/* The comparison sort's corners: argsort, awkward iterators and sizes, and comparators that watch or misbehave. */
+#include "tests/harness/harness.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The second length takes a GPU's large tiles. */
+#define EACH_LENGTH(n) \
+    for (size_t n = SEVERAL_TILES, n##_end = running_on(ON_CARD) ? 3000000 : 100000; n <= n##_end; \
+         n = n < n##_end ? n##_end : SIZE_MAX)
+
+enum { N = SEVERAL_TILES };
+
+RJ_FUNCTION(bool, by_first_byte, (const void *a, const void *b),
+            { return *(const uint8_t *)a < *(const uint8_t *)b; });
+/* Real elements are multiples of 77, other than 0. */
+RJ_FUNCTION(bool, watchful, (uint64_t a, uint64_t b, int32_t *strayed), {
+    if (a % 77 || b % 77 || !a || !b) *strayed = 1;
+    return a < b;
+});
+RJ_FUNCTION(bool, naively, (float a, float b), { return a < b; });
+
+/* The indices that put `n` keys, which lie `stride` bytes apart, stably in order. */
+static uint32_t *ranking(const void *keys, size_t stride, size_t n)
+{
+    const uint8_t *bytes = keys;
+    uint32_t next[257] = {0}, *order = host_array(uint32_t, n);
+    for (size_t i = 0; i < n; i++) next[bytes[i * stride] + 1]++;
+    for (size_t k = 1; k < 256; k++) next[k] += next[k - 1];
+    for (size_t i = 0; i < n; i++) order[next[bytes[i * stride]]++] = (uint32_t)i;
+    return order;
+}
+
+static uint8_t *in_order(const void *items, size_t size, size_t n)
+{
+    const uint32_t *order = ranking(items, size, n);
+    uint8_t *sorted = host_array(uint8_t, n * size);
+    for (size_t i = 0; i < n; i++) memcpy(sorted + i * size, (const char *)items + order[i] * size, size);
+    return sorted;
+}
+
+static rj_iter opaque(const void *first, size_t size, size_t alignment, size_t n)
+{
+    return rj_array_of((rj_type){RJ_BYTES, (uint16_t)alignment, (uint32_t)size}, first, n, (ptrdiff_t)size, false);
+}
+
+static void check_size(size_t size, size_t alignment, size_t offset, size_t n)
+{
+    const uint8_t *in = random_array(uint8_t, offset + n * size);
+    uint8_t *items = placed(in, offset + n * size);
+    assert_ok(rj_sort(rj, opaque(items + offset, size, alignment, n), rj_fn(by_first_byte)));
+    assert_items(items, in, offset);
+    assert_items(items + offset, in_order(in + offset, size, n), n * size);
+}
+
+TEST(structs_are_sorted_whether_or_not_they_are_aligned_for_vectors)
+{
+    EACH_LENGTH(n) check_size(16, 4, 0, n), check_size(16, 4, 4, n);
+}
+
+SLOW_TEST(so_are_elements_of_odd_sizes_at_odd_addresses)
+{
+    static const size_t shapes[][3] = {{1, 1, 3}, {3, 1, 1}, {6, 2, 2}, {8, 8, 8}, {24, 8, 0}, {64, 4, 0}, {65, 1, 1}};
+    for (size_t k = 0; k < COUNT(shapes); k++) EACH_LENGTH(n) check_size(shapes[k][0], shapes[k][1], shapes[k][2], n);
+}
+
+SLOW_TEST(every_count_of_tiles_is_merged)
+{
+    for (size_t n = 900; n < (running_on(ON_STANDIN) ? 300000 : 6000000); n += n / 3) check_size(4, 4, 0, n);
+}
+
+SLOW_TEST(a_permuted_iterator_is_sorted_through_its_map)
+{
+    const uint32_t *in = random_array(uint32_t, 2 * N);
+    uint32_t *map = host_array(uint32_t, N), *seen = host_array(uint32_t, N), *items = placed(in, 2 * N);
+    for (size_t i = 0; i < N; i++) map[i] = (uint32_t)(i * 7919 % (2 * N)), seen[i] = in[map[i]];
+    uint32_t *want = fetched(in, 2 * N);
+    const uint32_t *order = ranking(seen, sizeof *seen, N);
+    for (size_t i = 0; i < N; i++) want[map[i]] = seen[order[i]];
+    assert_ok(rj_sort(rj, rj_permuted(rj_array(items, 2 * N), input(map, N)), rj_fn(by_first_byte)));
+    assert_items(items, want, 2 * N);
+}
+
+SLOW_TEST(the_comparator_sees_only_real_elements)
+{
+    uint64_t *in = host_array(uint64_t, N), *want = host_array(uint64_t, N);
+    for (size_t i = 0; i < N; i++) in[i * 7919 % N] = want[i] = 77 * (i + 1);
+    uint64_t *items = placed(in, N);
+    int32_t *strayed = placed(&(int32_t){0}, 1);
+    assert_ok(rj_sort(rj, rj_array(items, N), rj_bind(rj_fn(watchful), rj_scalar(strayed))));
+    assert_items(items, want, N);
+    assert_values(strayed, 0);
+}
+
+SLOW_TEST(a_comparator_that_admits_ties_still_sorts)
+{
+    EACH_LENGTH(n) {
+        uint8_t *in = random_array(uint8_t, n), *items = placed(in, n);
+        assert_ok(rj_sort(rj, rj_array(items, n), rj_less_equal));
+        assert_items(items, in_order(in, 1, n), n);
+    }
+}
+
+static int by_bits(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(float));
+}
+
+/* A few NaNs leave most merges sound, so the faults are rare and deep. */
+SLOW_TEST(nans_under_a_naive_comparator_leave_a_permutation)
+{
+    EACH_LENGTH(n) {
+        float *in = random_floats(n);
+        for (size_t k = 0; k < 20; k++) in[random_below(n)] = __builtin_nanf("");
+        float *items = placed(in, n);
+        assert_ok(rj_sort(rj, rj_array(items, n), rj_fn(naively)));
+        float *got = fetched(items, n);
+        qsort(in, n, sizeof *in, by_bits), qsort(got, n, sizeof *got, by_bits);
+        assert_items(got, in, n);
+    }
+}
+
+TEST_ON(ON_CPU, the_threads_do_not_change_the_result)
+{
+    for (int threads = 1; threads < 20; threads += 6) {
+        assert_ok(rj_set_threads(rj, threads));
+        check_size(4, 4, 0, 5 * N);
+    }
+}
+
+TEST(argsort_gives_the_stable_order_and_leaves_its_input)
+{
+    const uint32_t *in = random_array(uint32_t, N), *keys = placed(in, N);
+    uint32_t *order = blank(uint32_t, N + 1);
+    assert_ok(rj_argsort(rj, rj_array(keys, N), rj_array(order, N + 1), rj_fn(by_first_byte)));
+    assert_items(order, ranking(in, sizeof *in, N), N);
+    assert_blank(order + N, 1);
+    assert_items(keys, in, N);
+}
+
+SLOW_TEST(argsort_takes_large_elements)
+{
+    const uint8_t *in = random_array(uint8_t, 300 * 5000);
+    uint32_t *order = blank(uint32_t, 5000);
+    assert_ok(rj_argsort(rj, opaque(placed(in, 300 * 5000), 300, 4, 5000), rj_array(order, 5000), rj_fn(by_first_byte)));
+    assert_items(order, ranking(in, 300, 5000), 5000);
+}
+
+SLOW_TEST(argsort_takes_a_computed_input_and_may_write_over_an_array)
+{
+    size_t *order = blank(size_t, 3);
+    assert_ok(rj_argsort(rj, rj_counting(7), rj_array(order, 3), rj_greater));
+    assert_values(order, 2, 1, 0);
+    int32_t *x = placed(((int32_t[]){30, 10, 20}), 3);
+    assert_ok(rj_argsort(rj, rj_array(x, 3), rj_array(x, 3), rj_less));
+    assert_values(x, 1, 2, 0);
+}
+
+TEST(argsort_refuses_an_output_that_is_too_short_or_too_narrow)
+{
+    const rj_iter keys = input(random_integers(257, 9), 257);
+    uint8_t *order = blank(uint8_t, 257);
+    assert_refused(rj_argsort(rj, keys, rj_array(order, 257), rj_less), RJ_ERROR_RANGE, "indices_out", "256");
+    assert_refused(rj_argsort(rj, rj_sliced(keys, 0, 9), rj_array(order, 8), rj_less), RJ_ERROR_LENGTH, "indices_out");
+    assert_blank(order, 257);
+}
