@@ -37,7 +37,8 @@ rj_status rj_segmented_sort_copy(rj_context *rj, rj_iter segments, rj_iter in, r
     return dispatch(call);
 }
 
-rj_status rj_segmented_sort_by_key(rj_context *rj, rj_iter segments, rj_iter keys, rj_iter values, rj_functor before)
+rj_status rj_segmented_sort_by_key(rj_context *rj, rj_iter segments, rj_iter keys, rj_iter values,
+                                   rj_functor before)
 {
     BEGIN_CALL(call, rj);
     add_sort(call, (Sort){INPUT(keys), FUNCTOR(before), INPUT(segments), .values = INPUT(values)});

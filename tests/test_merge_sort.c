@@ -60,8 +60,10 @@ TEST(structs_are_sorted_whether_or_not_they_are_aligned_for_vectors)
 
 SLOW_TEST(so_are_elements_of_odd_sizes_at_odd_addresses)
 {
-    static const size_t shapes[][3] = {{1, 1, 3}, {3, 1, 1}, {6, 2, 2}, {8, 8, 8}, {24, 8, 0}, {64, 4, 0}, {65, 1, 1}};
-    for (size_t k = 0; k < COUNT(shapes); k++) EACH_LENGTH(n) check_size(shapes[k][0], shapes[k][1], shapes[k][2], n);
+    static const size_t shapes[][3] = {{1, 1, 3},  {3, 1, 1},  {6, 2, 2}, {8, 8, 8},
+                                       {24, 8, 0}, {64, 4, 0}, {65, 1, 1}};
+    for (size_t k = 0; k < COUNT(shapes); k++)
+        EACH_LENGTH(n) check_size(shapes[k][0], shapes[k][1], shapes[k][2], n);
 }
 
 SLOW_TEST(every_count_of_tiles_is_merged)
@@ -94,7 +96,8 @@ SLOW_TEST(the_comparator_sees_only_real_elements)
 
 SLOW_TEST(a_comparator_that_admits_ties_still_sorts)
 {
-    EACH_LENGTH(n) {
+    EACH_LENGTH(n)
+    {
         uint8_t *in = random_array(uint8_t, n), *items = placed(in, n);
         assert_ok(rj_sort(rj, rj_array(items, n), rj_less_equal));
         assert_items(items, in_order(in, 1, n), n);
@@ -109,7 +112,8 @@ static int by_bits(const void *a, const void *b)
 /* A few NaNs leave most merges sound, so the faults are rare and deep. */
 SLOW_TEST(nans_under_a_naive_comparator_leave_a_permutation)
 {
-    EACH_LENGTH(n) {
+    EACH_LENGTH(n)
+    {
         float *in = random_floats(n);
         for (size_t k = 0; k < 20; k++) in[random_below(n)] = __builtin_nanf("");
         float *items = placed(in, n);
@@ -142,7 +146,8 @@ SLOW_TEST(argsort_takes_large_elements)
 {
     const uint8_t *in = random_array(uint8_t, 300 * 5000);
     uint32_t *order = blank(uint32_t, 5000);
-    assert_ok(rj_argsort(rj, opaque(placed(in, 300 * 5000), 300, 4, 5000), rj_array(order, 5000), rj_fn(by_first_byte)));
+    assert_ok(
+        rj_argsort(rj, opaque(placed(in, 300 * 5000), 300, 4, 5000), rj_array(order, 5000), rj_fn(by_first_byte)));
     assert_items(order, ranking(in, 300, 5000), 5000);
 }
 
@@ -161,6 +166,7 @@ TEST(argsort_refuses_an_output_that_is_too_short_or_too_narrow)
     const rj_iter keys = input(random_integers(257, 9), 257);
     uint8_t *order = blank(uint8_t, 257);
     assert_refused(rj_argsort(rj, keys, rj_array(order, 257), rj_less), RJ_ERROR_RANGE, "indices_out", "256");
-    assert_refused(rj_argsort(rj, rj_sliced(keys, 0, 9), rj_array(order, 8), rj_less), RJ_ERROR_LENGTH, "indices_out");
+    assert_refused(rj_argsort(rj, rj_sliced(keys, 0, 9), rj_array(order, 8), rj_less), RJ_ERROR_LENGTH,
+                   "indices_out");
     assert_blank(order, 257);
 }

@@ -69,10 +69,12 @@ SLOW_TEST(so_it_is_at_every_length_of_segment)
 
 TEST(a_sort_into_another_array_carries_the_gaps_and_leaves_the_input)
 {
-    EACH_LAYOUT(segments, N) {
+    EACH_LAYOUT(segments, N)
+    {
         const uint32_t *in = random_array(uint32_t, N), *source = placed(in, N);
         uint32_t *out = blank(uint32_t, N + 3);
-        assert_ok(rj_segmented_sort_copy(rj, segments_input(segments), rj_array(source, N), rj_array(out, N + 3), rj_fn(by_bucket)));
+        assert_ok(rj_segmented_sort_copy(rj, segments_input(segments), rj_array(source, N), rj_array(out, N + 3),
+                                         rj_fn(by_bucket)));
         assert_items(out, in_bucket_order(segments, in, sizeof *in, in), N);
         assert_blank(out + N, 3);
         assert_items(source, in, N);
@@ -85,7 +87,8 @@ SLOW_TEST(the_output_may_overlap_the_input)
     for (size_t shift = 0; shift < 2; shift++) {
         const uint32_t *in = random_array(uint32_t, N + 1);
         uint32_t *x = placed(in, N + 1);
-        assert_ok(rj_segmented_sort_copy(rj, segments_input(segments), rj_array(x, N), rj_array(x + shift, N), rj_fn(by_bucket)));
+        assert_ok(rj_segmented_sort_copy(rj, segments_input(segments), rj_array(x, N), rj_array(x + shift, N),
+                                         rj_fn(by_bucket)));
         assert_items(x + shift, in_bucket_order(segments, in, sizeof *in, in), N);
     }
 }
@@ -93,7 +96,8 @@ SLOW_TEST(the_output_may_overlap_the_input)
 SLOW_TEST(elements_are_compared_as_the_output_holds_them)
 {
     uint8_t *out = blank(uint8_t, 4);
-    assert_ok(rj_segmented_sort_copy(rj, rj_rows(2, 2), input_of(int32_t, 5, 257, 3, 2), rj_array(out, 4), rj_less));
+    assert_ok(
+        rj_segmented_sort_copy(rj, rj_rows(2, 2), input_of(int32_t, 5, 257, 3, 2), rj_array(out, 4), rj_less));
     assert_values(out, 1, 5, 2, 3);
 }
 
@@ -107,12 +111,14 @@ SLOW_TEST(an_output_that_cannot_be_read_gets_the_sorted_elements)
 
 SLOW_TEST(values_move_with_their_keys)
 {
-    EACH_LAYOUT(segments, N) {
+    EACH_LAYOUT(segments, N)
+    {
         const uint32_t *in = random_array(uint32_t, N);
         const uint64_t *payload = random_array(uint64_t, N);
         uint32_t *keys = placed(in, N);
         uint64_t *values = placed(payload, N);
-        assert_ok(rj_segmented_sort_by_key(rj, segments_input(segments), rj_array(keys, N), rj_array(values, N), rj_fn(by_bucket)));
+        assert_ok(rj_segmented_sort_by_key(rj, segments_input(segments), rj_array(keys, N), rj_array(values, N),
+                                           rj_fn(by_bucket)));
         assert_items(keys, in_bucket_order(segments, in, sizeof *in, in), N);
         assert_items(values, in_bucket_order(segments, payload, sizeof *payload, in), N);
     }
@@ -130,9 +136,11 @@ SLOW_TEST(large_elements_are_sorted_in_place_into_an_output_and_as_values)
     for (size_t i = 0; i < LENGTH; i++) keys[i] = in[i].words[0];
     Record *sorted = placed(in, LENGTH), *copied = blank(Record, LENGTH), *carried = placed(in, LENGTH);
     const rj_iter bounds = segments_input(segments);
-    assert_ok(rj_segmented_sort_copy(rj, bounds, rj_array(sorted, LENGTH), rj_array(copied, LENGTH), rj_fn(by_leading_bucket)));
+    assert_ok(rj_segmented_sort_copy(rj, bounds, rj_array(sorted, LENGTH), rj_array(copied, LENGTH),
+                                     rj_fn(by_leading_bucket)));
     assert_ok(rj_segmented_sort(rj, bounds, rj_array(sorted, LENGTH), rj_fn(by_leading_bucket)));
-    assert_ok(rj_segmented_sort_by_key(rj, bounds, input(keys, LENGTH), rj_array(carried, LENGTH), rj_fn(by_bucket)));
+    assert_ok(
+        rj_segmented_sort_by_key(rj, bounds, input(keys, LENGTH), rj_array(carried, LENGTH), rj_fn(by_bucket)));
     const Record *want = in_bucket_order(segments, in, sizeof *in, keys);
     assert_items(sorted, want, LENGTH);
     assert_items(copied, want, LENGTH);
@@ -141,7 +149,8 @@ SLOW_TEST(large_elements_are_sorted_in_place_into_an_output_and_as_values)
 
 SLOW_TEST(the_comparator_sees_no_gap_and_never_two_segments)
 {
-    EACH_LAYOUT(segments, N) {
+    EACH_LAYOUT(segments, N)
+    {
         uint32_t *in = random_array(uint32_t, N), number = 0;
         for (size_t i = 0; i < N; i++) in[i] |= 0xFFFF0000;
         for (size_t s = 0; s < segments.count; s++) {
@@ -150,7 +159,8 @@ SLOW_TEST(the_comparator_sees_no_gap_and_never_two_segments)
         }
         uint32_t *items = placed(in, N);
         int32_t *strayed = placed(&(int32_t){0}, 1);
-        assert_ok(rj_segmented_sort(rj, segments_input(segments), rj_array(items, N), rj_bind(rj_fn(watchful), rj_scalar(strayed))));
+        assert_ok(rj_segmented_sort(rj, segments_input(segments), rj_array(items, N),
+                                    rj_bind(rj_fn(watchful), rj_scalar(strayed))));
         assert_items(items, in_bucket_order(segments, in, sizeof *in, in), N);
         assert_values(strayed, 0);
     }
@@ -168,7 +178,8 @@ SLOW_TEST(an_inconsistent_comparator_spoils_only_the_order_of_its_own_segments)
         const Segments segments = random_segments(2 * N, mean);
         uint32_t *want = random_array(uint32_t, segments.n);
         for (size_t s = 0; s < segments.count; s++)
-            for (int64_t i = segments.begins[s]; i < segments.ends[s]; i++) want[i] = want[i] >> 1 | (uint32_t)s << 31;
+            for (int64_t i = segments.begins[s]; i < segments.ends[s]; i++)
+                want[i] = want[i] >> 1 | (uint32_t)s << 31;
         uint32_t *items = placed(want, segments.n);
         assert_ok(rj_segmented_sort(rj, segments_input(segments), rj_array(items, segments.n), rj_fn(half_fickle)));
         uint32_t *got = fetched(items, segments.n);

@@ -1,5 +1,5 @@
-/* A merge sort. Each task sorts a tile, or the parts of segments within it, in its own two arrays, which stay in the
- * cache. A span is the whole input, or a segment that crosses tiles: passes merge pairs of its runs, to and fro
+/* A merge sort. Each task sorts a tile, or the parts of segments within it, in its own two arrays, which stay in
+ * the cache. A span is the whole input, or a segment that crosses tiles: passes merge pairs of its runs, to and fro
  * between the data and the spare, with a task for each tile of the result. */
 #include <string.h>
 
@@ -133,8 +133,8 @@ static void add_level(Merger *merger, size_t first, size_t count, size_t level)
                    first + ((at + 2 * count) >> level));
 }
 
-/* Of the `count` elements in the first array; returns the one that they end in. Short stretches join in late, so that
- * all end together. Until then they, like the gaps, lie in both. */
+/* Of the `count` elements in the first array; returns the one that they end in. Short stretches join in late, so
+ * that all end together. Until then they, like the gaps, lie in both. */
 static char *sort_stretches(Worker *worker, Runs stretches, size_t count)
 {
     size_t longest = 1, side = 0;
@@ -159,8 +159,9 @@ static void sort_tile(Worker *worker, size_t number, void *state)
     const Step *step = sorting->step;
     const size_t first = number * sorting->tile, end = smaller(first + sorting->tile, step->length);
     Batch batch = {.free = own_array(worker, 2)};
-    const Runs stretches = step->iters[ROLE_SEGMENTS] ? runs_of_segments(step, &batch, (Positions){first, end - first, NULL})
-                                                      : ONE_RUN(0, end - first);
+    const Runs stretches = step->iters[ROLE_SEGMENTS]
+                               ? runs_of_segments(step, &batch, (Positions){first, end - first, NULL})
+                               : ONE_RUN(0, end - first);
     load(worker, step->iters[ROLE_IN], first, end, own_array(worker, 0));
     const char *sorted = sort_stretches(worker, stretches, end - first);
 
@@ -185,7 +186,8 @@ static void cut_runs(Worker *worker, size_t number, void *state)
     const Span span = boundary->span;
     boundary->cut = (Cut){.rank = 0};
     if (!is_merging(sorting, boundary)) return;
-    const size_t run = (size_t)1 << sorting->pass, first = number - (number - span.begin / sorting->tile) % (2 * run);
+    const size_t run = (size_t)1 << sorting->pass,
+                 first = number - (number - span.begin / sorting->tile) % (2 * run);
     const Merge merge = {edge_of(sorting, span, first), edge_of(sorting, span, first + run),
                          edge_of(sorting, span, first + 2 * run)};
     boundary->cut = (Cut){merge, .rank = number * sorting->tile - merge.begin};
@@ -212,7 +214,8 @@ static void merge_tile(Worker *worker, size_t number, void *state)
     if (is_merging(sorting, start)) {
         const Merge merge = start->cut.merge;
         const Cut last = {merge, merge.end - merge.begin, merge.middle - merge.begin};
-        merge_between(worker, sorting, start->span, start->cut, merge.end > (number + 1) * sorting->tile ? end->cut : last);
+        merge_between(worker, sorting, start->span, start->cut,
+                      merge.end > (number + 1) * sorting->tile ? end->cut : last);
     }
     if (is_merging(sorting, end) && end->span.begin >= number * sorting->tile)
         merge_between(worker, sorting, end->span, (Cut){.rank = 0}, end->cut);
@@ -229,7 +232,8 @@ static void merge_pass(Team *team, Sorting *sorting, size_t tiles)
 void cpu_run_sort(const Step *step, Team *team)
 {
     const size_t share = team->size > 1 ? divide_up(step->length, team->size * TILES_PER_THREAD) : step->length;
-    Sorting sorting = {step, smaller(longest_tile(step), larger(share, SHORTEST_TILE)), .boundaries = (void *)team->shared};
+    Sorting sorting = {step, smaller(longest_tile(step), larger(share, SHORTEST_TILE)),
+                       .boundaries = (void *)team->shared};
     const size_t tiles = divide_up(step->length, sorting.tile);
     size_t passes = 0;
     sorting.boundaries[tiles].span = (Span){0, 0};

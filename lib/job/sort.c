@@ -107,12 +107,13 @@ static void add_sort_into(Call *call, Iter *in, Iter *out, Order order)
 
 void add_sort(Call *call, Sort sort)
 {
-    const size_t length = common_length(call, (Iters){{sort.keys, sort.values}}, (Iters){{sort.out ? sort.out : sort.keys}});
+    const size_t length =
+        common_length(call, (Iters){{sort.keys, sort.values}}, (Iters){{sort.out ? sort.out : sort.keys}});
     Iter *keys = input_of_length(call, sort.keys, length);
     Order order = {.before = sort.before};
     if (sort.segments) order.segments = add_segment_check(call, sort.segments, ascending_within(length));
     if (sort.out)
-        add_sort_into(call, keys, output_of_length(call, sort.out, length, keys ? keys->type : NULL) ? sliced(call, sort.out, 0, length) : NULL, order);
+        add_sort_into(call, keys, output_with_room(call, sort.out, length), order);
     else
         add_sort_in_place(call, keys, input_of_length(call, sort.values, length), order);
 }

@@ -13,8 +13,8 @@ typedef struct {
 } Sort;
 
 /* Sorts stably.
- * PRIMITIVE_SORT: from ROLE_IN to ROLE_OUT, by `test`, which is `before`. ROLE_WRITTEN reads what ROLE_OUT writes, and
- * ROLE_SPARE what ROLE_SPARE_OUT writes, which is a temporary of the same length. All have one type, of at most
+ * PRIMITIVE_SORT: from ROLE_IN to ROLE_OUT, by `test`, which is `before`. ROLE_WRITTEN reads what ROLE_OUT writes,
+ * and ROLE_SPARE what ROLE_SPARE_OUT writes, which is a temporary of the same length. All have one type, of at most
  * MAX_SORTED_BYTES. ROLE_SEGMENTS and ROLE_GROUPS are optional. */
 void add_sort(Call *call, Sort sort);
 

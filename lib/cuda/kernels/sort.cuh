@@ -17,7 +17,12 @@ DEVICE void sort_tile(const Arguments &p, const SortParameters &, u64, u32 count
 {
     await_strip();
     sort_own_items((1ull << smaller<u32>(count - smaller(count, thread_index() * ITEMS), ITEMS)) - 1, Order{p});
-    merge_stretches(count, count, [&](u32) { return Range{0, count}; }, Order{p});
+    merge_stretches(
+        count, count,
+        [&](u32) {
+            return Range{0, count};
+        },
+        Order{p});
 }
 #endif
 
@@ -55,7 +60,10 @@ DEVICE Group group_of(Span span, u64 tile, u32 pass)
 
 /* ---- Sorting tiles ---- */
 
-DEVICE u64 start_of(Span span, u64 tile) { return span.begin < span.end ? smaller(tile * TILE, span.end) : span.end; }
+DEVICE u64 start_of(Span span, u64 tile)
+{
+    return span.begin < span.end ? smaller(tile * TILE, span.end) : span.end;
+}
 
 /* A span with an odd number of passes begins them in the spare. One may end in the tile, and another begin. */
 KERNEL(THREADS, BLOCKS) sort_tiles(UNIFORM Arguments p, UNIFORM SortParameters q)
@@ -79,8 +87,8 @@ KERNEL(THREADS, BLOCKS) sort_tiles(UNIFORM Arguments p, UNIFORM SortParameters q
 DEVICE u64 *mark_of(const SortParameters &q, u64 tile) { return q.tiling.tags + tile * TILE_WORDS; }
 DEVICE u64 *own_cut(const SortParameters &q, u64 tile) { return mark_of(q, tile) + 2 + 2 * lane_index(); }
 
-/* An inconsistent comparator can put a tile's end before its start in some run. Then the whole group is marked, at its
- * first tile, and is copied and not merged. */
+/* An inconsistent comparator can put a tile's end before its start in some run. Then the whole group is marked, at
+ * its first tile, and is copied and not merged. */
 DEVICE void post_cut(const SortParameters &q, const Group &group, u64 tile, u64 cut)
 {
     post_at(q.tiling, own_cut(q, tile), cut);

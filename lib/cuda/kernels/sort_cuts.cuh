@@ -1,10 +1,10 @@
 /* Selection in up to 32 sorted runs, by a warp with a lane for each: how many elements of each are among the first
  * `rank` of their stable merge.
  *
- * Only every stride-th element of a run counts, as a sample. Among the samples the cut is exact: all on one side of a
- * pivot are taken. Each time the stride shrinks, a run compares its new samples with the pivot, and then the pivot
- * walks over samples until its likely rank is the one wanted. At a stride of 1 that is exact. Whatever the comparator
- * says, the cuts add up to `rank` and lie within their runs. */
+ * Only every stride-th element of a run counts, as a sample. Among the samples the cut is exact: all on one side of
+ * a pivot are taken. Each time the stride shrinks, a run compares its new samples with the pivot, and then the
+ * pivot walks over samples until its likely rank is the one wanted. At a stride of 1 that is exact. Whatever the
+ * comparator says, the cuts add up to `rank` and lie within their runs. */
 #pragma once
 
 #include "block.cuh"
@@ -26,8 +26,8 @@ DEVICE u32 middle_lane(u32 lanes)
     return middle + lowest_one(lanes >> middle);
 }
 
-/* `read(i)` gives element i of this lane's run, which has `length` of them. A sample is known by the count of elements
- * that ends with it. Those that count none or fewer are always taken. */
+/* `read(i)` gives element i of this lane's run, which has `length` of them. A sample is known by the count of
+ * elements that ends with it. Those that count none or fewer are always taken. */
 template <class T, class Read, class Before> struct Selection {
     Read read;
     Before before;
@@ -73,8 +73,8 @@ template <class T, class Read, class Before> struct Selection {
         const bool offers = exists(first), guards = offers && exists(first + step);
         u32 moving = 0;
         bool sound = false;
-        ROLLED for (u32 open = ballot(offers); open;)
-        {
+        ROLLED
+        for (u32 open = ballot(offers); open;) {
             const u32 lane = middle_lane(open);
             const Sample<T> trial = {shuffle(near, lane), lane};
             const bool other = lane != lane_index();
@@ -97,18 +97,19 @@ template <class T, class Read, class Before> struct Selection {
 template <class T, class Read, class Before>
 DEVICE u64 select_cut(Read read, Before before, u64 length, u64 longest, u64 rank)
 {
-    Selection<T, Read, Before> s = {read, before, (i64)length, (highest_one(longest) / STRIDE_BITS + 1) * STRIDE_BITS};
+    Selection<T, Read, Before> s = {read, before, (i64)length,
+                                    (highest_one(longest) / STRIDE_BITS + 1) * STRIDE_BITS};
     /* Runs start their samples at scattered offsets. So on average, whatever the data, half a stride lies between a
      * run's cut and the pivot, and walks are short. */
     s.cut = length ? -i64(lane_index() * 0x9E3779B97F4A7C15ull >> 20 & ((1ull << s.shift) - 1)) : 0;
     s.missing = rank - shuffle(fold_warp(s.cut, 32, [](i64 a, i64 b) { return a + b; }), 0);
     s.pivot.lane = NO_LANE, s.pivot_taken = true;
     const u64 others = count_ones(ballot(length)) - 1;
-    ROLLED while (s.shift)
-    {
+    ROLLED
+    while (s.shift) {
         s.shrink_stride();
-        ROLLED for (bool walks = true; walks;)
-        {
+        ROLLED
+        for (bool walks = true; walks;) {
             const i64 error = s.missing - others * ((1ull << s.shift) / 2);
             const u32 samples = smaller<u64>((error < 0 ? -error : error) >> s.shift, 32);
             walks = samples && s.walk(error > 0, samples);

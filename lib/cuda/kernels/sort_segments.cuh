@@ -1,6 +1,6 @@
 /* What segments add to the comparison sort. A tile is sorted in stretches, which are the parts of segments that lie
- * in it. Only a segment that crosses from one tile to the next takes part in the passes, and one that reaches just a
- * little into the next is left whole to the first. */
+ * in it. Only a segment that crosses from one tile to the next takes part in the passes, and one that reaches just
+ * a little into the next is left whole to the first. */
 #pragma once
 
 #include "segment_flags.cuh"
@@ -12,7 +12,8 @@ constexpr u32 OVERHANG = THREADS * ITEMS - TILE - 1;
 /* A warp for the start of each tile, and for the end of the last. */
 KERNEL(CUT_THREADS, 1) find_spans(UNIFORM Arguments p, UNIFORM SortParameters q)
 {
-    const u64 tile = (u64)block_index() * (CUT_THREADS / 32) + warp_index(), at = smaller(tile * TILE, q.tiling.length);
+    const u64 tile = (u64)block_index() * (CUT_THREADS / 32) + warp_index(),
+              at = smaller(tile * TILE, q.tiling.length);
     if (tile * TILE >= q.tiling.length + TILE || is_shut(p)) return;
     Span span = {at, at};
     each_segment(p, q.segment_count, at, at + 1, [&](const Segment &segment) {
@@ -33,8 +34,8 @@ DEVICE u64 find_heads(const Arguments &p, const SortParameters &q, u64 origin, u
     return (heads | ~0ull << strip.owned | (thread_index() == 0)) & ((1ull << ITEMS) - 1);
 }
 
-/* From the last head before the thread's items to the first that is not. The seams hold each thread's first and last
- * head, and the holders a bit for each thread that has any. */
+/* From the last head before the thread's items to the first that is not. The seams hold each thread's first and
+ * last head, and the holders a bit for each thread that has any. */
 DEVICE Range stretch_round_start()
 {
     u32 low = warp_index(), below = margin().holders[low] & lower_lanes();
@@ -44,7 +45,8 @@ DEVICE Range stretch_round_start()
     return {margin().seams[32 * low + highest_one(below)].end, margin().seams[32 * high + lowest_one(above)].start};
 }
 
-/* Leaves in the margin the stretch that crosses the start of each thread's items, and the greatest length of these. */
+/* Leaves in the margin the stretch that crosses the start of each thread's items, and the greatest length of these.
+ */
 DEVICE void list_stretches(u64 heads)
 {
     const u32 first = thread_index() * ITEMS, holders = ballot(heads);

@@ -111,28 +111,30 @@ DEVICE void deliver_range(const Arguments &p, bool spare, u64 origin, Range rang
 /* For a constant k this is one instruction at most, where the compiler's own form would take three. */
 DEVICE bool has_bit(u64 bits, u32 k) { return opaque(u32(bits >> k / 32 * 32) & 1u << k % 32); }
 
-/* Odd-even transposition, two rounds at a time, where bit k of `joined`, which may be FIXED, lets item k change places with the one before
- * it. As only neighbours do, ties keep their order. A stretch of n items is in order after n rounds, and `left` loses
- * a bit of each stretch in each round. */
+/* Odd-even transposition, two rounds at a time, where bit k of `joined`, which may be FIXED, lets item k change
+ * places with the one before it. As only neighbours do, ties keep their order. A stretch of n items is in order
+ * after n rounds, and `left` loses a bit of each stretch in each round. */
 template <u64 FIXED> DEVICE void transpose_own_items(u64 joined, Order before)
 {
     Item *own = tile() + thread_index() * ITEMS;
     Cell<Item> items[ITEMS];
     EACH(k, ITEMS) items[k] = Cell<Item>::at(own + k);
-    ROLLED for (u64 left = joined; FIXED ? joined : ballot(joined); left &= left >> 1)
-    {
-        EACH(round, 2) EACH(pair, ITEMS / 2) {
-            const u32 k = 2 * pair + round;
-            const Cell<Item> x = items[k], y = items[k + 1];
-            const bool swaps = (FIXED ? FIXED >> (k + 1) & 1 : has_bit(joined, k + 1)) && before(y, x);
-            items[k] = pick(swaps, y, x), items[k + 1] = pick(swaps, x, y);
-        }
+    ROLLED
+    for (u64 left = joined; FIXED ? joined : ballot(joined); left &= left >> 1) {
+        EACH(round, 2)
+            EACH(pair, ITEMS / 2) {
+                const u32 k = 2 * pair + round;
+                const Cell<Item> x = items[k], y = items[k + 1];
+                const bool swaps = (FIXED ? FIXED >> (k + 1) & 1 : has_bit(joined, k + 1)) && before(y, x);
+                items[k] = pick(swaps, y, x), items[k + 1] = pick(swaps, x, y);
+            }
         if (!(left &= left >> 1)) joined = 0;
     }
     EACH(k, ITEMS) items[k].put(own + k);
 }
 
-/* Transposition takes time by the square of the items, so many are better sorted as two halves that are then merged. */
+/* Transposition takes time by the square of the items, so many are better sorted as two halves that are then
+ * merged. */
 DEVICE void sort_all_own_items(Order before)
 {
     constexpr u32 HALF = ITEMS > 16 && !(MODE & 4) ? ITEMS / 2 + 1 : 0;
@@ -195,13 +197,13 @@ DEVICE void merge_pair(Pair pair, bool across_warps, Order before)
             if (has_bit(real, k)) items[k].put(own + k);
 }
 
-/* Merges the threads' sorted items into sorted stretches. `stretch_at(thread)` is the one that crosses the start of a
- * thread's items, or an empty one, and none that does is longer than `longest`. */
+/* Merges the threads' sorted items into sorted stretches. `stretch_at(thread)` is the one that crosses the start of
+ * a thread's items, or an empty one, and none that does is longer than `longest`. */
 template <class Stretches> DEVICE void merge_stretches(u32 count, u32 longest, Stretches stretch_at, Order before)
 {
     bool last = false;
-    ROLLED for (u32 width = 1; width * ITEMS < count && !last; width *= 2)
-    {
+    ROLLED
+    for (u32 width = 1; width * ITEMS < count && !last; width *= 2) {
         /* Once no stretch is longer than a run, each has one merge left at most, and those can all go at once. */
         last = HAS_SEGMENTS && longest <= width * ITEMS;
         const u32 member = thread_index() & (last ? width - 1 : 2 * width - 1);

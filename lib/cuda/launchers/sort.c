@@ -69,7 +69,8 @@ static Grid warp_for_each(size_t count)
     return (Grid){divide_up(count, CUT_THREADS / 32), CUT_THREADS, 0};
 }
 
-/* How long the segments are is not known here, so they get the passes that one would need if it were the only one. */
+/* How long the segments are is not known here, so they get the passes that one would need if it were the only one.
+ */
 static void run(Launch *launch)
 {
     const Step *step = launch->step;
@@ -78,7 +79,8 @@ static void run(Launch *launch)
     const size_t tiles = divide_up(step->length, tile_length(shape));
     const size_t element_bytes = shape.threads * shape.items * step->iters[ROLE_IN]->type->size;
     Grid grid = {tiles, shape.threads, element_bytes + margin_bytes(step, shape)};
-    SortParameters parameters = {{.length = step->length}, segments ? segments->length : 0, .spans = (void *)launch->scratch};
+    SortParameters parameters = {
+        {.length = step->length}, segments ? segments->length : 0, .spans = (void *)launch->scratch};
     if (segments) launch_kernel(launch, FIND_SPANS, warp_for_each(tiles + 1), &parameters);
     launch_kernel(launch, SORT_TILES, grid, &parameters);
     grid.blocks *= segments ? 2 : 1;
@@ -100,11 +102,14 @@ Plan plan_sort(const Step *step, const Card *card)
                               {"BLOCKS", shape.blocks},
                               {"LEVELS", shape.levels},
                               {"TILE", tile_length(shape)},
-                              {"TILE_WORDS", tile_words(shape)}, {"MARGIN_BYTES", margin_bytes(step, shape)},
+                              {"TILE_WORDS", tile_words(shape)},
+                              {"MARGIN_BYTES", margin_bytes(step, shape)},
                               {"MODE", 1},
                               {"CUT_THREADS", CUT_THREADS},
                               index_bytes(segmented ? step->length : 0)}};
     return (Plan){variant,
                   {"sort_tiles", "cut_runs", "merge_runs", segmented ? "find_spans" : NULL},
-                  .scratch_bytes = segmented ? (tiles + 1) * sizeof(Span) : 0, .tag_words = tiles * tile_words(shape), .run = run};
+                  .scratch_bytes = segmented ? (tiles + 1) * sizeof(Span) : 0,
+                  .tag_words = tiles * tile_words(shape),
+                  .run = run};
 }
