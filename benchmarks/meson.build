@@ -4,6 +4,9 @@ families = [
   'scan_table',
   'reduce',
   'find',
+  'small',
+  'elementwise',
+  'select',
   'segmented',
   'sort',
 ]

@@ -73,6 +73,21 @@ template <class Call> rj_status with_scratch(Call call)
 #define CUB(function, ...) \
     with_scratch([&](void *scratch, size_t &bytes) { return cub::function(scratch, bytes, __VA_ARGS__); })
 
+/* CUB's quickest way to hand the host a result: pinned memory, which its kernel writes to directly. */
+template <class T> T *host_result()
+{
+    static void *memory;
+    if (!memory) check(cudaMallocHost(&memory, 64));
+    return (T *)memory;
+}
+
+/* Takes the `int` that a finished call has left there as the answer. */
+inline rj_status answered(Work *work, rj_status status)
+{
+    work->answer = *host_result<int>();
+    return status;
+}
+
 /* CUB and Thrust are given 32-bit lengths, with which they are at their fastest. */
 inline int length(const Work *work)
 {

@@ -1,0 +1,60 @@
+#include "benchmarks/jobs.h"
+
+Run cub_saxpy, thrust_saxpy, thrust_gather, cub_min_element, thrust_min_element, cub_count_if, thrust_count_if;
+
+RJ_FUNCTION(float, saxpy, (float x, float y), { return 3 * x + y; });
+RJ_FUNCTION(bool, is_positive, (float x), { return x > 0; });
+
+static void make_pairs(Work *work)
+{
+    make_scan_f32(work);
+    work->keys = input_steps(work, AS_F32);
+}
+
+static void make_gather(Work *work)
+{
+    make_scan_f32(work);
+    work->keys = input_array(work, work->n * sizeof(int32_t));
+    platform_random(work->keys, work->n, AS_I32, 0, work->parameter);
+}
+
+static void make_floats(Work *work)
+{
+    work->in = input_array(work, work->n * sizeof(float));
+    platform_random(work->in, work->n, AS_F32, -(1 << 23), 1 << 24);
+}
+
+static rj_status transform(Work *work)
+{
+    return rj_transform(work->rj, rj_zip(ITEMS(float, in), ITEMS(float, keys)), ITEMS(float, out), rj_fn(saxpy));
+}
+
+static rj_status gather(Work *work)
+{
+    return rj_gather(work->rj, ITEMS(int32_t, keys), ITEMS(float, in), ITEMS(float, out));
+}
+
+static rj_status min_element(Work *work)
+{
+    return rj_min_element(work->rj, ITEMS(float, in), rj_less, &work->answer);
+}
+
+static rj_status count_if(Work *work)
+{
+    return rj_count_if(work->rj, ITEMS(float, in), rj_fn(is_positive), &work->answer);
+}
+
+/* The floor is 0.95 for gather, which checks its indices, and where a peer is within 10% of the copy's GB/s. */
+// clang-format off
+static const Row rows[] = {
+    {"transform, saxpy of 2^28 floats", 1 << 28, 0, make_pairs, transform,
+     {PEER("CUB", cub_saxpy, 0.95), PEER("Thrust", thrust_saxpy, 0.95), COPY(0)}, 0},
+    {"gather, 2^26 floats from anywhere", 1 << 26, 1 << 26, make_gather, gather, {PEER("Thrust", thrust_gather, 0.95)}, 0},
+    {"gather, 2^26 floats from the first 2^16", 1 << 26, 1 << 16, make_gather, gather, {PEER("Thrust", thrust_gather, 0.95)}, 0},
+    {"min_element, 2^28 floats", 1 << 28, 0, make_floats, min_element,
+     {PEER("CUB", cub_min_element, 0.95), PEER("Thrust, pooled", thrust_min_element, 1.0), COPY(0)}, 0.01},
+    {"count_if, 2^28 floats", 1 << 28, 0, make_floats, count_if,
+     {PEER("CUB", cub_count_if, 0.95), PEER("Thrust, pooled", thrust_count_if, 0.95), COPY(0)}, 0.01},
+};
+// clang-format on
+FAMILY(rows);
