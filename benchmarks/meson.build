@@ -5,6 +5,7 @@ families = [
   'reduce',
   'find',
   'small',
+  'host_data',
   'elementwise',
   'select',
   'segmented',

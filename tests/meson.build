@@ -31,6 +31,7 @@ topics = [
   'routes',
   'pointers',
   'precompiled',
+  'disk_cache',
   'word_count',
   'properties',
   'full_tiles',

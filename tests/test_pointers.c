@@ -132,3 +132,18 @@ TEST_ON(ON_GPU, so_it_does_between_strides_and_scattered_writes)
     assert_values(strided, 8, -2, 7, -4);
     assert_values(scattered, -1, 8, -3, 7);
 }
+
+/* Long enough for the copies to go through the pinned buffers, in several pieces of which the last is short. */
+TEST_ON(ON_GPU, long_host_arrays_cross_the_bus_whole)
+{
+    const size_t n = (40 << 20) / sizeof(uint32_t) + 3;
+    const uint32_t *values = random_array(uint32_t, n);
+    uint32_t *on_device = blank(uint32_t, n), *back = host_array(uint32_t, n + 1);
+    assert_ok(rj_copy(rj, rj_array(values, n), rj_array(on_device, n)));
+    assert_ok(rj_copy(rj, rj_array(on_device, n), rj_array(back, n)));
+    assert_memory_equal(back, values, n * sizeof *values);
+    assert_ok(rj_inclusive_scan(rj, rj_array(values, n), rj_array(back, n), rj_plus));
+    for (uint32_t i = 0, sum = 0; i < n; i++)
+        if (back[i] != (sum += values[i])) fail_msg("sum %u is wrong", i);
+    assert_int_equal(back[n], 0);
+}

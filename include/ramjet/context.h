@@ -26,7 +26,7 @@ typedef enum {
     RJ_ROUTE_NONE = 0,        /**< No call yet, or the last one was refused. */
     RJ_ROUTE_CPU = 1,         /**< On the CPU. */
     RJ_ROUTE_PRECOMPILED = 2, /**< On the GPU, with nothing but what the library was built with. */
-    RJ_ROUTE_CACHED = 3,      /**< On the GPU, by a kernel that an earlier call compiled. */
+    RJ_ROUTE_CACHED = 3,      /**< On the GPU, by a kernel that an earlier call or process compiled. */
     RJ_ROUTE_COMPILED = 4,    /**< On the GPU, by a kernel that this call compiled. */
 } rj_route;
 

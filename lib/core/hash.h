@@ -9,6 +9,8 @@ typedef struct {
 } Hash;
 
 Hash hash_bytes(const void *bytes, size_t count);
+/* Stands for what `hash` did, followed by these bytes. */
+Hash hash_on(Hash hash, const void *bytes, size_t count);
 
 static inline bool hashes_equal(Hash a, Hash b)
 {

@@ -3,6 +3,7 @@
 set -eu
 echo '#include "lib/cuda/nvrtc.h"'
 echo "const int kernel_file_count = $#;"
+echo "_Static_assert($# <= MAX_KERNEL_FILES, \"raise it\");"
 echo 'const char *const kernel_file_names[] = {'
 for file; do echo "\"${file##*/}\","; done
 echo '};'

@@ -25,6 +25,7 @@ static void destroy(Gpu *gpu)
     empty(&gpu->scratch), empty(&gpu->tags);
     if (gpu->counters) driver.free((uintptr_t)gpu->counters);
     if (gpu->mailbox) driver.free_pinned(gpu->mailbox);
+    if (gpu->relay) driver.free_pinned(gpu->relay);
     free(gpu);
 }
 
@@ -56,13 +57,6 @@ Gpu *gpu_enter(rj_context *context, Fault *fault)
     if (!context->gpu) context->gpu = create(context, device, fault);
     if (!context->gpu) device_leave();
     return context->gpu;
-}
-
-void gpu_transfer(Job *job, void *to, const void *from, size_t bytes)
-{
-    if (call_failed(&job->call) || to == from) return;
-    driver_check(driver.copy((uintptr_t)to, (uintptr_t)from, bytes, job->context->stream), "copying memory",
-                 &job->call.fault);
 }
 
 bool gpu_synchronize(rj_context *context, Trouble *trouble, Fault *fault)

@@ -23,6 +23,7 @@ typedef struct Gpu {
     Mailbox *mailbox;
     Word *counters;
     Pool scratch, tags;
+    char *relay; /* Pinned buffers for long transfers, made at the first. */
     unsigned last_tag;
     bool busy;      /* A call has returned with work still queued. */
     Trouble queued; /* The first that such work met. */
@@ -33,7 +34,9 @@ Gpu *gpu_enter(rj_context *context, Fault *fault);
 
 bool gpu_reserve(rj_context *context, size_t scratch_bytes, size_t tag_bytes, Fault *fault);
 bool gpu_clear(const rj_context *context, void *at, size_t bytes, Fault *fault);
-/* Queues a copy between any two kinds of memory, unless the job has a fault. */
+/* Whether it is host memory that the driver does not know. */
+bool is_pageable(const void *memory);
+/* Queues a copy between any two kinds of memory, unless the job has a fault. It may wait for one with the host. */
 void gpu_transfer(Job *job, void *to, const void *from, size_t bytes);
 /* Waits for the stream, and takes the trouble that its kernels reported. */
 bool gpu_synchronize(rj_context *context, Trouble *trouble, Fault *fault);

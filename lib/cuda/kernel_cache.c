@@ -6,6 +6,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "lib/cuda/disk_cache.h"
 #include "lib/cuda/nvrtc.h"
 
 enum { BUCKETS = 1024 };
@@ -77,20 +78,47 @@ static double seconds(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-static bool compile(Entry *entry, const Launch *launch, Fault *fault)
+/* An entry that another NVRTC made is replaced only where that costs no loading of NVRTC just to ask its version.
+ * So a cache also serves a machine that has none. */
+static bool load_from_disk(Entry *entry, const Plan *plan, Hash fingerprint)
 {
-    Text text = {0}, cubin = {0};
+    Text cubin = {0};
+    Fault ignored = {RJ_OK, ""};
+    const int made_by = disk_cache_read(fingerprint, &cubin), own = nvrtc_version_if_loaded();
+    const bool loaded = made_by && (!own || own == made_by) && load(entry, plan, cubin.bytes, &ignored);
+    text_free(&cubin);
+    return loaded;
+}
+
+static bool compile(Entry *entry, const Launch *launch, const char *text, Hash fingerprint, Fault *fault)
+{
+    Text cubin = {0};
     const double start = seconds();
-    const bool made = generate_kernel(&text, launch->step, &launch->plan.variant, fault) &&
-                      nvrtc_compile(&cubin, text.bytes, launch->card->architecture, fault) &&
+    const bool made = nvrtc_compile(&cubin, text, launch->card->architecture, fault) &&
                       load(entry, &launch->plan, cubin.bytes, fault);
     launch->job->context->report.compile_seconds += seconds() - start;
-    if (fault->status == RJ_ERROR_COMPILE && !entry->refusal) entry->refusal = strdup(fault->message);
-    text_free(&text), text_free(&cubin);
+    if (made) disk_cache_write(fingerprint, &cubin, nvrtc_version_if_loaded());
+    text_free(&cubin);
     return made;
 }
 
-/* The route by which this call has it, or RJ_ROUTE_NONE. */
+/* These give the route by which this call has the kernel, or RJ_ROUTE_NONE. */
+static rj_route make_from_text(Entry *entry, const Launch *launch, Fault *fault)
+{
+    Text text = {0};
+    rj_route route = RJ_ROUTE_NONE;
+    if (generate_kernel(&text, launch->step, &launch->plan.variant, fault)) {
+        const Hash fingerprint = nvrtc_fingerprint(text.bytes, launch->card->architecture);
+        if (load_from_disk(entry, &launch->plan, fingerprint))
+            route = RJ_ROUTE_CACHED;
+        else if (compile(entry, launch, text.bytes, fingerprint, fault))
+            route = RJ_ROUTE_COMPILED;
+    }
+    if (fault->status == RJ_ERROR_COMPILE && !entry->refusal) entry->refusal = strdup(fault->message);
+    text_free(&text);
+    return route;
+}
+
 static rj_route make(Entry *entry, const Launch *launch, Fault *fault)
 {
     if (entry->ready) return entry->route;
@@ -98,10 +126,12 @@ static rj_route make(Entry *entry, const Launch *launch, Fault *fault)
     if (entry->refusal && launch->job->context->backend == RJ_AUTO)
         return fault_set(fault, RJ_ERROR_COMPILE, "%s", entry->refusal), RJ_ROUTE_NONE;
     const void *cubin = precompiled(entry->key, launch->card->architecture);
-    if (!(cubin ? load(entry, &launch->plan, cubin, fault) : compile(entry, launch, fault))) return RJ_ROUTE_NONE;
+    const rj_route route = !cubin                                     ? make_from_text(entry, launch, fault)
+                           : load(entry, &launch->plan, cubin, fault) ? RJ_ROUTE_PRECOMPILED
+                                                                      : RJ_ROUTE_NONE;
     entry->route = cubin ? RJ_ROUTE_PRECOMPILED : RJ_ROUTE_CACHED;
-    entry->ready = true;
-    return cubin ? RJ_ROUTE_PRECOMPILED : RJ_ROUTE_COMPILED;
+    entry->ready = route != RJ_ROUTE_NONE;
+    return route;
 }
 
 const Kernel *kernel_for(const Launch *launch, const Device *device)

@@ -1,4 +1,4 @@
-/* Where kernels come from: this process's memory, the precompiled table, or NVRTC. */
+/* Where kernels come from: this process's memory, the precompiled table, the disk, or NVRTC. */
 #ifndef CUDA_KERNEL_CACHE_H
 #define CUDA_KERNEL_CACHE_H
 

@@ -30,6 +30,7 @@ kernel_files = files(
 
 cuda_sources = files(
   'device.c',
+  'disk_cache.c',
   'driver.c',
   'gpu.c',
   'kernel_cache.c',
@@ -47,6 +48,7 @@ cuda_sources = files(
   'nvrtc.c',
   'pointers.c',
   'run.c',
+  'transfer.c',
 )
 cuda_sources += custom_target(
   input: kernel_files,

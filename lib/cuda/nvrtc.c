@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,7 +36,7 @@ enum { COMPILER_STACK_BYTES = 64 << 20 };
 static struct {
 #define NVRTC_MEMBER(Result, member, symbol, parameters) Result(*member) parameters;
     NVRTC_FUNCTIONS(NVRTC_MEMBER)
-    int number; /* 0 until it is loaded. */
+    atomic_int number; /* 0 until it is loaded. */
 } nvrtc;
 
 /* ---- Loading ---- */
@@ -95,7 +96,39 @@ int nvrtc_version(Fault *fault)
     return nvrtc.number;
 }
 
+int nvrtc_version_if_loaded(void)
+{
+    return nvrtc.number;
+}
+
 /* ---- Compiling ---- */
+
+/* From 12.9 on NVRTC keeps a cache of its own, and starts the driver for it, unless the last option stops it. */
+#define OPTIONS \
+    "-std=c++17", "--fmad=false", "--device-as-default-execution-space", "--device-int128", "--disable-warnings", \
+        "--modify-stack-limit=false", "--no-cache"
+
+/* Adds the text and, once each, the kernel files that it may include. */
+static void hash_with_includes(Hash *hash, const char *text, bool *seen)
+{
+    static const char directive[] = "#include \"";
+    *hash = hash_on(*hash, text, strlen(text));
+    for (const char *name = text; (name = strstr(name, directive));) {
+        name += strlen(directive);
+        for (int k = 0; k < kernel_file_count; k++)
+            if (!seen[k] && strncmp(name, kernel_file_names[k], strlen(kernel_file_names[k])) == 0)
+                seen[k] = true, hash_with_includes(hash, kernel_file_texts[k], seen);
+    }
+}
+
+Hash nvrtc_fingerprint(const char *text, int architecture)
+{
+    static const char options[][48] = {OPTIONS};
+    bool seen[MAX_KERNEL_FILES] = {false};
+    Hash hash = hash_on(hash_bytes(options, sizeof options), &architecture, sizeof architecture);
+    hash_with_includes(&hash, text, seen);
+    return hash;
+}
 
 typedef struct {
     Text *cubin;
@@ -139,16 +172,7 @@ static void *compile(void *compilation)
     const Compilation *c = compilation;
     char architecture[48];
     snprintf(architecture, sizeof architecture, "--gpu-architecture=sm_%d", c->architecture);
-    /* From 12.9 on NVRTC keeps a cache of its own, and starts the driver for it, unless the last option stops it.
-     */
-    const char *const options[] = {architecture,
-                                   "-std=c++17",
-                                   "--fmad=false",
-                                   "--device-as-default-execution-space",
-                                   "--device-int128",
-                                   "--disable-warnings",
-                                   "--modify-stack-limit=false",
-                                   "--no-cache"};
+    const char *const options[] = {architecture, OPTIONS};
     Program program = NULL;
     int result =
         nvrtc.create(&program, c->text, "generated", kernel_file_count, kernel_file_texts, kernel_file_names);

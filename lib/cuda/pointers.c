@@ -1,9 +1,9 @@
 /* What the driver knows of a pointer. */
 #include "lib/cuda/cuda.h"
-#include "lib/cuda/device.h"
+#include "lib/cuda/gpu.h"
 
 typedef struct {
-    bool on_device, managed;
+    bool known, on_device, managed;
     int ordinal;
     Extent allocation; /* Empty where the driver cannot tell. */
 } Whereabouts;
@@ -20,7 +20,13 @@ static Whereabouts whereabouts(uintptr_t address)
     size_t bytes = 0;
     void *values[] = {&type, &managed, &ordinal, &start, &bytes};
     if (driver.pointer_attributes(COUNT_OF(attributes), attributes, values, address)) return (Whereabouts){0};
-    return (Whereabouts){type == CU_MEMORYTYPE_DEVICE || managed, managed, ordinal, {start, start + bytes}};
+    return (Whereabouts){
+        type != 0, type == CU_MEMORYTYPE_DEVICE || managed, managed, ordinal, {start, start + bytes}};
+}
+
+bool is_pageable(const void *memory)
+{
+    return !whereabouts((uintptr_t)memory).known;
 }
 
 static bool locate(Job *job, Access *access)

@@ -44,12 +44,6 @@ static int by_order(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-static Hash hash_on(Hash hash, const void *bytes, size_t count)
-{
-    const Hash pair[] = {hash, hash_bytes(bytes, count)};
-    return hash_bytes(pair, sizeof pair);
-}
-
 static void hash_function(Function *function)
 {
     const rj_definition *own = &function->definition;

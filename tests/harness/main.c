@@ -117,6 +117,8 @@ int main(int argc, char **argv)
         fprintf(stderr, "usage: %s [cpu|standin|card] [--full] [PATTERN]\n", argv[0]);
         return EXIT_USAGE;
     }
+    /* Tests neither depend on the user's kernel cache nor add to it. */
+    if (!child) setenv("RAMJET_CACHE_DIR", "", 1);
     if (!child && !open_target()) return EXIT_FAILURE;
 
     static struct CMUnitTest chosen[MOST_TESTS];

@@ -39,26 +39,12 @@ static _Noreturn void stop(const char *what, const char *why)
     exit(EXIT_FAILURE);
 }
 
-/* Appends a text and the kernel files that it includes. */
-static void add_with_includes(Text *all, const char *text)
-{
-    text_add(all, text);
-    for (int k = 0; k < kernel_file_count; k++) {
-        char line[96];
-        snprintf(line, sizeof line, "#include \"%s\"", kernel_file_names[k]);
-        if (strstr(text, line)) add_with_includes(all, kernel_file_texts[k]);
-    }
-}
-
 static void name_row(Row *row, Fault *fault)
 {
-    Text all = {0};
-    text_print(&all, "%d %d\n", row->architecture, nvrtc_version(fault));
-    add_with_includes(&all, text_string(&row->text));
-    const Hash hash = hash_bytes(all.bytes, all.length);
+    const int version = nvrtc_version(fault);
+    const Hash hash = hash_on(nvrtc_fingerprint(row->text.bytes, row->architecture), &version, sizeof version);
     snprintf(row->name, sizeof row->name, "%016llx%016llx", (unsigned long long)hash.high,
              (unsigned long long)hash.low);
-    text_free(&all);
 }
 
 static void add_row(const Step *step, Fault *fault)
