@@ -55,7 +55,7 @@ CHILD(calls_one_function_three_times)
 
 TEST_ON(ON_GPU, a_kernel_is_compiled_once_for_all_pointers_lengths_values_and_contexts)
 {
-    run_child(calls_one_function_three_times, "RAMJET_CACHE=off");
+    run_child(calls_one_function_three_times, NULL);
 }
 
 /* ---- RJ_AUTO ---- */
