@@ -10,6 +10,8 @@ families = [
   'select',
   'segmented',
   'sort',
+  'merge',
+  'histogram',
 ]
 
 table = files('arrays.c', 'jobs.c', 'measure.c', 'openmp.c', 'segments.c', 'table.c')

@@ -84,7 +84,7 @@ static Column at_most(const Evaluation *e, const Term *term)
     uint64_t highest = 0;
     for (size_t i = 0; i < e->count; i++) highest = larger(highest, values[i]);
     if (highest > term->index)
-        trouble_note(&e->batch->trouble, TROUBLE_COUNT, e->formula->argument, highest, term->index);
+        trouble_note(&e->batch->trouble, term->trouble, e->formula->argument, highest, term->index);
     return dense_column(values, term->type);
 }
 

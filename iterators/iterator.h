@@ -119,6 +119,22 @@ Iter *converted(Call *call, Iter *it, const Type *type);
 Iter *permuted(Call *call, Iter *it, Iter *map);
 Iter *shuffled(Call *call, Iter *it, uint64_t seed);
 Iter *discard(Call *call);
+/* Segments as a zip of two uint64_t, in which a negative bound is one past every end. */
+Iter *segment_bounds(Call *call, Iter *segments);
+
+/* A bounded sequence to search. Each level is a sample of the next, and the last is the sequence itself. */
+enum { MAX_SEARCH_LEVELS = 5 };
+extern size_t search_fanout(void);
+#define SEARCH_FANOUT search_fanout()
+typedef struct {
+    size_t count;
+    Iter *levels[MAX_SEARCH_LEVELS];
+} Haystack;
+/* The last of every SEARCH_FANOUT elements. */
+Iter *sample_of(Call *call, Iter *level);
+/* For each needle, how many elements go before it, and how many it does not go before, as uint64_t. */
+Iter *lower_bounds(Call *call, const Haystack *haystack, Iter *needles, Functor *before);
+Iter *upper_bounds(Call *call, const Haystack *haystack, Iter *needles, Functor *before);
 
 /* Checks the bounds. RJ_UNBOUNDED is to the end. */
 Iter *sliced(Call *call, Iter *it, size_t first, size_t length);

@@ -19,6 +19,8 @@
     X(NODE_STRIDED, open_strided, 1) \
     X(NODE_PERMUTED, open_permuted, 2) \
     X(NODE_CONVERTED, open_converted, 1) \
+    X(NODE_SEGMENT_NUMBERS, open_segment_numbers, 1) \
+    X(NODE_SEGMENT_RANKS, open_segment_ranks, 1) \
     X(NODE_OFFSETS, open_offsets, 1) \
     X(NODE_ROWS, open_rows, 0) \
     X(NODE_RANDOM, open_random, 0) \

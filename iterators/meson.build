@@ -8,6 +8,8 @@ iterator_sources = files(
   'iterator.c',
   'permuted.c',
   'random.c',
+  'searched.c',
+  'segment_places.c',
   'segments.c',
   'shuffled.c',
   'transformed.c',

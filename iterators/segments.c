@@ -1,4 +1,4 @@
-/* rj_offsets and rj_rows. Each opens as a zip of begins and ends. */
+/* Segments are pairs of a begin and an end. rj_offsets and rj_rows each open as a zip of these. */
 #include <ramjet/segmented.h>
 
 #include "iterators/kinds.h"
@@ -37,4 +37,25 @@ Iter *open_rows(Call *call, const Node *node, Iter *const *children)
     Iter *offsets = counting(call, size_constant(call, 0), size_constant(call, length));
     if (offsets) offsets->argument = node->argument;
     return neighbours(call, sliced(call, offsets, 0, count + 1));
+}
+
+/* A function may return a pair as a struct. */
+static const Type *as_pair(Call *call, const Type *type)
+{
+    if (type->kind != RJ_BYTES || !type->layout || type->layout->count != 2) return type;
+    const Type *members[] = {number_type(type->layout->kinds[0]), number_type(type->layout->kinds[1])};
+    return zip_type(call, members, 2);
+}
+
+Iter *segment_bounds(Call *call, Iter *segments)
+{
+    const Type *pair = call_failed(call) ? NULL : as_pair(call, segments->type), *wide = number_type(RJ_U64);
+    if (!pair) return NULL;
+    if (pair->count != 2 || !is_integer(pair->members[0]) || !is_integer(pair->members[1]))
+        return call_fail(
+            call, RJ_ERROR_TYPE, segments->argument,
+            "a segment is %s, not a pair of integers; pass rj_offsets(offsets), rj_rows(count, length) or "
+            "rj_zip(begins, ends)",
+            type_name(segments->type).text);
+    return converted(call, converted(call, segments, pair), zip_type(call, (const Type *[]){wide, wide}, 2));
 }

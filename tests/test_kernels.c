@@ -75,3 +75,31 @@ TEST(comparison_sort_kernels)
     assert_ok(rj_sort(rj, rj_array(items, N), rj_fn(by_high_half)));
     assert_items(items, want, N);
 }
+
+TEST(merge_kernels)
+{
+    uint32_t *thirds = host_array(uint32_t, N), *halves = host_array(uint32_t, N),
+             *sixths = host_array(uint32_t, N);
+    uint32_t *merged = host_array(uint32_t, 2 * N), *out = blank(uint32_t, 2 * N);
+    size_t count = 0;
+    for (uint32_t i = 0; i < N; i++) thirds[i] = 3 * i, halves[i] = 2 * i, sixths[i] = 6 * i;
+    for (size_t i = 0, j = 0, k = 0; k < 2 * N; k++)
+        merged[k] = j < N && halves[j] < thirds[i] ? halves[j++] : thirds[i++];
+    assert_ok(rj_merge(rj, input(thirds, N), input(halves, N), rj_array(out, 2 * N), rj_less));
+    assert_items(out, merged, 2 * N);
+    assert_ok(rj_set_intersection(rj, input(thirds, N), input(halves, N), rj_array(out, N), rj_less, &count));
+    assert_int_equal(count, (N + 2) / 3);
+    assert_items(out, sixths, count);
+}
+
+/* The first table fits in shared memory, and the second does not. */
+TEST(histogram_kernels)
+{
+    for (size_t bins = 100; bins <= 100000; bins *= 1000) {
+        const int32_t *in = random_integers(N, bins);
+        uint64_t *want = host_array(uint64_t, bins), *out = blank(uint64_t, bins);
+        for (size_t i = 0; i < N; i++) want[in[i]]++;
+        assert_ok(rj_histogram_even(rj, input(in, N), rj_array(out, bins), rj_constant(0), rj_constant(bins)));
+        assert_items(out, want, bins);
+    }
+}

@@ -26,6 +26,18 @@ RJ_API rj_iter rj_offsets(rj_iter offsets);
 /** `count` segments of `length` elements each, from element 0 on: the rows of a matrix. */
 RJ_API rj_iter rj_rows(size_t count, size_t length);
 
+/** For element 0, 1 and so on without end, the number of the segment that holds it, as `size_t`. An element that no
+ * segment holds gets the number of segments. Each read is a binary search, so `segments` must be bounded and must
+ * ascend without overlap, empty ones included, as offsets do. That is not checked: others give unspecified numbers.
+ * @code
+ * rj_copy(rj, rj_segment_numbers(rj_offsets(row_starts)), row_of_each_entry); // 0 2 2 5 gives 0 0 2 2 2
+ * @endcode */
+RJ_API rj_iter rj_segment_numbers(rj_iter segments);
+
+/** As rj_segment_numbers(), but how far each element lies from its segment's begin: the offsets 0 2 2 5 give
+ * 0 1 0 1 2. An element that no segment holds gets `SIZE_MAX`. */
+RJ_API rj_iter rj_segment_ranks(rj_iter segments);
+
 /** Reduces each segment. Elements in gaps play no part. Segments may come in any order, and may overlap.
  * `out[s] = init[0] op in[begin] op ... op in[end - 1]`, so an empty segment gives `init[0]`.
  * @code

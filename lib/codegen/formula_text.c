@@ -40,8 +40,8 @@ static void list_at_most(Listing *listing, const Term *term)
 {
     text_print(&listing->nodes,
                " = t%zu; { const u64 value = t%zu, highest = %zuull;\n"
-               "if (value > highest) note_trouble(p.header, TROUBLE_COUNT, p.word[WORD], value, highest); }",
-               operand(term, 0), term->place, (size_t)term->index);
+               "if (value > highest) note_trouble(p.header, %u, p.word[WORD], value, highest); }",
+               operand(term, 0), term->place, (size_t)term->index, (unsigned)term->trouble);
 }
 
 /* Member by member, so that the padding stays zero. */

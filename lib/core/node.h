@@ -24,6 +24,8 @@ typedef enum {
     NODE_DISCARD,
     NODE_OFFSETS,
     NODE_ROWS,
+    NODE_SEGMENT_NUMBERS,
+    NODE_SEGMENT_RANKS,
     /* Functors. */
     NODE_BUILTIN,
     NODE_FUNCTION,
@@ -37,6 +39,8 @@ typedef enum {
     /* These never stand in a descriptor: see lib/functor/functor.h. */
     NODE_SOURCE,
     NODE_RECIPE,
+    /* Nor does this, a kind of iterator that only the library makes. */
+    NODE_SEARCHED,
 
     FIRST_FUNCTOR_NODE = NODE_BUILTIN,
 } NodeKind;

@@ -14,6 +14,8 @@
       "element %llu of a counter does not fit its type; start it from a wider one") \
     X(TROUBLE_COUNT, RJ_ERROR_RANGE, \
       "the count or index %lld lies outside 0 to %lld; keep counts from 0 up, in a type that holds them") \
+    X(TROUBLE_BIN_BOUNDS, RJ_ERROR_RANGE, \
+      "it is below lower, or too far from it to measure; pass finite bounds, the lesser first") \
     X(TROUBLE_DIVISION, RJ_ERROR_RANGE, "an integer was divided by zero; leave out or replace the zero divisors") \
     X(TROUBLE_SEGMENT_RANGE, RJ_ERROR_RANGE, \
       "segment %llu is negative, reversed or past the end; " \

@@ -47,12 +47,6 @@ static Positions others(Batch *batch, Positions kept, Positions at)
     return (Positions){.count = list_where(taken, false, at.count, at.first, list), .list = list};
 }
 
-/* Those of `count` places from `first` on that the output has. */
-static Positions fitting(const Iter *out, size_t first, size_t count)
-{
-    return (Positions){.first = first, .count = smaller(count, out->length - smaller(first, out->length))};
-}
-
 static void move_keys(const Step *step, Batch *batch, Positions from, const Iter *out, size_t first)
 {
     const Positions to = fitting(out, first, from.count);
@@ -103,12 +97,6 @@ static void compact_batch(Worker *worker, size_t number, void *state)
     if (ended.held) write_totals(out, batch, ended.value, first - 1, 1);
     if (totals && kept.count)
         write_totals(out, batch, runs.continued ? totals + out->type->size : totals, first, kept.count - 1);
-}
-
-static void check_room(Batch *batch, const Iter *out, size_t needed)
-{
-    if (out && needed > out->length)
-        trouble_note(&batch->trouble, TROUBLE_SHORT_OUTPUT, out->argument, needed, out->length);
 }
 
 void cpu_run_compact(const Step *step, Team *team)

@@ -13,8 +13,7 @@ void merge_footprint(const Type *type, Footprint *footprint)
     footprint_add(footprint, type, 2);
 }
 
-/* The columns are of later elements and of earlier ones, so a truth says that the later overtakes. */
-static const bool *compare(Worker *worker, size_t count, const Column *columns)
+const bool *overtakes(Worker *worker, size_t count, const Column *columns)
 {
     const Formula *test = worker->team->step->test;
     const Column truths = evaluate(test, &worker->batch, count, columns);
@@ -30,18 +29,18 @@ typedef struct {
     size_t width;
 } Search;
 
-static size_t halve(Worker *worker, const Iter *it, Search *searches, size_t count)
+static size_t halve(Worker *worker, const Iter *it, const Iter *second, Search *searches, size_t count)
 {
     size_t firsts[STREAMS], seconds[STREAMS], left = 0;
     for (size_t k = 0; k < count; k++) {
         const Cut *cut = searches[k].cut;
         const size_t probe = cut->taken + searches[k].width / 2;
-        firsts[k] = cut->merge.begin + probe, seconds[k] = cut->merge.middle + cut->rank - probe - 1;
+        firsts[k] = cut->merge.begin + probe, seconds[k] = (second ? 0 : cut->merge.middle) + cut->rank - probe - 1;
     }
     Batch *batch = fresh_batch(worker);
     const Column a = iter_read(it, batch, (Positions){0, count, firsts});
-    const Column b = iter_read(it, batch, (Positions){0, count, seconds});
-    const bool *lower = compare(worker, count, (Column[]){b, a});
+    const Column b = iter_read(second ? second : it, batch, (Positions){0, count, seconds});
+    const bool *lower = overtakes(worker, count, (Column[]){b, a});
     for (size_t k = 0; k < count; k++) {
         const Search search = searches[k];
         search.cut->taken += !lower[k] * (search.width / 2 + 1);
@@ -51,7 +50,7 @@ static size_t halve(Worker *worker, const Iter *it, Search *searches, size_t cou
     return left;
 }
 
-void find_cuts(Worker *worker, const Iter *it, Cut *cuts, size_t count)
+void find_cuts(Worker *worker, const Iter *it, const Iter *second, Cut *cuts, size_t count)
 {
     Search searches[STREAMS];
     size_t left = 0;
@@ -60,7 +59,7 @@ void find_cuts(Worker *worker, const Iter *it, Cut *cuts, size_t count)
         searches[left] = (Search){cut, smaller(cut->rank, cut->merge.middle - cut->merge.begin) - cut->taken};
         left += searches[left].width > 0;
     }
-    while (left) left = halve(worker, it, searches, left);
+    while (left) left = halve(worker, it, second, searches, left);
 }
 
 void uncross(const Cut *earlier, Cut *cut)
@@ -115,7 +114,7 @@ static void run_streams(Merger *merger)
     const Column columns[] = {dense_column(heads[1], type), dense_column(heads[0], type)};
     WITH_SIZE(type->size, for (size_t k = 0; k < count; k++) show_heads(&streams[k], heads, k, bytes))
     for (; count; batch->free = mark) {
-        const bool *overtaken = compare(merger->worker, count, columns);
+        const bool *overtaken = overtakes(merger->worker, count, columns);
         WITH_SIZE(type->size, count = advance(streams, count, heads, overtaken, bytes))
     }
     merger->stream_count = 0;
@@ -152,7 +151,7 @@ static void cut_into_streams(Merger *merger)
 {
     const Type *type = merger->type;
     const Array own = {.offset = (uintptr_t)merger->from, .stride = type->size, .alignment = type->alignment};
-    find_cuts(merger->worker, &(Iter){&array_kind, type, .array = own}, merger->cuts + 1, merger->cut_count);
+    find_cuts(merger->worker, &(Iter){&array_kind, type, .array = own}, NULL, merger->cuts + 1, merger->cut_count);
     for (Cut *end = merger->cuts + 1; end <= merger->cuts + merger->cut_count; end++) {
         const Cut *last = end - 1, *start = last->merge.begin + last->rank == last->merge.end ? &origin : last;
         const size_t a = end->merge.begin, b = end->merge.middle;

@@ -19,8 +19,12 @@ typedef struct {
     size_t rank, taken;
 } Cut;
 
-/* Sets `taken` in up to STREAMS cuts of merges within `it`. */
-void find_cuts(Worker *worker, const Iter *it, Cut *cuts, size_t count);
+/* Sets `taken` in up to STREAMS cuts of merges within `it`. Unless `second` is NULL, it holds what lies from the
+ * middle on. */
+void find_cuts(Worker *worker, const Iter *it, const Iter *second, Cut *cuts, size_t count);
+/* The step's test of `count` pairs. The columns are of later elements and of earlier ones, so a truth says that the
+ * later overtakes. */
+const bool *overtakes(Worker *worker, size_t count, const Column *columns);
 /* Moves a cut that crosses an earlier one of its merge, as only an inconsistent test makes it do. */
 void uncross(const Cut *earlier, Cut *cut);
 

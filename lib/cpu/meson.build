@@ -5,6 +5,8 @@ cpu_sources = files(
   'cpu.c',
   'find.c',
   'fold.c',
+  'histogram.c',
+  'merge.c',
   'merge_path.c',
   'reduce.c',
   'runs.c',

@@ -64,6 +64,19 @@ static inline Positions batch_from(const Team *team, size_t first, size_t end)
     return (Positions){.first = first, .count = smaller(team->batch_length, end - first)};
 }
 
+/* Those of `count` places from `first` on that the output has. */
+static inline Positions fitting(const Iter *out, size_t first, size_t count)
+{
+    return (Positions){.first = first, .count = smaller(count, out->length - smaller(first, out->length))};
+}
+
+/* `out` may be NULL. */
+static inline void check_room(Batch *batch, const Iter *out, size_t needed)
+{
+    if (out && needed > out->length)
+        trouble_note(&batch->trouble, TROUBLE_SHORT_OUTPUT, out->argument, needed, out->length);
+}
+
 /* A span is a few batches: enough that asking for the next costs nothing, and few enough that the threads end
  * together. There are at most MAX_SPANS, and their length does not depend on the threads. */
 enum { MAX_SPANS = 4096 };

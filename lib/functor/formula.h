@@ -4,6 +4,7 @@
 #ifndef FUNCTOR_FORMULA_H
 #define FUNCTOR_FORMULA_H
 
+#include "lib/core/trouble.h"
 #include "lib/functor/function.h"
 #include "lib/functor/operations.h"
 
@@ -17,7 +18,7 @@ typedef enum {
     TERM_CONVERT,   /* A number to a number, or a zip to or from bytes of its size. */
     TERM_OPERATION, /* On one or two operands of one type. */
     TERM_SELECT,    /* The second operand if the first is true, else the third. All are computed. */
-    TERM_AT_MOST,   /* The uint64_t operand. If it is above `index`, that is TROUBLE_COUNT. */
+    TERM_AT_MOST,   /* The uint64_t operand. If it is above `index`, that is its `trouble`. */
     TERM_CALL,      /* `function`, with operands of its parameters' types. */
     TERM_COPY,      /* A copy of the operand that a call may change. */
     TERM_AFTER,     /* The first operand, once the second has been computed. */
@@ -34,6 +35,7 @@ typedef struct Term {
         const Function *function;
         struct Iter *source;
     };
+    TroubleKind trouble;
     bool writes;  /* A call may write through this pointer. */
     size_t place; /* In the formula's list. */
 

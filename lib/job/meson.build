@@ -1,6 +1,8 @@
 job_sources = files(
+  'histogram.c',
   'job.c',
   'lengths.c',
+  'merge.c',
   'overlap.c',
   'primitives.c',
   'segments.c',

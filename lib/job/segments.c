@@ -1,30 +1,8 @@
 #include "lib/job/segments.h"
 
-/* A function may return a pair as a struct. */
-static const Type *as_pair(Call *call, const Type *type)
-{
-    if (type->kind != RJ_BYTES || !type->layout || type->layout->count != 2) return type;
-    const Type *members[] = {number_type(type->layout->kinds[0]), number_type(type->layout->kinds[1])};
-    return zip_type(call, members, 2);
-}
-
-/* A negative bound becomes one past every end. */
-static Iter *bounds_of(Call *call, Iter *segments)
-{
-    const Type *pair = call_failed(call) ? NULL : as_pair(call, segments->type), *wide = number_type(RJ_U64);
-    if (!pair) return NULL;
-    if (pair->count != 2 || !is_integer(pair->members[0]) || !is_integer(pair->members[1]))
-        return call_fail(
-            call, RJ_ERROR_TYPE, segments->argument,
-            "a segment is %s, not a pair of integers; pass rj_offsets(offsets), rj_rows(count, length) or "
-            "rj_zip(begins, ends)",
-            type_name(segments->type).text);
-    return converted(call, converted(call, segments, pair), zip_type(call, (const Type *[]){wide, wide}, 2));
-}
-
 Segments add_segment_check(Call *call, Iter *segments, SegmentRule rule)
 {
-    Iter *bounds = bounds_of(call, segments);
+    Iter *bounds = segment_bounds(call, segments);
     Step step = {PRIMITIVE_CHECK_SEGMENTS, length_of(call, bounds), {[ROLE_SEGMENTS] = bounds}, .rule = rule};
     step.rule.end = smaller(rule.end, PTRDIFF_MAX);
     step.iters[ROLE_OUT] = temporary(call, number_type(RJ_U64), divide_up(step.length, SEGMENT_GROUP));

@@ -14,12 +14,16 @@
     X(PRIMITIVE_CHECK_SEGMENTS, check_segments) \
     X(PRIMITIVE_SEGMENTED_REDUCE, segmented_reduce) \
     X(PRIMITIVE_FIND, find) \
+    X(PRIMITIVE_HISTOGRAM, histogram) \
+    X(PRIMITIVE_MERGE, merge) \
     X(PRIMITIVE_SORT, sort)
 
 /* X(role, its name in a kernel, whether it is read, whether it is written) */
 #define ROLES(X) \
     X(ROLE_IN, In, true, false) \
     X(ROLE_KEYS, Keys, true, false) \
+    X(ROLE_OTHER_IN, OtherIn, true, false) \
+    X(ROLE_OTHER_KEYS, OtherKeys, true, false) \
     X(ROLE_MASK, Mask, true, false) \
     X(ROLE_INIT, Init, true, false) \
     X(ROLE_WRITTEN, Written, true, false) \
@@ -44,6 +48,12 @@ typedef struct {
     bool ascending; /* Those that are not empty ascend without overlap. */
 } SegmentRule;
 
+/* What a set operation keeps: the first input's elements that have no match in the second, the second's that have
+ * none in the first, and the first's that have one. */
+typedef struct {
+    bool first, second, matched;
+} SetRule;
+
 typedef struct Step {
     Primitive primitive;
     size_t length;           /* Of its inputs. Never 0. */
@@ -52,6 +62,7 @@ typedef struct Step {
     Formula *test;           /* Gives a bool of one element or of two. */
     bool exclusive, has_init, skips_gaps;
     SegmentRule rule;
+    SetRule keeps;
     /* A bit for each role of which it writes every element, so that the old ones need not travel. */
     unsigned fills;
 

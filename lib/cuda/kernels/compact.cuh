@@ -31,19 +31,14 @@ DEVICE u32 fitting(u32 count, u64 rank, const Room &room)
     return smaller<u64>(count, room.length - smaller(rank, room.length));
 }
 
-DEVICE void check_room(const Arguments &p, u64 needed, const Room &room)
-{
-    if (needed > room.length) note_trouble(p.header, TROUBLE_SHORT_OUTPUT, room.argument, needed, room.length);
-}
-
 /* By the last tile, which knows the grand total. */
 DEVICE void conclude(const Arguments &p, const CompactParameters &q, const Total &all)
 {
     put<Tally>(p, 0, all.heads);
-    check_room(p, all.heads, q.keys_out);
-    if (HAS_REST) check_room(p, q.tiling.length - all.heads, q.rest);
+    check_room(p.header, all.heads, q.keys_out);
+    if (HAS_REST) check_room(p.header, q.tiling.length - all.heads, q.rest);
 #if HAS_IN
-    check_room(p, all.heads, q.out);
+    check_room(p.header, all.heads, q.out);
     if (all.heads <= q.out.length) put<Out>(p, all.heads - 1, all.tail);
 #endif
 }

@@ -85,4 +85,26 @@ typedef struct {
     unsigned pass;
 } SortParameters;
 
+/* The operators that have atomic forms. */
+enum { ATOMIC_PLUS, ATOMIC_MIN, ATOMIC_MAX, ATOMIC_AND, ATOMIC_OR, ATOMIC_XOR };
+
+typedef struct {
+    Word length, bins;
+    unsigned copies; /* Of the table, in each block's shared memory. A power of two. */
+} HistogramParameters;
+
+/* How many elements of each of two inputs come before a tile. */
+typedef struct {
+    Word first, second;
+} MergeCut;
+
+typedef struct {
+    Tiling tiling;
+    MergeCut end;   /* The inputs' lengths. */
+    MergeCut *cuts; /* One for each tile, and one for the end. */
+    Word tiles;
+    unsigned keeps_first, keeps_second, keeps_matched;
+    Room keys_out, out;
+} MergeParameters;
+
 #endif

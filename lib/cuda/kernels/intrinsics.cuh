@@ -93,6 +93,9 @@ template <u32 STEP> DEVICE void add_to_either(bool first, u32 &a, u32 &b)
 
 template <class T> DEVICE T atomic_add(T *at, T value) { return atomicAdd(at, value); }
 template <class T> DEVICE T atomic_or(T *at, T value) { return atomicOr(at, value); }
+template <class T> DEVICE T atomic_and(T *at, T value) { return atomicAnd(at, value); }
+template <class T> DEVICE T atomic_xor(T *at, T value) { return atomicXor(at, value); }
+template <class T> DEVICE T atomic_min(T *at, T value) { return atomicMin(at, value); }
 template <class T> DEVICE T atomic_max(T *at, T value) { return atomicMax(at, value); }
 template <class T> DEVICE T atomic_swap_if(T *at, T expected, T value) { return atomicCAS(at, expected, value); }
 

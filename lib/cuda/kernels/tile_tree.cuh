@@ -91,3 +91,9 @@ DEVICE T await_prefix(const Tiling &tiling, const T &total, T *shared, Combine c
     }
     return prefix;
 }
+
+/* For the last tile, which learns how long an output has to be. */
+DEVICE void check_room(const Header &header, u64 needed, const Room &room)
+{
+    if (needed > room.length) note_trouble(header, TROUBLE_SHORT_OUTPUT, room.argument, needed, room.length);
+}

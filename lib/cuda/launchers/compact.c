@@ -14,11 +14,6 @@ static Tiles shape(const Step *step, const Card *card)
     return tiles_for(step, card, needs);
 }
 
-static Room room_of(const Iter *out)
-{
-    return out ? (Room){out->length, (uintptr_t)out->argument} : (Room){0, 0};
-}
-
 static void run(Launch *launch)
 {
     Iter *const *iters = launch->step->iters;

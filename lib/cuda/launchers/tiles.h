@@ -24,6 +24,12 @@ Tiles tiles_for(const Step *step, const Card *card, TileNeeds needs);
 size_t tree_words(size_t tiles, size_t total_bytes);
 Tiling tiling_of(Launch *launch, const Tiles *tiles);
 
+/* NULL has none. */
+static inline Room room_of(const Iter *out)
+{
+    return out ? (Room){out->length, (uintptr_t)out->argument} : (Room){0, 0};
+}
+
 /* The bytes that one element of `it` takes from dense arrays. NULL takes none. */
 size_t streamed_bytes(Iter *it);
 

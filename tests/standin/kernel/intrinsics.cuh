@@ -118,6 +118,21 @@ template <class T> DEVICE T atomic_or(T *at, T value)
     return read_and_update(at, [=](T old) { return old | value; });
 }
 
+template <class T> DEVICE T atomic_and(T *at, T value)
+{
+    return read_and_update(at, [=](T old) { return old & value; });
+}
+
+template <class T> DEVICE T atomic_xor(T *at, T value)
+{
+    return read_and_update(at, [=](T old) { return old ^ value; });
+}
+
+template <class T> DEVICE T atomic_min(T *at, T value)
+{
+    return read_and_update(at, [=](T old) { return value < old ? value : old; });
+}
+
 template <class T> DEVICE T atomic_max(T *at, T value)
 {
     return read_and_update(at, [=](T old) { return old < value ? value : old; });

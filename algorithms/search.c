@@ -1,0 +1,97 @@
+#include "lib/dispatch/dispatch.h"
+#include <stdlib.h>
+#define TUNE(name, value) (getenv(name) ? (size_t)atol(getenv(name)) : (value))
+
+enum {
+    /* A shorter sequence stays in the caches as it is. */
+    LEAST_SAMPLED = 1 << 18,
+    /* Of a larger element there are too few in a cache line for samples to save loads. */
+    MAX_SAMPLED_BYTES = 32,
+};
+
+/* The early probes of a plain search each have a cache line to themselves. Samples pack them together, which pays
+ * if there are enough needles. */
+static Haystack haystack_of(Call *call, Iter *sorted, size_t needles)
+{
+    const size_t length = length_of(call, sorted);
+    const bool sampled =
+        length >= LEAST_SAMPLED && needles >= length / SEARCH_FANOUT && sorted->type->size <= MAX_SAMPLED_BYTES;
+    Haystack haystack = {.count = sampled ? TUNE("S_LEVELS", 3) : 1};
+    haystack.levels[haystack.count - 1] = sorted;
+    for (size_t k = haystack.count - 1; k--;)
+        haystack.levels[k] = copy_of(call, sample_of(call, haystack.levels[k + 1]));
+    return haystack;
+}
+
+typedef Iter *Bounds(Call *call, const Haystack *haystack, Iter *needles, Functor *before);
+
+static rj_status search(Call *call, Bounds *bounds, Iter *sorted, Iter *needles, Iter *out, Functor *before)
+{
+    const Haystack haystack = haystack_of(call, sorted, common_length(call, (Iters){{needles}}, (Iters){{out}}));
+    add_copy(call, bounds(call, &haystack, needles, before), count_output(call, out, length_of(call, sorted)));
+    return dispatch(call);
+}
+
+rj_status rj_lower_bound(rj_context *rj, rj_iter sorted, rj_iter needles, rj_iter out, rj_functor before)
+{
+    BEGIN_CALL(call, rj);
+    return search(call, lower_bounds, INPUT(sorted), INPUT(needles), OUTPUT(out), FUNCTOR(before));
+}
+
+rj_status rj_upper_bound(rj_context *rj, rj_iter sorted, rj_iter needles, rj_iter out, rj_functor before)
+{
+    BEGIN_CALL(call, rj);
+    return search(call, upper_bounds, INPUT(sorted), INPUT(needles), OUTPUT(out), FUNCTOR(before));
+}
+
+/* One step finds both, so that the second search finds in the cache what the first has loaded. */
+static void add_equal_range(Call *call, Iter *sorted, Iter *needles, Iter *begins, Iter *ends, Functor *before)
+{
+    const size_t count = common_length(call, (Iters){{needles}}, (Iters){{begins, ends}}),
+                 length = length_of(call, sorted);
+    const Haystack haystack = haystack_of(call, sorted, count);
+    const Type *position = number_type(RJ_U64);
+    needles = input_of_length(call, needles, count);
+    begins = output_of_length(call, count_output(call, begins, length), count, position);
+    ends = output_of_length(call, count_output(call, ends, length), count, position);
+    add_copy(
+        call,
+        ZIP(call, lower_bounds(call, &haystack, needles, before), upper_bounds(call, &haystack, needles, before)),
+        ZIP(call, begins, ends));
+}
+
+rj_status rj_equal_range(rj_context *rj, rj_iter sorted, rj_iter needles, rj_iter begins, rj_iter ends,
+                         rj_functor before)
+{
+    BEGIN_CALL(call, rj);
+    add_equal_range(call, INPUT(sorted), INPUT(needles), OUTPUT(begins), OUTPUT(ends), FUNCTOR(before));
+    return dispatch(call);
+}
+
+static Term *equivalent(Builder *builder, const Functor *self, Use use, const Arguments *arguments)
+{
+    (void)use;
+    Term *a = term_member(builder, arguments->at[0], 0), *b = term_member(builder, arguments->at[0], 1);
+    return term_not(builder,
+                    term_operation(builder, OP_OR, apply(builder, self->children[0], USE_ORDER, ARGUMENTS(a, b)),
+                                   apply(builder, self->children[0], USE_ORDER, ARGUMENTS(b, a))));
+}
+
+/* A search of all elements but the last ends at an element, and it is the only one that need be tried. */
+static void add_binary_search(Call *call, Iter *sorted, Iter *needles, Iter *out, Functor *before)
+{
+    const size_t count = common_length(call, (Iters){{needles}}, (Iters){{out}}), length = length_of(call, sorted);
+    if (call_failed(call)) return;
+    const Haystack haystack = haystack_of(call, sliced(call, sorted, 0, length - (length > 0)), count);
+    Iter *nearest = permuted(call, sorted, lower_bounds(call, &haystack, needles, before));
+    Iter *found = transformed(call, ZIP(call, nearest, needles),
+                              functor_recipe(call, equivalent, before->argument, before), USE_TEST);
+    add_copy(call, length ? found : sliced(call, constant(call, number_type(RJ_BOOL), NULL), 0, count), out);
+}
+
+rj_status rj_binary_search(rj_context *rj, rj_iter sorted, rj_iter needles, rj_iter out, rj_functor before)
+{
+    BEGIN_CALL(call, rj);
+    add_binary_search(call, INPUT(sorted), INPUT(needles), OUTPUT(out), FUNCTOR(before));
+    return dispatch(call);
+}

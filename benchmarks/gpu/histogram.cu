@@ -1,0 +1,24 @@
+#include <cub/device/device_histogram.cuh>
+
+#include "benchmarks/gpu/peer.cuh"
+
+template <class Item, class Bound> static rj_status histogram(Work *work, Bound upper)
+{
+    return CUB(DeviceHistogram::HistogramEven, (const Item *)work->in, (uint32_t *)work->out, 257, Bound(0), upper,
+               length(work));
+}
+
+RUN(cub_histogram_i32)
+{
+    return histogram<int32_t>(work, 256);
+}
+
+RUN(cub_histogram_u8)
+{
+    return histogram<uint8_t>(work, 256);
+}
+
+RUN(cub_histogram_f32)
+{
+    return histogram<float>(work, (float)work->parameter);
+}

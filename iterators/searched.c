@@ -1,0 +1,113 @@
+/* Where each needle belongs in a sorted sequence: the number of its elements that the formula says to pass.
+ *
+ * A search tries steps of falling powers of two, and takes each if it may pass the element at the step's end. Every
+ * search tries the same steps, so a whole batch goes in lock step, with no branch and with all its loads in flight.
+ * What a search finds in a sample leaves it only the last few steps to try in the next level. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "iterators/kinds.h"
+
+enum { NEEDLES, FIRST_LEVEL };
+
+static const IterKind searched_kind;
+
+size_t search_fanout(void)
+{
+    return getenv("S_FANOUT") ? (size_t)atol(getenv("S_FANOUT")) : 16;
+}
+
+Iter *sample_of(Call *call, Iter *level)
+{
+    return level ? viewed(call, level,
+                          (View){SEARCH_FANOUT - 1, (ptrdiff_t)SEARCH_FANOUT, level->length / SEARCH_FANOUT})
+                 : NULL;
+}
+
+Iter *lower_bounds(Call *call, const Haystack *haystack, Iter *needles, Functor *before)
+{
+    if (call_failed(call)) return NULL;
+    Iter *children[FIRST_LEVEL + MAX_SEARCH_LEVELS] = {needles};
+    memcpy(children + FIRST_LEVEL, haystack->levels, sizeof haystack->levels);
+    Formula *passes = fit(call, before, USE_ORDER, haystack->levels[0]->type, needles->type);
+    Iter *it = iter_new(call, &searched_kind, number_type(RJ_U64), children, FIRST_LEVEL + haystack->count);
+    if (it) it->length = needles->length, it->formula = passes;
+    return it;
+}
+
+static Term *not_after(Builder *builder, const Functor *self, Use use, const Arguments *arguments)
+{
+    return term_not(builder, apply(builder, self->children[0], use, ARGUMENTS(arguments->at[1], arguments->at[0])));
+}
+
+Iter *upper_bounds(Call *call, const Haystack *haystack, Iter *needles, Functor *before)
+{
+    return before ? lower_bounds(call, haystack, needles, functor_recipe(call, not_after, before->argument, before))
+                  : NULL;
+}
+
+static size_t first_step(const Iter *it, size_t level)
+{
+    return level > FIRST_LEVEL ? SEARCH_FANOUT / 2 : ((size_t)1 << levels_for(it->children[level]->length + 1)) / 2;
+}
+
+/* `probes` has room for a position for each needle. The batch is left as it was. */
+static void try_step(const Iter *it, Batch *batch, const Iter *level, size_t step, Column needles, size_t count,
+                     size_t *passed, size_t *probes)
+{
+    char *const mark = batch->free;
+    for (size_t i = 0, length = level->length; i < count; i++) probes[i] = smaller(passed[i] + step, length) - 1;
+    const Column columns[] = {iter_read(level, batch, (Positions){0, count, probes}), needles};
+    const char *passes =
+        column_dense(batch, evaluate(it->formula, batch, count, columns), it->formula->type, count);
+    for (size_t i = 0; i < count; i++) passed[i] += (size_t)passes[i] * (probes[i] + 1 - passed[i]);
+    batch->free = mark;
+}
+
+static Column read(const Iter *it, Batch *batch, Positions at)
+{
+    const Column needles = iter_read(it->children[NEEDLES], batch, at);
+    size_t *passed = memset(batch_take(batch, 2 * at.count, it->type), 0, at.count * sizeof *passed);
+    for (size_t level = FIRST_LEVEL; level < it->count; level++) {
+        for (size_t i = 0; i < at.count; i++) passed[i] *= SEARCH_FANOUT;
+        for (size_t step = first_step(it, level); step; step /= 2)
+            try_step(it, batch, it->children[level], step, needles, at.count, passed, passed + at.count);
+    }
+    return dense_column(passed, it->type);
+}
+
+/* Places of 32 bits take half the instructions. */
+static unsigned place_bits(const Iter *it)
+{
+    return it->children[it->count - 1]->length <= INT32_MAX ? 32 : 64;
+}
+
+static void pack(const Iter *it, Packing *packing)
+{
+    pack_key(packing, place_bits(it));
+    pack_argument(packing, first_step(it, FIRST_LEVEL));
+    for (size_t level = FIRST_LEVEL; level < it->count; level++)
+        pack_argument(packing, it->children[level]->length);
+}
+
+static void text(const Iter *it, bool writes, Text *out)
+{
+    (void)writes;
+    text_print(
+        out,
+        "typedef u%u Place; Place passed[N] = {}; Child0::Item needles[N]; Child0::read<WIDE>(p, i, needles);\n"
+        "const auto try_step = [&](auto level, Place length, Place step) { EACH(k, N) {\n"
+        "    const Place next = smaller(passed[k] + step, length);\n"
+        "    if (Formula::apply(p, get<decltype(level)>(p, next - 1), needles[k])) passed[k] = next; } };\n"
+        "ROLLED for (Place step = p.word[WORD]; step; step /= 2) try_step(Child1(), p.word[WORD + 1], step);\n",
+        place_bits(it));
+    for (size_t level = FIRST_LEVEL + 1; level < it->count; level++)
+        text_print(out,
+                   "EACH(k, N) passed[k] *= %zu;\n"
+                   "UNROLL for (u32 step = %zu; step; step /= 2) try_step(Child%zu(), p.word[WORD + %zu], step);\n",
+                   (size_t)SEARCH_FANOUT, first_step(it, level), level, level);
+    text_add(out, "EACH(k, N) x[k] = passed[k];");
+}
+
+static const IterKind searched_kind = {"searched",   NODE_SEARCHED, .elsewhere = ~1U, .only_read = ~0U,
+                                       .read = read, .pack = pack,  .text = text};

@@ -1,0 +1,59 @@
+/* rj_segment_numbers and rj_segment_ranks. Each opens as a search among the segments' ends, seen through a formula.
+ */
+#include <ramjet/segmented.h>
+
+#include "iterators/kinds.h"
+
+/* What the formula is given. */
+enum { ELEMENT, CANDIDATE, MISS };
+
+rj_iter rj_segment_numbers(rj_iter segments)
+{
+    return describe_iter(&(Draft){NODE_SEGMENT_NUMBERS, .children = {&segments}});
+}
+
+rj_iter rj_segment_ranks(rj_iter segments)
+{
+    return describe_iter(&(Draft){NODE_SEGMENT_RANKS, .children = {&segments}});
+}
+
+/* `self` holds the segments, and says whether the rank is wanted. */
+static Term *place(Builder *builder, const Functor *self, Use use, const Arguments *arguments)
+{
+    Term *given = arguments->at[0], *number = term_member(builder, given, CANDIDATE);
+    Term *segment = apply(builder, self->children[0], use, ARGUMENTS(number)),
+         *begin = term_member(builder, segment, 0);
+    Term *rank = term_operation(builder, OP_MINUS, term_member(builder, given, ELEMENT), begin);
+    Term *length = term_operation(builder, OP_MINUS, term_member(builder, segment, 1), begin);
+    return term_select(builder, term_operation(builder, OP_LESS, rank, length), self->words[1] ? rank : number,
+                       term_member(builder, given, MISS));
+}
+
+/* The last segment is not searched, so that every element has one to be tried against. */
+static Iter *places(Call *call, Iter *segments, bool ranks)
+{
+    Iter *bounds = segment_bounds(call, readable(call, segments));
+    if (!bounds) return NULL;
+    if (bounds->length == RJ_UNBOUNDED)
+        return call_fail(call, RJ_ERROR_LENGTH, bounds->argument,
+                         "the segments are unbounded, and cannot be searched; bound them with rj_sliced");
+    Iter *miss = size_constant(call, ranks ? SIZE_MAX : bounds->length), *elements = indices(call, RJ_UNBOUNDED);
+    if (!bounds->length) return miss;
+    Iter *ends = transformed(call, sliced(call, bounds, 0, bounds->length - 1), functor_member(call, 1), USE_MAP);
+    Iter *candidates = upper_bounds(call, &(Haystack){1, {ends}}, elements, functor_builtin(call, RJ_LESS));
+    Functor *placing = functor_recipe(call, place, bounds->argument, functor_lookup(call, bounds));
+    if (placing) placing->words[1] = ranks;
+    return transformed(call, ZIP(call, elements, candidates, miss), placing, USE_MAP);
+}
+
+Iter *open_segment_numbers(Call *call, const Node *node, Iter *const *children)
+{
+    (void)node;
+    return places(call, children[0], false);
+}
+
+Iter *open_segment_ranks(Call *call, const Node *node, Iter *const *children)
+{
+    (void)node;
+    return places(call, children[0], true);
+}

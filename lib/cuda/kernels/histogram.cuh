@@ -1,0 +1,103 @@
+/* Reduces elements by bin, with atomics. The input is read once, by a grid that fills the card and no more.
+ *
+ * If IN_SHARED, each block has several copies of the table, interleaved so that lanes with different copies are in
+ * different banks whatever their bins. With 32 copies no data is slower than any other. A spare last bin takes what
+ * is ignored, which saves a branch. Otherwise the table is too large, and is updated where it is. */
+#include "block.cuh"
+
+typedef Keys::Item Bin;
+typedef Out::Item Total;
+#if HAS_IN
+typedef In Values;
+#else
+/* A block has fewer than 2^32 elements to count. */
+struct Values {
+    typedef u32 Item;
+    static constexpr u32 ROLE = Keys::ROLE, CHUNK = Keys::CHUNK;
+    template <bool WIDE, u32 N> static DEVICE void read(const Arguments &, u64, Item (&x)[N])
+    {
+        EACH(k, N) x[k] = 1;
+    }
+};
+#endif
+typedef Values::Item Value;
+
+template <class T> DEVICE void update(T *at, T value)
+{
+    typedef Unit<sizeof(T)> Bits;
+    if (ATOMIC == ATOMIC_PLUS) atomic_add((Bits *)at, (Bits)value);
+    if (ATOMIC == ATOMIC_MIN) atomic_min(at, value);
+    if (ATOMIC == ATOMIC_MAX) atomic_max(at, value);
+    if (ATOMIC == ATOMIC_AND) atomic_and((Bits *)at, (Bits)value);
+    if (ATOMIC == ATOMIC_OR) atomic_or((Bits *)at, (Bits)value);
+    if (ATOMIC == ATOMIC_XOR) atomic_xor((Bits *)at, (Bits)value);
+}
+
+#if IN_SHARED
+DEVICE void tally(const Arguments &, const HistogramParameters &q, Bin bin, Value value)
+{
+    Value *own = (Value *)shared_memory() + (lane_index() & (q.copies - 1));
+    update(own + (u32)smaller<Bin>(bin, q.bins) * q.copies, value);
+}
+
+DEVICE void open_table(const Arguments &p, const HistogramParameters &q)
+{
+    for (u32 at = thread_index(); at < (q.bins + 1) * q.copies; at += THREADS)
+        ((Value *)shared_memory())[at] = get<Init>(p, 0);
+    sync_block();
+}
+
+/* Each thread starts at another copy, and so in another bank. */
+DEVICE void close_table(const Arguments &p, const HistogramParameters &q)
+{
+    sync_block();
+    for (u32 bin = thread_index(); bin < q.bins; bin += THREADS) {
+        const Value *copies = (const Value *)shared_memory() + bin * q.copies;
+        Total total = get<Init>(p, 0);
+        for (u32 k = 0; k < q.copies; k++) total = Op::apply(p, total, copies[(bin + k) & (q.copies - 1)]);
+        if (total != get<Init>(p, 0)) update(Out::address(p) + bin, total);
+    }
+}
+#else
+/* Updates of one address take turns, so a warp whose lanes all have one bin makes only one. */
+DEVICE void tally(const Arguments &p, const HistogramParameters &q, Bin bin, Total value)
+{
+    const bool together = !ballot(bin != shuffle(bin, 0));
+    if (together) value = fold_warp(value, 32, [&](Total a, Total b) { return Op::apply(p, a, b); });
+    if (bin < q.bins && (!together || lane_index() == 0)) update(Out::address(p) + bin, value);
+}
+
+DEVICE void open_table(const Arguments &, const HistogramParameters &) {}
+DEVICE void close_table(const Arguments &, const HistogramParameters &) {}
+#endif
+
+/* THREADS * BATCH chunks of N. If PARTIAL, the input may end among them. */
+template <bool PARTIAL, u32 N, u32 BATCH>
+DEVICE void tally_chunks(const Arguments &p, const HistogramParameters &q, u64 first)
+{
+    Bin bins[BATCH][N];
+    Value values[BATCH][N];
+    EACH(b, BATCH) {
+        const u64 at = first + (b * THREADS + thread_index()) * N, safe = PARTIAL ? smaller(at, q.length - 1) : at;
+        Keys::read<!PARTIAL>(p, safe, bins[b]), Values::read<!PARTIAL>(p, safe, values[b]);
+        if (at != safe) bins[b][0] = q.bins;
+    }
+    EACH(b, BATCH)
+        EACH(k, N) tally(p, q, bins[b][k], values[b][k]);
+}
+
+KERNEL(THREADS, BLOCKS) histogram(UNIFORM Arguments p, UNIFORM HistogramParameters q)
+{
+    constexpr u32 TILE = THREADS * ITEMS, CHUNK = smaller<u32>(ITEMS, smaller(Keys::CHUNK, Values::CHUNK)),
+                  BATCH = 4;
+    const u64 whole = is_wide<Keys>(p) && is_wide<Values>(p) ? q.length / TILE * TILE : 0;
+    open_table(p, q);
+    ROLLED
+    for (u64 first = (u64)block_index() * TILE; first < whole; first += (u64)block_count() * TILE)
+        tally_chunks<false, CHUNK, ITEMS / CHUNK>(p, q, first);
+    ROLLED
+    for (u64 first = whole + block_index() * THREADS * BATCH; first < q.length;
+         first += block_count() * THREADS * BATCH)
+        tally_chunks<true, 1, BATCH>(p, q, first);
+    close_table(p, q);
+}
