@@ -119,3 +119,17 @@ test(
   suite: 'cpu',
   timeout: 120,
 )
+
+sanitizers = get_option('b_sanitize') == 'none' ? [] : ['-fsanitize=' + get_option('b_sanitize')]
+foreach backend, arguments : backends
+  if backend != 'card'
+    test(
+      'doc_samples',
+      find_program('doc_samples.py'),
+      args: [meson.project_source_root(), meson.project_build_root() / 'lib', meson.get_compiler('c').cmd_array(), sanitizers],
+      suite: backend,
+      timeout: 300,
+      kwargs: arguments,
+    )
+  endif
+endforeach
