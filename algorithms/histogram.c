@@ -43,7 +43,7 @@ static void add_sorted_reduction(Call *call, Iter *bins, SegmentedReduction redu
     const size_t count = reduction.out->length;
     Functor *less = functor_builtin(call, RJ_LESS);
     bins = copy_of(call, converted(call, bins, index_type(count))), reduction.in = copy_of(call, reduction.in);
-    add_sort(call, (Sort){bins, less, reduction.in});
+    add_sort(call, (Sort){bins, .before = less, .values = reduction.in});
     Iter *offsets = copy_of(call, lower_bounds(call, &(Haystack){1, {bins}}, indices(call, count + 1), less));
     add_segmented_reduce(call, ZIP(call, sliced(call, offsets, 0, count), sliced(call, offsets, 1, count)),
                          reduction);
