@@ -101,6 +101,24 @@ Formula *fit_operator(Call *call, const Functor *op, const Type *accumulator)
     return finish(&builder, accumulator, accumulator, term_convert(&builder, result, accumulator));
 }
 
+/* A function that may write could give an element another key each time. */
+static bool may_write(const Formula *formula)
+{
+    for (size_t k = 0; k < formula->count; k++)
+        if (formula->terms[k]->writes) return true;
+    return false;
+}
+
+const SortKey *fit_sort_key(Call *call, const Functor *order, const Type *type)
+{
+    if (call_failed(call)) return NULL;
+    Builder builder = {call, order->argument ? order->argument : "the input"};
+    SortKey key = {0};
+    Term *words = key_words(&builder, order, term_argument(&builder, 0, type), &key);
+    key.formula = words ? finish(&builder, type, NULL, words) : NULL;
+    return key.formula && !may_write(key.formula) ? call_copy(call, &key, sizeof key) : NULL;
+}
+
 Formula *fit_conversion(Call *call, const char *argument, const Type *from, const Type *to)
 {
     Builder builder = {call, argument ? argument : "the input"};

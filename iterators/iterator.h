@@ -7,7 +7,7 @@
 
 #include "lib/core/column.h"
 #include "lib/core/packing.h"
-#include "lib/functor/functor.h"
+#include "lib/functor/sort_key.h"
 
 /* Memory that a job is given when it runs. */
 typedef struct Block {
@@ -159,6 +159,8 @@ Functor *functor_bind(Call *call, Functor *f, Iter *value);
 Formula *fit(Call *call, const Functor *functor, Use use, const Type *first, const Type *second);
 /* Takes two accumulators and gives one. */
 Formula *fit_operator(Call *call, const Functor *op, const Type *accumulator);
+/* NULL, without a fault, if the order has none. It must have been fitted to the type as an order. */
+const SortKey *fit_sort_key(Call *call, const Functor *order, const Type *type);
 Formula *fit_conversion(Call *call, const char *argument, const Type *from, const Type *to);
 
 /* ---- On the CPU. Columns last until the batch is reset. ---- */

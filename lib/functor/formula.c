@@ -47,7 +47,9 @@ Term *term_zip(Builder *builder, Term *const *members, size_t count)
 Term *term_operation(Builder *builder, Operation operation, Term *a, Term *b)
 {
     if (!a || !b) return NULL;
-    const Type *type = operation_compares(operation) ? number_type(RJ_BOOL) : a->type;
+    const Type *type = operation_compares(operation) ? number_type(RJ_BOOL)
+                       : operation == OP_ORDINAL     ? unsigned_type(a->type->size)
+                                                     : a->type;
     Term *term = term_new(builder, TERM_OPERATION, type, (Term *[]){a, b}, 2);
     if (term) term->operation = operation == OP_BEFORE && !is_float(a->type) ? OP_LESS : operation;
     return term;

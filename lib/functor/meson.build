@@ -9,4 +9,5 @@ functor_sources = files(
   'operations.c',
   'plain.c',
   'registry.c',
+  'sort_key.c',
 )

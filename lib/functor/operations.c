@@ -5,26 +5,29 @@
 
 // clang-format off
 #define by_zero() (*fine = false)
+#define BITS(a) ((union { T number; U bits; }){a}.bits)
 
 /* Expands M(name, sort, suffix, kind, T, U, expression) for each promoted type. */
 #define EACH_TYPE(M, name, sort, if_signed, if_unsigned, if_float) \
     M(name, sort, i32, RJ_I32, int32_t, uint32_t, if_signed) M(name, sort, u32, RJ_U32, uint32_t, uint32_t, if_unsigned) \
     M(name, sort, i64, RJ_I64, int64_t, uint64_t, if_signed) M(name, sort, u64, RJ_U64, uint64_t, uint64_t, if_unsigned) \
-    M(name, sort, f32, RJ_F32, float, float, if_float) M(name, sort, f64, RJ_F64, double, double, if_float)
+    M(name, sort, f32, RJ_F32, float, uint32_t, if_float) M(name, sort, f64, RJ_F64, double, uint64_t, if_float)
 #define ON_BOOLS(M) \
     M(OP_AND, FOLDS, truth, RJ_BOOL, uint8_t, uint8_t, (T)(a & b)) \
     M(OP_OR, FOLDS, truth, RJ_BOOL, uint8_t, uint8_t, (T)(a | b)) \
     M(OP_XOR, FOLDS, truth, RJ_BOOL, uint8_t, uint8_t, (T)(a ^ b))
 
-#define RESULT_MAPS(T) T
-#define RESULT_FOLDS(T) T
-#define RESULT_COMPARES(T) bool
+#define RESULT_MAPS(T, U) T
+#define RESULT_FOLDS(T, U) T
+#define RESULT_RANKS(T, U) U
+#define RESULT_COMPARES(T, U) bool
 #define IF_FOLDS_MAPS(...)
 #define IF_FOLDS_FOLDS(...) __VA_ARGS__
+#define IF_FOLDS_RANKS(...)
 #define IF_FOLDS_COMPARES(...)
 
 #define DEFINE(name, sort, suffix, kind, C, Unsigned, expression) \
-    static inline RESULT_##sort(C) name##_##suffix(C a, C b, bool *fine) { \
+    static inline RESULT_##sort(C, Unsigned) name##_##suffix(C a, C b, bool *fine) { \
         __attribute__((unused)) typedef C T; \
         __attribute__((unused)) typedef Unsigned U; \
         (void)b, (void)fine; \
@@ -33,7 +36,7 @@
     static bool name##_loop_##suffix(size_t n, void *out, const void *a, const void *b) { \
         bool fine = true; \
         for (size_t i = 0; i < n; i++) \
-            ((RESULT_##sort(C) *)out)[i] = name##_##suffix(((const C *)a)[i], ((const C *)b)[i], &fine); \
+            ((RESULT_##sort(C, Unsigned) *)out)[i] = name##_##suffix(((const C *)a)[i], ((const C *)b)[i], &fine); \
         return fine; \
     } \
     IF_FOLDS_##sort(static void name##_fold_##suffix(ptrdiff_t n, const void *in, void *out, void *total) { \
@@ -49,6 +52,7 @@ OPERATIONS(DEFINE_ALL)
 ON_BOOLS(DEFINE)
 
 #undef by_zero
+#undef BITS
 #define ROW(name, sort, suffix, kind, C, Unsigned, expression) \
     [name][kind] = {.loop = name##_loop_##suffix, .text = #expression, IF_FOLDS_##sort(.fold = name##_fold_##suffix)},
 #define ROWS(...) EACH_TYPE(ROW, __VA_ARGS__)

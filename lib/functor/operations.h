@@ -8,7 +8,8 @@
 #include "lib/core/type.h"
 
 /* X(name, sort, signed, unsigned, float), of `a` and `b` of type T, with U its unsigned twin.
- * `by_zero()` notes the trouble and gives 0. The order has NaN last, and the first of equals wins. */
+ * `by_zero()` notes the trouble and gives 0. The order has NaN last, and the first of equals wins.
+ * `BITS(a)` is a's bits as a U. A float's ordinal is a U that is ordered as the float is. */
 // clang-format off
 #define OPERATIONS(X) \
     X(OP_PLUS,       FOLDS,    (T)((U)a + (U)b), a + b, a + b) \
@@ -24,6 +25,7 @@
     X(OP_AND,        FOLDS,    a & b, a & b, a) \
     X(OP_OR,         FOLDS,    a | b, a | b, a) \
     X(OP_XOR,        FOLDS,    a ^ b, a ^ b, a) \
+    X(OP_ORDINAL,    RANKS,    (U)a, a, a != a ? ~(U)0 : a < 0 ? 0 - BITS(a) : BITS(a) | ~(~(U)0 >> 1)) \
     X(OP_EQUAL,      COMPARES, a == b, a == b, a == b) \
     X(OP_LESS,       COMPARES, a < b, a < b, a < b) \
     X(OP_LESS_EQUAL, COMPARES, a <= b, a <= b, a <= b) \

@@ -89,6 +89,7 @@ static void survey_job(Job *job)
                 visit_iter(&survey.visitor, step->iters[survey.role], role_reach(survey.role));
         visit_formula(&survey.visitor, step->op);
         visit_formula(&survey.visitor, step->test);
+        if (step->key) visit_formula(&survey.visitor, step->key->formula);
     }
 }
 

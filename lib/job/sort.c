@@ -20,6 +20,7 @@ static void add_sort_step(Call *call, Iter *in, Iter *out, Order order)
         if (in != out) add_copy(call, in, out);
         return;
     }
+    step.key = fit_sort_key(call, order.before, in->type);
     step.iters[ROLE_SPARE] = step.iters[ROLE_SPARE_OUT] = temporary(call, in->type, in->length);
     job_add(call, &step);
 }

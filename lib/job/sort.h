@@ -15,7 +15,8 @@ typedef struct {
 /* Sorts stably.
  * PRIMITIVE_SORT: from ROLE_IN to ROLE_OUT, by `test`, which is `before`. ROLE_WRITTEN reads what ROLE_OUT writes,
  * and ROLE_SPARE what ROLE_SPARE_OUT writes, which is a temporary of the same length. All have one type, of at most
- * MAX_SORTED_BYTES. ROLE_SEGMENTS and ROLE_GROUPS are optional. */
+ * MAX_SORTED_BYTES. ROLE_SEGMENTS and ROLE_GROUPS are optional. If `before` is built from built-ins, it is
+ * there as `key` too. */
 void add_sort(Call *call, Sort sort);
 
 /* Up to this size, moving an element in every pass costs less than fetching it for every comparison. */

@@ -60,6 +60,8 @@ typedef struct Step {
     Iter *iters[ROLE_COUNT]; /* NULL for a role that it lacks. */
     Formula *op;             /* Combines two accumulators. */
     Formula *test;           /* Gives a bool of one element or of two. */
+    /* Orders as `test` does, for a backend that prefers it. It is no part of a kernel, and visit_step omits it. */
+    const SortKey *key;
     bool exclusive, has_init, skips_gaps;
     SegmentRule rule;
     SetRule keeps;

@@ -54,6 +54,9 @@ template <class To, class From> DEVICE To same_bits(const From &from)
     return to;
 }
 
+/* For the operations' text, where U is the unsigned twin of a's type. */
+#define BITS(a) same_bits<U>(a)
+
 template <u32 OFFSET, class Whole, class Part> DEVICE void place(Whole &whole, const Part &part)
 {
     memcpy((char *)&whole + OFFSET, &part, sizeof part);
