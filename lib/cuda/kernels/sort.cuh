@@ -16,13 +16,9 @@ DEVICE Span span_at(const SortParameters &q, u64) { return {0, q.tiling.length};
 DEVICE void sort_tile(const Arguments &p, const SortParameters &, u64, u32 count)
 {
     await_strip();
-    sort_own_items((1ull << smaller<u32>(count - smaller(count, thread_index() * ITEMS), ITEMS)) - 1, Order{p});
-    merge_stretches(
-        count, count,
-        [&](u32) {
-            return Range{0, count};
-        },
-        Order{p});
+    const u32 owned = smaller<u32>(count - smaller(count, thread_index() * ITEMS), ITEMS);
+    const auto stretch_at = [&](u32) { return Range{0, count}; };
+    sort_stretches(count, (1ull << owned) - 1, stretch_at, count, Order{p});
 }
 #endif
 

@@ -67,12 +67,11 @@ DEVICE void sort_tile(const Arguments &p, const SortParameters &q, u64 origin, u
     const u64 heads = find_heads(p, q, origin, count);
     list_stretches(heads);
     await_strip();
-    sort_own_items(~heads, Order{p});
     const auto stretch_at = [](u32 thread) {
         const u32 both = margin().stretches[thread];
         return Range{both >> 16, both & 0xFFFF};
     };
-    merge_stretches(count, margin().longest, stretch_at, Order{p});
+    sort_stretches(count, ~heads, stretch_at, margin().longest, Order{p});
 }
 
 DEVICE Span span_at(const SortParameters &q, u64 tile) { return q.spans[tile]; }

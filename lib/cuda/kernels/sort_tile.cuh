@@ -111,47 +111,43 @@ DEVICE void deliver_range(const Arguments &p, bool spare, u64 origin, Range rang
 /* For a constant k this is one instruction at most, where the compiler's own form would take three. */
 DEVICE bool has_bit(u64 bits, u32 k) { return opaque(u32(bits >> k / 32 * 32) & 1u << k % 32); }
 
-/* Odd-even transposition, two rounds at a time, where bit k of `joined`, which may be FIXED, lets item k change
- * places with the one before it. As only neighbours do, ties keep their order. A stretch of n items is in order
- * after n rounds, and `left` loses a bit of each stretch in each round. */
-template <u64 FIXED> DEVICE void transpose_own_items(u64 joined, Order before)
+/* Odd-even transposition, two rounds at a time. Bit k of `joined` lets item k change places with the one before it. As
+ * only neighbours do, ties keep their order. A stretch of n items is in order after n rounds, and `left` loses a bit
+ * of each stretch in each round. */
+template <u32 N, bool MASKED> DEVICE void transpose(Item *own, u32 joined, Order before)
 {
-    Item *own = tile() + thread_index() * ITEMS;
-    Cell<Item> items[ITEMS];
-    EACH(k, ITEMS) items[k] = Cell<Item>::at(own + k);
-    ROLLED
-    for (u64 left = joined; FIXED ? joined : ballot(joined); left &= left >> 1) {
-        EACH(round, 2)
-            EACH(pair, ITEMS / 2) {
-                const u32 k = 2 * pair + round;
-                const Cell<Item> x = items[k], y = items[k + 1];
-                const bool swaps = (FIXED ? FIXED >> (k + 1) & 1 : has_bit(joined, k + 1)) && before(y, x);
-                items[k] = pick(swaps, y, x), items[k + 1] = pick(swaps, x, y);
-            }
+    Cell<Item> items[N];
+    EACH(k, N) items[k] = Cell<Item>::at(own + k);
+    ROLLED for (u32 left = joined; MASKED ? ballot(joined) : joined; left &= left >> 1)
+    {
+        EACH(round, 2) EACH(pair, (N - round) / 2) {
+            const u32 k = 2 * pair + round;
+            const Cell<Item> x = items[k], y = items[k + 1];
+            const bool swaps = (!MASKED || has_bit(joined, k + 1)) && before(y, x);
+            items[k] = pick(swaps, y, x), items[k + 1] = pick(swaps, x, y);
+        }
         if (!(left &= left >> 1)) joined = 0;
     }
-    EACH(k, ITEMS) items[k].put(own + k);
+    EACH(k, N) items[k].put(own + k);
 }
 
-/* Transposition takes time by the square of the items, so many are better sorted as two halves that are then
- * merged. */
-DEVICE void sort_all_own_items(Order before)
+template <u32 FIRST, u32 N> DEVICE void sort_own_part(u64 joined, Order before)
 {
-    constexpr u32 HALF = ITEMS > 16 && !(MODE & 4) ? ITEMS / 2 + 1 : 0;
-    constexpr u64 JOINED = ((1ull << ITEMS) - 2) & ~(1ull << HALF);
-    transpose_own_items<JOINED>(JOINED, before);
-    if (!HALF) return;
-    const u32 place = thread_index() * ITEMS * SIZE;
-    Cell<Item> items[ITEMS];
-    merge_items({place, place + HALF * SIZE, place + ITEMS * SIZE}, 0, place, items, before);
-    EACH(k, ITEMS) items[k].put(tile() + thread_index() * ITEMS + k);
+    constexpr u32 ALL = (1ull << N) - 2;
+    Item *own = tile() + thread_index() * ITEMS + FIRST;
+    const u32 bits = joined >> FIRST & ALL;
+    ballot(bits != ALL) ? transpose<N, true>(own, bits, before) : transpose<N, false>(own, ALL, before);
 }
 
-/* Bit k of `joined` says that the thread's item k is to be sorted with the one before it. */
-DEVICE void sort_own_items(u64 joined, Order before)
+/* Transposition takes time by the square of the items, so many are sorted as two halves, which are then merged. */
+constexpr u32 HALF = ITEMS > (MODE & 4 ? 31 : 16) ? ITEMS / 2 : 0;
+
+/* The stretch that crosses from the thread's first half to its second, or one that ends or begins there. */
+DEVICE Range stretch_across_halves(u64 joined)
 {
-    constexpr u64 ALL = (1ull << ITEMS) - 2;
-    ballot((joined & ALL) != ALL) ? transpose_own_items<0>(joined & ALL, before) : sort_all_own_items(before);
+    const u64 heads = ~joined | 1 | 1ull << ITEMS;
+    const u32 first = thread_index() * ITEMS;
+    return {first + highest_one(heads & ((2ull << HALF) - 1)), first + HALF + lowest_one(heads >> HALF)};
 }
 
 /* ---- Merging neighbouring runs in place ---- */
@@ -197,21 +193,29 @@ DEVICE void merge_pair(Pair pair, bool across_warps, Order before)
             if (has_bit(real, k)) items[k].put(own + k);
 }
 
-/* Merges the threads' sorted items into sorted stretches. `stretch_at(thread)` is the one that crosses the start of
- * a thread's items, or an empty one, and none that does is longer than `longest`. */
-template <class Stretches> DEVICE void merge_stretches(u32 count, u32 longest, Stretches stretch_at, Order before)
+/* Sorts each stretch of a tile of `count` elements. Bit k of `joined` says that the thread's item k is in the stretch of
+ * the one before it. `stretch_at(thread)` is the one that crosses the start of a thread's items, or an empty one, and
+ * none that does is longer than `longest`. */
+template <class Stretches>
+DEVICE void sort_stretches(u32 count, u64 joined, Stretches stretch_at, u32 longest, Order before)
 {
+    if constexpr (HALF > 0) sort_own_part<0, HALF>(joined, before);
+    sort_own_part<HALF, ITEMS - HALF>(joined, before);
+    const Range own = stretch_across_halves(joined);
+    Pair pair = {own.begin, thread_index() * ITEMS + HALF, own.end, 0};
     bool last = false;
-    ROLLED
-    for (u32 width = 1; width * ITEMS < count && !last; width *= 2) {
+    ROLLED for (u32 width = 0;;)
+    {
+        if (HALF || width) merge_pair(pair, width >= 32 || last, before);
+        width = larger(2 * width, 1u);
+        if (last || width * ITEMS >= count) break;
         /* Once no stretch is longer than a run, each has one merge left at most, and those can all go at once. */
         last = HAS_SEGMENTS && longest <= width * ITEMS;
         const u32 member = thread_index() & (last ? width - 1 : 2 * width - 1);
         const u32 thread = thread_index() - member + (last ? 0 : width), middle = thread * ITEMS;
         const Range stretch = stretch_at(thread);
-        const Pair pair = {(u32)larger<i32>(stretch.begin, middle - width * ITEMS), middle,
-                           smaller(stretch.end, middle + width * ITEMS), member};
-        merge_pair(pair, width >= 32 || last, before);
+        pair = {(u32)larger<i32>(stretch.begin, middle - width * ITEMS), middle,
+                smaller(stretch.end, middle + width * ITEMS), member};
     }
     sync_block();
 }
