@@ -12,6 +12,7 @@ families = [
   'sort',
   'merge',
   'histogram',
+  'segmented_sort',
 ]
 
 table = files('arrays.c', 'jobs.c', 'measure.c', 'openmp.c', 'segments.c', 'table.c')

@@ -103,3 +103,16 @@ TEST(histogram_kernels)
         assert_items(out, want, bins);
     }
 }
+
+TEST(segmented_sort_kernels)
+{
+    const int32_t offsets[] = {0, 5, 5, 40, 1700, 1800, 30000, N};
+    int32_t *in = host_array(int32_t, N), *want = host_array(int32_t, N);
+    for (size_t s = 0; s + 1 < COUNT(offsets); s++)
+        for (int32_t i = offsets[s]; i < offsets[s + 1]; i++)
+            in[offsets[s] + offsets[s + 1] - 1 - i] = want[i] = (i - offsets[s]) * (1 << 16);
+    int32_t *items = placed(in, N);
+    assert_ok(
+        rj_segmented_sort(rj, rj_offsets(input(offsets, COUNT(offsets))), rj_array(items, N), rj_fn(by_high_half)));
+    assert_items(items, want, N);
+}
