@@ -6,7 +6,7 @@
 
 /* The second length takes a GPU's large tiles. */
 #define EACH_LENGTH(n) \
-    for (size_t n = SEVERAL_TILES, n##_end = running_on(ON_CARD) ? 3000000 : 100000; n <= n##_end; \
+    for (size_t n = SEVERAL_TILES, n##_end = running_on(ON_CARD) ? 4500000 : 140000; n <= n##_end; \
          n = n < n##_end ? n##_end : SIZE_MAX)
 
 enum { N = SEVERAL_TILES };
@@ -58,12 +58,19 @@ TEST(structs_are_sorted_whether_or_not_they_are_aligned_for_vectors)
     EACH_LENGTH(n) check_size(16, 4, 0, n), check_size(16, 4, 4, n);
 }
 
-SLOW_TEST(so_are_elements_of_odd_sizes_at_odd_addresses)
+SLOW_TEST(tiny_elements_are_sorted_at_odd_addresses)
 {
-    static const size_t shapes[][3] = {{1, 1, 3},  {3, 1, 1},  {6, 2, 2}, {8, 8, 8},
-                                       {24, 8, 0}, {64, 4, 0}, {65, 1, 1}};
-    for (size_t k = 0; k < COUNT(shapes); k++)
-        EACH_LENGTH(n) check_size(shapes[k][0], shapes[k][1], shapes[k][2], n);
+    EACH_LENGTH(n) check_size(1, 1, 3, n), check_size(3, 1, 1, n), check_size(6, 2, 2, n);
+}
+
+SLOW_TEST(so_are_the_largest_that_move_whole_and_the_smallest_that_do_not)
+{
+    check_size(64, 4, 0, N), check_size(65, 1, 1, N);
+}
+
+SLOW_TEST(middling_elements_are_sorted)
+{
+    EACH_LENGTH(n) check_size(8, 8, 8, n), check_size(24, 8, 0, n);
 }
 
 SLOW_TEST(every_count_of_tiles_is_merged)

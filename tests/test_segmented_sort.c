@@ -52,7 +52,7 @@ TEST(each_segment_is_sorted_stably_and_gaps_stay)
 
 TEST(so_it_is_in_a_long_input)
 {
-    EACH_LAYOUT(segments, running_on(ON_CARD) ? 3000017 : 3 * N) check_sort(segments);
+    EACH_LAYOUT(segments, running_on(ON_CARD) ? 4500017 : 4 * N) check_sort(segments);
 }
 
 SLOW_TEST(so_it_is_at_every_length)

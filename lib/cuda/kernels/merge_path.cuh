@@ -67,13 +67,14 @@ DEVICE u32 merge_items(Merge merge, u32 rank, u32 start, Cell<T> (&items)[N], Be
         const bool second = (a == merge.middle) | ((b < merge.end) & before(y, x));
         items[k] = pick(second, y, x);
         add_to_either<SIZE>(second, b, a);
-#if MODE & 2
-        const Cell<T> z = Cell<T>::at(smaller(second ? b : a, merge.end - SIZE));
-        x = pick(second, x, z), y = pick(second, z, y);
-#else
-        if (!second) x = Cell<T>::at(a);
-        if (second & (b < merge.end)) y = Cell<T>::at(b);
-#endif
+        /* Two loads by half of the lanes each cost no selection, but a whole vector takes as long as all lanes'. */
+        if constexpr (SIZE < sizeof(Vector) && !(MODE & 2)) {
+            if (!second) x = Cell<T>::at(a);
+            if (second & (b < merge.end)) y = Cell<T>::at(b);
+        } else {
+            const Cell<T> next = Cell<T>::at(smaller(second ? b : a, merge.end - SIZE));
+            x = pick(second, x, next), y = pick(second, next, y);
+        }
     }
     return a;
 }

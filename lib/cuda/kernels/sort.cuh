@@ -93,7 +93,7 @@ DEVICE void post_cut(const SortParameters &q, const Group &group, u64 tile, u64 
 }
 
 /* A warp for the start of each tile but the first. */
-KERNEL(CUT_THREADS, 1) cut_runs(UNIFORM Arguments p, UNIFORM SortParameters q)
+KERNEL(CUT_THREADS, SIZE > 8 ? MODE & 64 ? 10 : 1 : 12) cut_runs(UNIFORM Arguments p, UNIFORM SortParameters q)
 {
     if (is_shut(p)) return;
     const u64 tile = (u64)block_index() * (CUT_THREADS / 32) + warp_index() + 1;

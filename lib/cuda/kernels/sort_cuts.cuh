@@ -11,7 +11,7 @@
 #include "merge_path.cuh"
 
 /* The stride shrinks by this many bits at once. More would save trips to memory, and lengthen the walks. */
-constexpr u32 STRIDE_BITS = MODE >> 3 ? MODE >> 3 : 2, NEW_SAMPLES = (1 << STRIDE_BITS) - 1;
+constexpr u32 STRIDE_BITS = MODE >> 3 & 3 ? MODE >> 3 & 3 : 2, NEW_SAMPLES = (1 << STRIDE_BITS) - 1;
 constexpr u32 NO_LANE = 32;
 
 template <class T> struct Sample {
@@ -64,32 +64,62 @@ template <class T, class Read, class Before> struct Selection {
         cut += (i64)own << shift, missing -= (i64)all << shift;
     }
 
-    /* Moves the pivot up or down over at least one sample, if there is any, and at most `most`. It passes no more
-     * than one of a run, and finds the furthest such place by quickselect among those. */
+    /* What a run has next in the direction of a walk. */
+    struct Offer {
+        Cell<T> cell;
+        bool stands;
+    };
+
+    DEVICE Offer offer(i64 sample) const { return {fetch(sample), exists(sample)}; }
+
+    /* The other lanes whose offers the pivot would pass on its way to `goal`. */
+    DEVICE u32 passed(const Offer &own, const Sample<T> &goal, bool up) const
+    {
+        return ballot(own.stands && goal.lane != lane_index() && precedes(own.cell, goal) == up);
+    }
+
+    /* Moves the pivot to the furthest of the `near` samples that it can reach without passing a `far` one, or more
+     * than `most` in all, and returns the lanes that it takes one from. This is a quickselect. */
+    DEVICE u32 step_across_runs(const Offer &near, const Offer &far, bool up, u32 most)
+    {
+        u32 best = 0, last = 0;
+        ROLLED
+        for (u32 open = ballot(near.stands); open && count_ones(best) < most;) {
+            const u32 lane = middle_lane(open);
+            const Sample<T> trial = {shuffle(near.cell, lane), lane};
+            const u32 nearer = passed(near, trial, up), own = last = 1u << lane;
+            const bool fits = !passed(far, trial, up) & (count_ones(nearer) < most);
+            pivot = {pick(fits || !best, trial.cell, pivot.cell), fits || !best ? lane : pivot.lane};
+            best = fits ? nearer | own : best;
+            open &= fits ? ~best : nearer;
+        }
+        /* Only an inconsistent comparator lets no trial fit. */
+        return best ? best : last;
+    }
+
+    /* In sorted input and among equal elements, the whole way lies in the pivot's own run. */
+    DEVICE bool leap_within_run(const Offer &near, const Offer &landing, bool up)
+    {
+        if (!ballot(landing.stands)) return false;
+        const Sample<T> goal = {shuffle(landing.cell, pivot.lane), pivot.lane};
+        if (passed(near, goal, up)) return false;
+        pivot = goal;
+        return true;
+    }
+
+    /* Moves the pivot up or down over `most` samples at most. False if there is none that way. */
     DEVICE bool walk(bool up, u32 most)
     {
-        const i64 step = up ? 1ll << shift : -1ll << shift, first = up ? cut + step : cut;
-        const Cell<T> near = fetch(first), far = fetch(first + step);
-        const bool offers = exists(first), guards = offers && exists(first + step);
-        u32 moving = 0;
-        bool sound = false;
-        ROLLED
-        for (u32 open = ballot(offers); open;) {
-            const u32 lane = middle_lane(open);
-            const Sample<T> trial = {shuffle(near, lane), lane};
-            const bool other = lane != lane_index();
-            const u32 passed = ballot(offers && other && precedes(near, trial) == up) | 1u << lane;
-            const bool fits = !ballot(guards && other && precedes(far, trial) == up) && count_ones(passed) <= most;
-            /* Only an inconsistent comparator lets no trial fit. */
-            if (fits || !sound) pivot = trial, moving = fits ? passed : 1u << lane;
-            sound |= fits;
-            open &= fits ? ~passed : passed ^ 1u << lane;
-            if (count_ones(moving) == most && sound) break;
-        }
-        if (!moving) return false;
-        if (moving >> lane_index() & 1) cut += step;
-        missing -= count_ones(moving) * step, pivot_taken = up;
-        return true;
+        const i64 step = up ? 1ll << shift : -(1ll << shift), first = up ? cut + step : cut;
+        const Offer near = offer(first), far = offer(first + step);
+        const Offer landing = offer(pivot.lane == lane_index() && near.stands ? first + (most - 1) * step : 0);
+        const bool leaps = leap_within_run(near, landing, up);
+        const u32 lanes = leaps ? 1u << pivot.lane : step_across_runs(near, far, up, most);
+        const i64 distance = leaps ? most * step : step;
+        if (lanes >> lane_index() & 1) cut += distance;
+        missing -= count_ones(lanes) * distance;
+        if (lanes) pivot_taken = up;
+        return lanes;
     }
 };
 

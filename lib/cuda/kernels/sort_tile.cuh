@@ -66,7 +66,7 @@ template <class It> DEVICE void fetch_from(const Arguments &p, u64 origin, Range
 {
     const Range range = in_own_strip(whole);
     typedef Unit<unit_in(SIZE)> U;
-    if constexpr ((MODE & 1) && It::DENSE && sizeof(U) >= 4) {
+    if constexpr (It::DENSE && sizeof(U) >= 4) {
         if (alignof(Item) >= sizeof(U) || is_wide<It>(p)) {
             const U *from = (const U *)(It::address(p) + (origin + range.begin)) + lane_index();
             U *to = (U *)(tile() + range.begin) + lane_index();
@@ -111,21 +111,22 @@ DEVICE void deliver_range(const Arguments &p, bool spare, u64 origin, Range rang
 /* For a constant k this is one instruction at most, where the compiler's own form would take three. */
 DEVICE bool has_bit(u64 bits, u32 k) { return opaque(u32(bits >> k / 32 * 32) & 1u << k % 32); }
 
-/* Odd-even transposition, two rounds at a time. Bit k of `joined` lets item k change places with the one before it. As
- * only neighbours do, ties keep their order. A stretch of n items is in order after n rounds, and `left` loses a bit
- * of each stretch in each round. */
+/* Odd-even transposition, two rounds at a time. Bit k of `joined` lets item k change places with the one before it.
+ * As only neighbours do, ties keep their order. A stretch of n items is in order after n rounds, and `left` loses a
+ * bit of each stretch in each round. */
 template <u32 N, bool MASKED> DEVICE void transpose(Item *own, u32 joined, Order before)
 {
     Cell<Item> items[N];
     EACH(k, N) items[k] = Cell<Item>::at(own + k);
-    ROLLED for (u32 left = joined; MASKED ? ballot(joined) : joined; left &= left >> 1)
-    {
-        EACH(round, 2) EACH(pair, (N - round) / 2) {
-            const u32 k = 2 * pair + round;
-            const Cell<Item> x = items[k], y = items[k + 1];
-            const bool swaps = (!MASKED || has_bit(joined, k + 1)) && before(y, x);
-            items[k] = pick(swaps, y, x), items[k + 1] = pick(swaps, x, y);
-        }
+    ROLLED
+    for (u32 left = joined; MASKED ? ballot(joined) : joined; left &= left >> 1) {
+        EACH(round, 2)
+            EACH(pair, (N - round) / 2) {
+                const u32 k = 2 * pair + round;
+                const Cell<Item> x = items[k], y = items[k + 1];
+                const bool swaps = (!MASKED || has_bit(joined, k + 1)) && before(y, x);
+                items[k] = pick(swaps, y, x), items[k + 1] = pick(swaps, x, y);
+            }
         if (!(left &= left >> 1)) joined = 0;
     }
     EACH(k, N) items[k].put(own + k);
@@ -193,9 +194,9 @@ DEVICE void merge_pair(Pair pair, bool across_warps, Order before)
             if (has_bit(real, k)) items[k].put(own + k);
 }
 
-/* Sorts each stretch of a tile of `count` elements. Bit k of `joined` says that the thread's item k is in the stretch of
- * the one before it. `stretch_at(thread)` is the one that crosses the start of a thread's items, or an empty one, and
- * none that does is longer than `longest`. */
+/* Sorts each stretch of a tile of `count` elements. Bit k of `joined` says that the thread's item k is in the
+ * stretch of the one before it. `stretch_at(thread)` is the one that crosses the start of a thread's items, or an
+ * empty one, and none that does is longer than `longest`. */
 template <class Stretches>
 DEVICE void sort_stretches(u32 count, u64 joined, Stretches stretch_at, u32 longest, Order before)
 {
@@ -204,8 +205,8 @@ DEVICE void sort_stretches(u32 count, u64 joined, Stretches stretch_at, u32 long
     const Range own = stretch_across_halves(joined);
     Pair pair = {own.begin, thread_index() * ITEMS + HALF, own.end, 0};
     bool last = false;
-    ROLLED for (u32 width = 0;;)
-    {
+    ROLLED
+    for (u32 width = 0;;) {
         if (HALF || width) merge_pair(pair, width >= 32 || last, before);
         width = larger(2 * width, 1u);
         if (last || width * ITEMS >= count) break;

@@ -7,7 +7,7 @@ enum { SORT_TILES, CUT_RUNS, MERGE_RUNS, FIND_SPANS };
 enum {
     CUT_THREADS = 128,
     /* For each multiprocessor. From here on the card is full of large tiles, and their longer compilation pays. */
-    LARGE_SORT = 16384,
+    LARGE_SORT = 32768,
     /* The comparator is inlined four times for each of a thread's items, so one with more text than this gets few.
      */
     LONG_TEXT = 400,
@@ -38,12 +38,16 @@ static size_t items_in(size_t words, const Type *type, size_t most)
     return (larger(smaller(words / registers, most), 3) - 1) | 1;
 }
 
+/* Measured on an H100. Each shape fits in the 64 KiB of shared memory that the smallest card has. */
 static Shape shape_of(const Step *step, const Card *card)
 {
     const Type *type = step->iters[ROLE_IN]->type;
-    if (step->length < LARGE_SORT * card->multiprocessors || is_costly(step->test))
-        return (Shape){256, items_in(44, type, 7), 2, 4};
-    return (Shape){256, items_in(47, type, step->iters[ROLE_SEGMENTS] ? 23 : 47), 4, 5};
+    const size_t threads = type->size > 32 ? 256 : 512;
+    if (is_costly(step->test)) return (Shape){threads, items_in(23, type, 7), 2, 5};
+    if (type->size > 32 || step->length < LARGE_SORT * card->multiprocessors)
+        return (Shape){threads, items_in(23, type, 15), 2, 5};
+    if (step->iters[ROLE_SEGMENTS]) return (Shape){256, items_in(33, type, 33), 4, 5};
+    return type->size > 8 ? (Shape){256, items_in(60, type, 47), 3, 4} : (Shape){256, items_in(47, type, 47), 4, 5};
 }
 
 /* Each pair of runs in a merge may leave a thread part full. Tiles begin on sectors. */
