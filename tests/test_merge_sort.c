@@ -19,6 +19,12 @@ RJ_FUNCTION(bool, watchful, (uint64_t a, uint64_t b, int32_t *strayed), {
     return a < b;
 });
 RJ_FUNCTION(bool, naively, (float a, float b), { return a < b; });
+RJ_FUNCTION(bool, by_dice, (float a, float b, uint32_t *state), {
+    *state = *state * 1664525 + 1013904223;
+    return *state >> 22 ? a < b : a > b;
+});
+RJ_FUNCTION(uint8_t, scrambled, (size_t i), { return (uint8_t)(i * 0x9E3779B97F4A7C15U >> 56); });
+RJ_FUNCTION(uint64_t, cubed, (uint8_t x), { return (uint64_t)x * x * x; });
 
 /* The indices that put `n` keys, which lie `stride` bytes apart, stably in order. */
 static uint32_t *ranking(const void *keys, size_t stride, size_t n)
@@ -116,6 +122,15 @@ static int by_bits(const void *a, const void *b)
     return memcmp(a, b, sizeof(float));
 }
 
+static void check_permutes(float *in, size_t n, rj_functor before)
+{
+    float *items = placed(in, n);
+    assert_ok(rj_sort(rj, rj_array(items, n), before));
+    float *got = fetched(items, n);
+    qsort(in, n, sizeof *in, by_bits), qsort(got, n, sizeof *got, by_bits);
+    assert_items(got, in, n);
+}
+
 /* A few NaNs leave most merges sound, so the faults are rare and deep. */
 SLOW_TEST(nans_under_a_naive_comparator_leave_a_permutation)
 {
@@ -123,12 +138,46 @@ SLOW_TEST(nans_under_a_naive_comparator_leave_a_permutation)
     {
         float *in = random_floats(n);
         for (size_t k = 0; k < 20; k++) in[random_below(n)] = __builtin_nanf("");
-        float *items = placed(in, n);
-        assert_ok(rj_sort(rj, rj_array(items, n), rj_fn(naively)));
-        float *got = fetched(items, n);
-        qsort(in, n, sizeof *in, by_bits), qsort(got, n, sizeof *got, by_bits);
-        assert_items(got, in, n);
+        check_permutes(in, n, rj_fn(naively));
     }
+}
+
+SLOW_TEST(so_does_a_comparator_that_changes_its_mind)
+{
+    assert_ok(rj_set_threads(rj, 1));
+    check_permutes(random_floats(N), N, rj_bind(rj_fn(by_dice), input_of(uint32_t, 1)));
+}
+
+static uint64_t fingerprint(rj_iter bytes)
+{
+    uint64_t sum = 0;
+    assert_ok(rj_reduce(rj, rj_transformed(bytes, rj_fn(cubed)), rj_constant(0), rj_plus, rj_scalar(&sum)));
+    return sum;
+}
+
+static void assert_sorted(rj_iter bytes, uint64_t want)
+{
+    bool sorted = false;
+    assert_ok(rj_is_sorted(rj, bytes, rj_less, &sorted));
+    assert_true(sorted && fingerprint(bytes) == want);
+}
+
+TEST_ON(ON_CARD, lengths_and_segments_may_pass_2_to_the_32)
+{
+    const size_t n = ((size_t)9 << 29) + 77, split = n - 3000000;
+    uint8_t *room = rj_new(rj, uint8_t, 2 * n);
+    if (!room) skip();
+    rj_free(rj, room);
+    uint8_t *memory = rj_new(rj, uint8_t, n);
+    const rj_iter bytes = rj_array(memory, n), head = rj_array(memory, split),
+                  tail = rj_array(memory + split, n - split);
+    assert_ok(rj_transform(rj, rj_indices(n), bytes, rj_fn(scrambled)));
+    const uint64_t of_head = fingerprint(head), of_tail = fingerprint(tail);
+    assert_ok(rj_segmented_sort(rj, rj_offsets(input_of(size_t, 0, split, n)), bytes, rj_fn(by_first_byte)));
+    assert_sorted(head, of_head), assert_sorted(tail, of_tail);
+    assert_ok(rj_sort(rj, bytes, rj_fn(by_first_byte)));
+    assert_sorted(bytes, of_head + of_tail);
+    rj_free(rj, memory);
 }
 
 TEST_ON(ON_CPU, the_threads_do_not_change_the_result)

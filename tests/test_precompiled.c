@@ -7,7 +7,7 @@
 
 #include "tests/harness/harness.h"
 
-enum { N = 20011, LONG_SORT = 3000017 };
+enum { N = 20011, LONG_SORT = 4500017 };
 
 __attribute__((constructor)) static void hide_nvrtc(void)
 {
