@@ -19,11 +19,14 @@ wait
 
 passed=0 failed=0 skipped=0
 for log in "$logs"/*; do
-    tally=$(grep -E '^[0-9]+ passed, [0-9]+ failed, [0-9]+ skipped$' "$log") || tally='0 passed, 1 failed, 0 skipped'
-    echo "${log##*/}: $tally"
-    grep -q '^exit status' "$log" && grep -B1 -vE '^\[ +(RUN|OK|PASSED) +\]|^\[=+\]' "$log"
-    # shellcheck disable=SC2086 # The tally's words become $1 to $6.
-    set -- $tally
+    # shellcheck disable=SC2046 # The tally's words become $1 to $6.
+    set -- $(grep -E '^[0-9]+ passed, [0-9]+ failed, [0-9]+ skipped$' "$log" || echo '0 passed, 0 failed, 0 skipped')
+    # A program may crash, time out, or fail after its last test. Status 77 means that all were skipped.
+    if tail -n 1 "$log" | grep '^exit status' | grep -qv ' 77$'; then
+        grep -B1 -vE '^\[ +(RUN|OK|PASSED) +\]|^\[=+\]' "$log"
+        set -- "$1" "$2" $(($3 ? $3 : 1)) "$4" "$5" "$6"
+    fi
+    echo "${log##*/}: $*"
     passed=$((passed + $1)) failed=$((failed + $3)) skipped=$((skipped + $5))
 done
 echo "$passed passed, $failed failed, $skipped skipped"
