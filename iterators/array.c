@@ -81,7 +81,8 @@ static Iter *accept(Call *call, const Iter *it, const Type *given)
     if (it->array.read_only)
         return call_fail(call, RJ_ERROR_ARGUMENT, it->argument,
                          "an array to be written is const; pass a pointer that is not");
-    if (magnitude(it->array.stride) < it->type->size)
+    if (it->array.spacing == BY_STRIDE ? magnitude(it->array.stride) < it->type->size
+                                       : it->array.spacing == CROWDED)
         return call_fail(call, RJ_ERROR_ARGUMENT, it->argument,
                          "the elements to be written overlap each other; use a stride of at least their size");
     return as_written(call, it);

@@ -87,7 +87,10 @@ Iter *as_written(Call *call, const Iter *it)
 
 Reach child_reach(const Iter *it, size_t child, Reach reach)
 {
-    if (it->kind->elsewhere >> child & 1) reach.parallel = false;
+    if (it->kind->elsewhere >> child & 1) {
+        reach.map = reach.parallel && it->kind->node == NODE_PERMUTED ? it->children[1] : NULL;
+        reach.parallel = false;
+    }
     if (it->kind->only_read >> child & 1) reach.reads = true, reach.writes = false;
     return reach;
 }

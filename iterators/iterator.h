@@ -24,6 +24,8 @@ typedef struct {
     ptrdiff_t stride;
     bool strided;       /* The stride is not known to be the element's size. */
     uint32_t alignment; /* Of every element: less than the type's for a packed member. */
+    /* Whether the elements that are used lie apart, where a map uses only some. */
+    enum { BY_STRIDE, SPACED, CROWDED } spacing;
     bool read_only;
     bool original; /* It must read what was there before the call. */
 } Array;
@@ -48,10 +50,11 @@ typedef struct Iter {
     ptrdiff_t step;
     union {
         Array array;
-        const void *value;      /* A constant's, or any other kind's own. */
-        const Functor *functor; /* A transformed output's, until it has a formula. */
+        const void *value;      /* A constant's. */
+        const Functor *functor; /* What a write goes through, until it has a formula. */
         size_t longest;         /* Of a zip's members, if they differ; else 0. */
-        uint64_t word;          /* Any other kind's own. */
+        uint64_t word;          /* Any other kind's own, */
+        uint64_t words[5];      /* or these. */
     };
 } Iter;
 
@@ -72,6 +75,8 @@ typedef struct IterKind {
     NodeKind node;
     /* Sets of children, as bits. By default a child is read or written as its parent is, at the same positions. */
     uint32_t elsewhere, only_read;
+    /* As an output's map it repeats no index, and its `words`, `first` and `step` are all that there is to it. */
+    bool one_to_one;
 
     /* Finishes a fresh copy that is to show a view. Its length, children, `first` and `step` are done. */
     bool (*narrow)(Call *call, Iter *copy, View view);
@@ -203,8 +208,9 @@ static inline char *array_address(const Iter *it)
 /* How a step gets at a node. */
 typedef struct {
     bool reads, writes;
-    bool parallel; /* At the positions of the root. */
-    bool pointed;  /* Through a pointer that a function is given. */
+    bool parallel;   /* At the positions of the root. */
+    bool pointed;    /* Through a pointer that a function is given. */
+    const Iter *map; /* If set, at the positions that this gives for those of the root. */
 } Reach;
 
 /* Either function may be NULL. */

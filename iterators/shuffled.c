@@ -46,17 +46,14 @@ rj_iter rj_shuffled(rj_iter it, uint64_t seed)
     return describe_iter(&(Draft){NODE_SHUFFLED, .words = {seed}, .children = {&it}});
 }
 
-static const Word *network_for(Call *call, size_t length, uint64_t seed)
+static void lay_out(Word *network, size_t length, uint64_t seed)
 {
     const size_t bits = larger(MIN_SIDE_BITS, divide_up(levels_for(length), 2));
-    const Word network[NETWORK_WORDS] = {
-        [KEY] = key_of(key_of(seed) + length),
-        [LENGTH] = length,
-        [ROWS] = larger(1 << MIN_SIDE_BITS, divide_up(length, (size_t)1 << bits)),
-        [COLUMN_BITS] = bits,
-        [ROUNDS] = larger(MIN_ROUNDS, divide_up(MIXED_BITS, bits)),
-    };
-    return call_copy(call, network, sizeof network);
+    network[KEY] = key_of(key_of(seed) + length);
+    network[LENGTH] = length;
+    network[ROWS] = larger(1 << MIN_SIDE_BITS, divide_up(length, (size_t)1 << bits));
+    network[COLUMN_BITS] = bits;
+    network[ROUNDS] = larger(MIN_ROUNDS, divide_up(MIXED_BITS, bits));
 }
 
 Iter *shuffled(Call *call, Iter *it, uint64_t seed)
@@ -66,7 +63,7 @@ Iter *shuffled(Call *call, Iter *it, uint64_t seed)
         return call_fail(call, RJ_ERROR_LENGTH, it->argument,
                          "an unbounded iterator cannot be shuffled; give it a length with rj_sliced");
     Iter *map = iter_new(call, &permutation_kind, number_type(RJ_U64), NULL, 0);
-    if (map) map->length = it->length, map->value = network_for(call, it->length, seed);
+    if (map) map->length = it->length, lay_out(map->words, it->length, seed);
     return permuted(call, it, map);
 }
 
@@ -77,7 +74,7 @@ Iter *open_shuffled(Call *call, const Node *node, Iter *const *children)
 
 static Column read(const Iter *it, Batch *batch, Positions at)
 {
-    const Word *network = it->value;
+    const Word *network = it->words;
     Word *places = batch_take(batch, at.count, it->type);
     for (size_t i = 0; i < at.count; i++) {
         Word index = number_at(it, at, i);
@@ -90,7 +87,7 @@ static Column read(const Iter *it, Batch *batch, Positions at)
 static void pack(const Iter *it, Packing *packing)
 {
     pack_numbering(it, packing);
-    pack_argument_bytes(packing, it->value, NETWORK_WORDS * sizeof(Word));
+    pack_argument_bytes(packing, it->words, NETWORK_WORDS * sizeof(Word));
 }
 
 static void text(const Iter *it, bool writes, Text *out)
@@ -101,4 +98,5 @@ static void text(const Iter *it, bool writes, Text *out)
                               p.word[WORD + 6])));
 }
 
-static const IterKind permutation_kind = {"rj_shuffled", NODE_SHUFFLED, .read = read, .pack = pack, .text = text};
+static const IterKind permutation_kind = {"rj_shuffled", NODE_SHUFFLED, .one_to_one = true,
+                                          .read = read,  .pack = pack,  .text = text};

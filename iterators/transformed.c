@@ -1,11 +1,18 @@
-/* An input seen through a formula: rj_transformed, and rj_converted, which can be written too. */
+/* An input seen through a formula: rj_transformed, and the two that can be written too, rj_converted and
+ * rj_transformed_input_output. */
 #include "iterators/kinds.h"
 
-static const IterKind transformed_kind, converted_kind;
+static const IterKind transformed_kind, converted_kind, two_way_kind;
 
 rj_iter rj_transformed(rj_iter it, rj_functor f)
 {
     return describe_iter(&(Draft){NODE_TRANSFORMED, .children = {&it, &f}});
+}
+
+rj_iter rj_transformed_input_output(rj_iter it, rj_functor on_read, rj_functor on_write)
+{
+    return describe_iter(&(Draft){NODE_TRANSFORMED_INPUT_OUTPUT, .children = {&it, &on_read}, .has_list = true,
+                                  .list = &on_write, .list_count = 1});
 }
 
 rj_iter rj_converted(rj_iter it, rj_kind kind)
@@ -51,6 +58,14 @@ Iter *open_transformed(Call *call, const Node *node, Iter *const *children)
     return transformed(call, children[0], functor_open(call, node->children[1]), USE_MAP);
 }
 
+Iter *open_transformed_input_output(Call *call, const Node *node, Iter *const *children)
+{
+    Iter *it = open_transformed(call, node, children);
+    if (!it) return NULL;
+    it->kind = &two_way_kind, it->functor = functor_open(call, node->children[2]);
+    return it->functor ? it : NULL;
+}
+
 Iter *open_converted(Call *call, const Node *node, Iter *const *children)
 {
     if (node->words[0] < RJ_BOOL || node->words[0] > RJ_F64)
@@ -69,6 +84,11 @@ static Iter *accept(Call *call, const Iter *it, const Type *given)
     return accepting(call, it->children[0], it->type);
 }
 
+static Iter *accept_through(Call *call, const Iter *it, const Type *given)
+{
+    return accepting(call, transformed_output(call, it->children[0], it->functor), given);
+}
+
 static Column read(const Iter *it, Batch *batch, Positions at)
 {
     const Column given = iter_read(it->children[0], batch, at);
@@ -85,3 +105,5 @@ static void text(const Iter *it, bool writes, Text *out)
 static const IterKind transformed_kind = {"rj_transformed", NODE_TRANSFORMED, .read = read, .text = text};
 static const IterKind converted_kind = {"rj_converted", NODE_TRANSFORMED, .accept = accept, .read = read,
                                         .text = text};
+static const IterKind two_way_kind = {"rj_transformed_input_output", NODE_TRANSFORMED, .accept = accept_through,
+                                      .read = read, .text = text};

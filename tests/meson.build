@@ -18,6 +18,7 @@ topics = [
   'extrema',
   'select',
   'random',
+  'views',
   'sort',
   'merge_sort',
   'segmented_sort',

@@ -31,6 +31,16 @@ RJ_API size_t rj_length(rj_iter it);
 /** Elements of `type` that lie `stride_bytes` apart. The stride may be negative, or 0 for an input. */
 RJ_API rj_iter rj_array_of(rj_type type, const void *first, size_t length, ptrdiff_t stride_bytes, bool read_only);
 
+/** A 2-D view: `height` rows, one after another, of which the first is the array or field `row`, and each lies
+ * `pitch_bytes` past the one before. Rows may overlap in an input. In the rules for overlap, it takes up all the
+ * bytes between its rows too.
+ * @code
+ * rj_pitched(rj_array(image, width), height, pitch)                 // What cudaMallocPitch gives.
+ * rj_pitched(rj_array(&a[2][3], 4), 5, sizeof a[0])                 // A block of a matrix.
+ * rj_pitched(rj_strided(rj_array(b, m * n), n), n, sizeof *b)       // The transpose of m rows of n.
+ * @endcode */
+RJ_API rj_iter rj_pitched(rj_iter row, size_t height, ptrdiff_t pitch_bytes);
+
 /** A copy of a value of any type, repeated without end. */
 #define rj_constant(...) \
     rj_constant_of(rj_type_of(__VA_ARGS__), (const void *)(__typeof__(__VA_ARGS__)[1]){__VA_ARGS__})
@@ -58,6 +68,14 @@ RJ_API rj_iter rj_transformed(rj_iter it, rj_functor f);
 
 /** An output where a write of `x` stores `f(x)` in `it`. */
 RJ_API rj_iter rj_transformed_output(rj_iter it, rj_functor f);
+
+/** Reads `on_read(it[i])`, and a write of `x` stores `on_write(x)`. For an algorithm that works in place, each
+ * should undo the other. */
+RJ_API rj_iter rj_transformed_input_output(rj_iter it, rj_functor on_read, rj_functor on_write);
+
+/** An unbounded output where a write of `x` at index `i` calls `f(i, x)`, with `i` a `size_t`. The function keeps
+ * what it likes, in arrays that rj_bind() gave it. */
+RJ_API rj_iter rj_tabulated_output(rj_functor f);
 
 /** `length` elements of `it`, from `first` on. A length of RJ_UNBOUNDED means to the end. */
 RJ_API rj_iter rj_sliced(rj_iter it, size_t first, size_t length);

@@ -28,6 +28,11 @@ static inline size_t round_up(size_t a, size_t power_of_two)
     return (a + power_of_two - 1) & ~(power_of_two - 1);
 }
 
+static inline size_t common_divisor(size_t a, size_t b)
+{
+    return b ? common_divisor(b, a % b) : a;
+}
+
 /* The largest power of two that divides `a`, up to `most`, which is one too. */
 static inline size_t power_of_two_in(size_t a, size_t most)
 {

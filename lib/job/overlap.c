@@ -30,11 +30,6 @@ static uintptr_t tooth_from(Comb comb, uintptr_t address)
     return comb.extent.begin + ((address - comb.extent.begin - comb.size) / comb.pitch + 1) * comb.pitch;
 }
 
-static size_t common_divisor(size_t a, size_t b)
-{
-    return b ? common_divisor(b, a % b) : a;
-}
-
 /* Exact, so that two fields of one array of structs share nothing. The way in which the teeth of one comb fall on
  * the other repeats, so only one period is tried. */
 static bool share_bytes(const Iter *first, const Iter *second)
@@ -54,7 +49,15 @@ static bool in_step(const Iter *a, const Iter *b)
 {
     const uintptr_t begin = smaller(a->array.offset, b->array.offset);
     const uintptr_t end = larger(a->array.offset + a->type->size, b->array.offset + b->type->size);
-    return a->array.stride == b->array.stride && end - begin <= magnitude(a->array.stride);
+    return a->array.stride == b->array.stride && end - begin <= larger(magnitude(a->array.stride), a->type->size);
+}
+
+static bool at_same_positions(Reach input, Reach output)
+{
+    const Iter *a = input.map, *b = output.map;
+    if (!a || !b) return input.parallel && output.parallel;
+    return a->kind == b->kind && a->kind->one_to_one && a->first == b->first && a->step == b->step &&
+           memcmp(a->words, b->words, sizeof a->words) == 0;
 }
 
 static bool copes(const Access *input, const Access *output)
@@ -65,7 +68,7 @@ static bool copes(const Access *input, const Access *output)
     /* A large element is read only as it is written, by when another member of a zip may have replaced it. */
     if (is_large(input->array->type) && output->array != step->iters[ROLE_OUT]) return false;
     return (input->role == ROLE_IN || input->role == ROLE_MASK) && output->role == ROLE_OUT &&
-           input->reach.parallel && output->reach.parallel && in_step(input->array, output->array);
+           at_same_positions(input->reach, output->reach) && in_step(input->array, output->array);
 }
 
 static bool runs_before(const Step *first, const Step *second)

@@ -1,0 +1,41 @@
+/* An output that is a function of the index and the value. Its child counts the indices. */
+#include "iterators/kinds.h"
+
+static const IterKind tabulated_output_kind;
+
+rj_iter rj_tabulated_output(rj_functor f)
+{
+    return describe_iter(&(Draft){NODE_TABULATED_OUTPUT, .children = {&f}});
+}
+
+Iter *open_tabulated_output(Call *call, const Node *node, Iter *const *children)
+{
+    (void)children;
+    const Functor *f = functor_open(call, node->children[0]);
+    Iter *it =
+        iter_new(call, &tabulated_output_kind, number_type(RJ_VOID), (Iter *[]){indices(call, RJ_UNBOUNDED)}, 1);
+    if (it) it->functor = f;
+    return it;
+}
+
+static Iter *accept(Call *call, const Iter *it, const Type *given)
+{
+    Iter *copy = iter_copy(call, it);
+    if (!copy) return NULL;
+    copy->type = given, copy->formula = fit(call, it->functor, USE_EFFECT, it->children[0]->type, given);
+    return copy->formula ? copy : NULL;
+}
+
+static void write(const Iter *it, Batch *batch, Positions at, Column column)
+{
+    evaluate(it->formula, batch, at.count, (Column[]){iter_read(it->children[0], batch, at), column});
+}
+
+static void text(const Iter *it, bool writes, Text *out)
+{
+    (void)it, (void)writes;
+    text_add(out, "EACH(k, N) Formula::apply(p, get<Child0>(p, i + k), x[k]);");
+}
+
+static const IterKind tabulated_output_kind = {"rj_tabulated_output", NODE_TABULATED_OUTPUT, .only_read = 1,
+                                               .accept = accept,      .write = write,        .text = text};
