@@ -13,10 +13,10 @@ static void add_masked_selection(Call *call, Iter *in, Iter *mask, Iter *out, It
 {
     const size_t length = common_length(call, (Iters){{in, mask}}, (Iters){{out}});
     if (call_failed(call)) return;
-    Functor *wanted = functor_lookup(call, input_of_length(call, mask, length));
-    out = accepting(call, sliced(call, out, 0, smaller(length, out->length)), in->type);
-    out = transformed_output(call, out, functor_lookup(call, input_of_length(call, in, length)));
-    add_compaction(call, (Compaction){narrow_indices(call, length), wanted, .keys_out = out, .count = count});
+    Functor *element =
+        functor_by(call, functor_member(call, 0), functor_lookup(call, input_of_length(call, in, length)));
+    add_compaction(call, (Compaction){ZIP(call, narrow_indices(call, length), mask), functor_member(call, 1),
+                                      .keys_out = transformed_output(call, out, element), .count = count});
 }
 
 rj_status rj_copy_where(rj_context *rj, rj_iter in, rj_iter mask, rj_iter out, size_t *count)
@@ -107,27 +107,19 @@ rj_status rj_partition_copy(rj_context *rj, rj_iter in, rj_iter out_true, rj_ite
     return dispatch(call);
 }
 
-/* Of an index `i`, a `middle` and a `last`: `i` before the middle, and from there on the rest backward. */
-static Term *folded_back(Builder *builder, const Functor *self, Use use, const Arguments *arguments)
-{
-    (void)self, (void)use;
-    Term *i = arguments->at[0], *middle = arguments->at[1], *last = arguments->at[2];
-    Term *backward = term_operation(builder, OP_MINUS, last, term_operation(builder, OP_MINUS, i, middle));
-    return term_select(builder, term_operation(builder, OP_LESS, i, middle), i, backward);
-}
-
-/* Where the second part begins is not known until the end, so it is gathered from the back of a temporary. */
+/* Where the second part begins is not known until the end, so that part waits in a temporary. */
 static void add_partition(Call *call, Iter *it, const Functor *predicate, Iter *count)
 {
     const size_t length = length_of(call, it);
     if (call_failed(call)) return;
-    Iter *parts = temporary(call, it->type, length), *middle = temporary(call, number_type(RJ_U64), 1);
-    add_compaction(call,
-                   (Compaction){it, predicate, .keys_out = parts, .rest = reversed(call, parts), .count = middle});
-    Functor *place =
-        functor_bind(call, functor_recipe(call, folded_back, it->argument, NULL), size_constant(call, length - 1));
-    place = functor_by(call, functor_bind(call, place, middle), functor_lookup(call, parts));
-    add_copy(call, transformed(call, indices(call, length), place, USE_MAP), it);
+    Iter *rest = temporary(call, it->type, length), *middle = temporary(call, number_type(RJ_U64), 1);
+    add_compaction(call, (Compaction){it, predicate, .keys_out = it, .rest = rest, .count = middle});
+    Iter *places = indices(call, length);
+    Functor *past_middle = functor_bind(call, functor_builtin(call, RJ_GREATER_EQUAL), middle);
+    Functor *from_middle = functor_bind(call, functor_builtin(call, RJ_MINUS), middle);
+    add_masked_copy(call,
+                    transformed(call, places, functor_by(call, from_middle, functor_lookup(call, rest)), USE_MAP),
+                    transformed(call, places, past_middle, USE_TEST), it);
     add_copy(call, middle, count);
 }
 

@@ -1,4 +1,6 @@
 /* rj_copy_if, rj_remove, rj_unique, rj_partition and their kin. */
+#include <string.h>
+
 #include "tests/harness/records.h"
 
 enum { N = SEVERAL_TILES, FEW = 1500 };
@@ -97,6 +99,20 @@ TEST(remove_if_closes_up_and_leaves_the_tail)
         assert_items(items, want, kept);
         assert_items(items + kept, in + kept, n - kept);
     }
+}
+
+/* Few removals keep what a tile writes close to what its neighbours read. */
+TEST(working_in_place_needs_no_copy)
+{
+    const size_t n = running_on(ON_CARD) ? 30000001 : 500009;
+    int32_t *in = host_array(int32_t, n), *want = host_array(int32_t, n);
+    for (size_t i = 1; i < n; i++) in[i] = in[i - 1] + (i < n / 4 || random_below(5000));
+    int32_t *items = placed(in, n);
+    size_t kept = 0;
+    keep(want, kept, in, n, !i || in[i - 1] != in[i]);
+    assert_ok(rj_unique(rj, rj_array(items, n), rj_equal_to, NULL));
+    assert_null(strstr(rj_explain(rj), "copy"));
+    assert_items(items, want, kept);
 }
 
 SLOW_TEST(the_value_to_remove_may_be_an_element)

@@ -47,11 +47,21 @@ static Positions others(Batch *batch, Positions kept, Positions at)
     return (Positions){.count = list_where(taken, false, at.count, at.first, list), .list = list};
 }
 
-static void move_keys(const Step *step, Batch *batch, Positions from, const Iter *out, size_t first)
+typedef struct {
+    Column column;
+    size_t count;
+} Keys;
+
+/* Reading by a list copies. */
+static Keys read_keys(const Step *step, Batch *batch, Positions at)
 {
-    const Positions to = fitting(out, first, from.count);
-    from.count = to.count;
-    if (to.count) iter_write(out, batch, to, iter_read(step->iters[ROLE_KEYS], batch, from));
+    return (Keys){at.count ? iter_read(step->iters[ROLE_KEYS], batch, at) : (Column){0}, at.count};
+}
+
+static void write_keys(const Iter *out, Batch *batch, Keys keys, size_t first)
+{
+    const Positions to = fitting(out, first, keys.count);
+    if (to.count) iter_write(out, batch, to, keys.column);
 }
 
 static void write_totals(const Iter *out, Batch *batch, const char *totals, size_t first, size_t count)
@@ -82,6 +92,9 @@ static void compact_batch(Worker *worker, size_t number, void *state)
     const Positions kept = by_runs ? heads_of(batch, runs, at) : passing(step, batch, at);
     const char *totals =
         step->op ? fold_runs(&compactor->op, batch, iter_read(step->iters[ROLE_IN], batch, at), runs) : NULL;
+    const Iter *keys_out = step->iters[ROLE_KEYS_OUT], *rest = step->iters[ROLE_REST], *out = step->iters[ROLE_OUT];
+    const Keys kept_keys = read_keys(step, batch, kept);
+    const Keys other_keys = rest ? read_keys(step, batch, others(batch, kept, at)) : (Keys){.count = 0};
 
     Total ended;
     ended.held = false;
@@ -91,9 +104,8 @@ static void compact_batch(Worker *worker, size_t number, void *state)
     if (totals) carry_on(compactor, batch, runs, totals, &ended);
     team_end_turn(team, number);
 
-    const Iter *keys_out = step->iters[ROLE_KEYS_OUT], *rest = step->iters[ROLE_REST], *out = step->iters[ROLE_OUT];
-    if (keys_out) move_keys(step, batch, kept, keys_out, first);
-    if (rest) move_keys(step, batch, others(batch, kept, at), rest, at.first - first);
+    write_keys(keys_out, batch, kept_keys, first);
+    if (rest) write_keys(rest, batch, other_keys, at.first - first);
     if (ended.held) write_totals(out, batch, ended.value, first - 1, 1);
     if (totals && kept.count)
         write_totals(out, batch, runs.continued ? totals + out->type->size : totals, first, kept.count - 1);

@@ -64,6 +64,7 @@ static bool copes(const Access *input, const Access *output)
 {
     const Step *step = output->step;
     if (input->step != step || output->reach.pointed) return false;
+    if (step->copes == OVERLAP_OWN_KEYS) return input->role == ROLE_KEYS && output->role == ROLE_KEYS_OUT;
     if (step->copes != OVERLAP_SAME_POSITION) return step->copes == OVERLAP_ANY;
     /* A large element is read only as it is written, by when another member of a zip may have replaced it. */
     if (is_large(input->array->type) && output->array != step->iters[ROLE_OUT]) return false;

@@ -91,12 +91,21 @@ void add_scan(Call *call, Scan scan)
     if (step.length) job_add(call, &step);
 }
 
+static bool is_arrays(const Iter *it)
+{
+    bool all = is_array(it) || it->kind == &zip_kind;
+    for (size_t k = 0; all && k < it->count; k++) all = is_arrays(it->children[k]);
+    return all;
+}
+
 void add_compaction(Call *call, Compaction c)
 {
     Step step = {.primitive = PRIMITIVE_COMPACT,
                  .length = common_length(call, (Iters){{c.keys, c.values}}, (Iters){{c.keys_out, c.out}}),
                  .fills = 1U << ROLE_TALLY};
     if (call_failed(call)) return;
+    if (c.keys == c.keys_out && !c.values && is_arrays(c.keys) && c.keys->type->size <= MAX_HELD_KEY_BYTES)
+        step.copes = OVERLAP_OWN_KEYS;
     if (c.same) {
         const bool by_bits =
             compares_bits(c.keys, c.same) && is_array(c.keys_out) && c.keys_out->type == c.keys->type && !c.rest;

@@ -47,6 +47,10 @@ typedef struct {
  * fit is dropped, and is TROUBLE_SHORT_OUTPUT. */
 void add_compaction(Call *call, Compaction compaction);
 
+/* A backend reads keys of up to this size before it tells later tiles their count, and never again. Keys only move
+ * toward the front, so such keys are compacted in place. */
+enum { MAX_HELD_KEY_BYTES = 64 };
+
 /* `out[0]` is the index of the first true among the bools `hits`, or their length.
  * PRIMITIVE_FIND: ROLE_IN is of bools, and ROLE_OUT of uint64_t. */
 void add_find(Call *call, Iter *hits, Iter *out);

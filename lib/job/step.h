@@ -72,6 +72,7 @@ typedef struct Step {
     enum {
         OVERLAP_NONE,
         OVERLAP_SAME_POSITION, /* Element i of ROLE_OUT with element i of ROLE_IN or ROLE_MASK. */
+        OVERLAP_OWN_KEYS,      /* ROLE_KEYS_OUT is ROLE_KEYS itself. */
         OVERLAP_ANY,           /* It has read everything before it writes. */
     } copes;
     bool in_place; /* It has to cope. */

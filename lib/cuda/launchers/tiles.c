@@ -1,5 +1,7 @@
 #include "lib/cuda/launchers/tiles.h"
 
+#include "lib/job/primitives.h"
+
 enum {
     /* On the H100 three tiles of 256 threads did best: smaller ones spend more of their time on the tree. A card
      * with less shared memory holds fewer. */
@@ -12,7 +14,7 @@ enum {
     MAX_LEVELS = 7,
     FLAG_WORDS = 66,
     MAX_FLAGS = 63,
-    MAX_STAGED_KEY_BYTES = 64,
+    MAX_STAGED_KEY_BYTES = MAX_HELD_KEY_BYTES,
     /* The driver keeps this much shared memory for each block. */
     RESERVED_BYTES = 1024,
     /* A short input is cut into about this many tiles, so that the whole card works on it. */
