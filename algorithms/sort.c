@@ -9,6 +9,13 @@ rj_status rj_sort(rj_context *rj, rj_iter it, rj_functor before)
     return dispatch(call);
 }
 
+rj_status rj_sort_copy(rj_context *rj, rj_iter in, rj_iter out, rj_functor before)
+{
+    BEGIN_CALL(call, rj);
+    add_sort(call, (Sort){INPUT(in), FUNCTOR(before), .out = OUTPUT(out)});
+    return dispatch(call);
+}
+
 rj_status rj_sort_by_key(rj_context *rj, rj_iter keys, rj_iter values, rj_functor before)
 {
     BEGIN_CALL(call, rj);

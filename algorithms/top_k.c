@@ -1,18 +1,20 @@
 /* Parts of the sorted order. Each sorts a copy of the input, and takes its part of that. */
-#include "lib/dispatch/dispatch.h"
+#include "algorithms/parts.h"
 #include "lib/job/sort.h"
 
-static Iter *sorted_copy(Call *call, Iter *in, Functor *before)
+/* `segments` may be NULL. */
+static Iter *sorted_copy(Call *call, Iter *segments, Iter *in, Functor *before)
 {
-    Iter *copy = copy_of(call, in);
-    add_sort(call, (Sort){copy, .before = before});
+    const size_t length = length_of(call, in);
+    Iter *copy = in ? temporary(call, in->type, length) : NULL;
+    add_sort(call, (Sort){in, before, segments, .out = copy});
     return copy;
 }
 
 static void add_top_k(Call *call, Iter *in, Iter *out, Functor *before)
 {
     const size_t length = length_of(call, in), k = out ? smaller(length, out->length) : 0;
-    add_copy(call, sliced(call, sorted_copy(call, sliced(call, in, 0, k ? length : 0), before), 0, k), out);
+    add_copy(call, sliced(call, sorted_copy(call, NULL, sliced(call, in, 0, k ? length : 0), before), 0, k), out);
 }
 
 rj_status rj_top_k(rj_context *rj, rj_iter in, rj_iter out, rj_functor before)
@@ -30,6 +32,37 @@ rj_status rj_nth_element(rj_context *rj, rj_iter in, size_t n, rj_functor before
     if (n >= length)
         call_fail(call, RJ_ERROR_RANGE, "n",
                   "it is %zu, and in has %zu elements; count from 0 to the length less one", n, length);
-    add_copy(call, sliced(call, sorted_copy(call, items, FUNCTOR(before)), n, 1), OUTPUT(result));
+    add_copy(call, sliced(call, sorted_copy(call, NULL, items, FUNCTOR(before)), n, 1), OUTPUT(result));
+    return dispatch(call);
+}
+
+/* Of an index in the output, and k: the place that it comes from, and the end of its segment. */
+static Term *place_and_end(Builder *builder, const Functor *self, Use use, const Arguments *arguments)
+{
+    Term *i = arguments->at[0], *k = arguments->at[1];
+    Term *bounds = apply(builder, self->children[0], use, ARGUMENTS(term_operation(builder, OP_DIVIDE, i, k)));
+    Term *place = term_operation(builder, OP_PLUS, term_member(builder, bounds, 0),
+                                 term_operation(builder, OP_MODULUS, i, k));
+    return term_zip(builder, (Term *[]){place, term_member(builder, bounds, 1)}, 2);
+}
+
+static void add_segmented_top_k(Call *call, Iter *segments, Iter *in, Iter *out, size_t k, Functor *before)
+{
+    const size_t slots = saturating_multiply(length_of(call, segments), k);
+    if (slots > PTRDIFF_MAX)
+        call_fail(call, RJ_ERROR_RANGE, "k", "the output would pass 2^63 elements; check that k is not negative");
+    Functor *sorted = functor_lookup(call, sorted_copy(call, segments, in, before));
+    Functor *source =
+        functor_recipe(call, place_and_end, "k", functor_lookup(call, segment_bounds(call, segments)));
+    Iter *sources =
+        transformed(call, indices(call, slots), functor_bind(call, source, size_constant(call, k)), USE_MAP);
+    add_masked_copy(call, transformed(call, sources, functor_by(call, functor_member(call, 0), sorted), USE_MAP),
+                    transformed(call, sources, functor_builtin(call, RJ_LESS), USE_TEST), out);
+}
+
+rj_status rj_segmented_top_k(rj_context *rj, rj_iter segments, rj_iter in, rj_iter out, size_t k, rj_functor before)
+{
+    BEGIN_CALL(call, rj);
+    add_segmented_top_k(call, INPUT(segments), INPUT(in), OUTPUT(out), k, FUNCTOR(before));
     return dispatch(call);
 }

@@ -1,8 +1,9 @@
-/* rj_min_element, rj_max_element, rj_minmax_element, rj_top_k and rj_nth_element. */
+/* rj_min_element, rj_max_element, rj_minmax_element, and the parts of a sorted order. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "tests/harness/records.h"
+#include "tests/harness/segments.h"
 
 enum { N = SEVERAL_TILES, FEW = 1500 };
 
@@ -125,6 +126,56 @@ TEST(top_k_may_overwrite_its_input)
     int32_t *items = placed(((int32_t[]){5, 3, 9, 1}), 4);
     assert_ok(rj_top_k(rj, rj_array(items, 4), rj_array(items + 1, 2), rj_less));
     assert_values(items, 5, 1, 3, 1);
+}
+
+SLOW_TEST(sort_copy_leaves_its_input_and_the_outputs_tail)
+{
+    record *sorted = records_of(random_integers(N, 300), N), *out = blank(record, N + 1);
+    const record *in = placed(sorted, N), *original = fetched(in, N);
+    qsort(sorted, N, sizeof *sorted, by_key_then_place);
+    assert_refused(rj_sort_copy(rj, rj_array(in, N), rj_array(out, N - 1), rj_fn(key_before)), RJ_ERROR_LENGTH,
+                   ": out:");
+    assert_ok(rj_sort_copy(rj, rj_array(in, N), rj_array(out, N + 1), rj_fn(key_before)));
+    assert_items(out, sorted, N);
+    assert_blank(out + N, 1);
+    assert_items(in, original, N);
+}
+
+SLOW_TEST(each_segment_gives_its_top_k_and_leaves_the_places_that_it_cannot_fill)
+{
+    enum { K = 3 };
+    EACH_LAYOUT(segments, N)
+    {
+        record *sorted = records_of(random_integers(N, 300), N), *want = random_array(record, segments.count * K);
+        record *out = placed(want, segments.count * K);
+        assert_ok(rj_segmented_top_k(rj, segments_input(segments), input(sorted, N),
+                                     rj_array(out, segments.count * K), K, rj_fn(key_before)));
+        for (size_t s = 0; s < segments.count; s++) {
+            record *first = sorted + segments.begins[s];
+            const size_t length = (size_t)(segments.ends[s] - segments.begins[s]);
+            qsort(first, length, sizeof *first, by_key_then_place);
+            for (size_t i = 0; i < K && i < length; i++) want[s * K + i] = first[i];
+        }
+        assert_items(out, want, segments.count * K);
+    }
+}
+
+TEST(a_segmented_top_k_takes_nothing_and_refuses_bad_segments)
+{
+    int32_t *items = placed(((int32_t[]){5, 3, 9, 1}), 4);
+    const rj_iter x = rj_array(items, 4), none = rj_array(items, 0),
+                  halves = rj_offsets(input_of(int32_t, 0, 2, 4));
+    assert_ok(rj_segmented_top_k(rj, halves, x, none, 0, rj_less));
+    assert_ok(rj_segmented_top_k(rj, rj_offsets(none), x, x, 2, rj_less));
+    assert_ok(rj_segmented_top_k(rj, rj_offsets(input_of(int32_t, 0, 0)), none, x, 2, rj_less));
+    assert_refused(rj_segmented_top_k(rj, halves, x, x, 3, rj_less), RJ_ERROR_LENGTH, ": out:", "has 6");
+    assert_refused(rj_segmented_top_k(rj, halves, x, x, SIZE_MAX, rj_less), RJ_ERROR_RANGE, ": k:");
+    assert_refused(rj_segmented_top_k(rj, x, x, x, 1, rj_less), RJ_ERROR_TYPE, ": segments:");
+    assert_refused(rj_segmented_top_k(rj, rj_offsets(input_of(int32_t, 0, 2, 99)), x, x, 2, rj_less),
+                   RJ_ERROR_RANGE, ": segments:");
+    assert_values(items, 5, 3, 9, 1);
+    assert_ok(rj_segmented_top_k(rj, halves, x, x, 1, rj_less));
+    assert_values(items, 3, 1, 9, 1);
 }
 
 TEST(each_fault_names_its_argument)

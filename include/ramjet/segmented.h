@@ -83,6 +83,14 @@ RJ_CHECKED rj_status rj_segmented_sort_copy(rj_context *rj, rj_iter segments, rj
 RJ_CHECKED rj_status rj_segmented_sort_by_key(rj_context *rj, rj_iter segments, rj_iter keys, rj_iter values,
                                               rj_functor before);
 
+/** Writes the first `k` of each segment's sorted order: those of segment `s` from `out[s * k]` on. The places that
+ * a shorter segment does not fill stay as they are. `in` is only read; the rest is as for rj_segmented_sort().
+ * @code
+ * rj_segmented_top_k(rj, rj_rows(queries, n), distances, rj_array(nearest, queries * 5), 5, rj_less);
+ * @endcode */
+RJ_CHECKED rj_status rj_segmented_top_k(rj_context *rj, rj_iter segments, rj_iter in, rj_iter out, size_t k,
+                                        rj_functor before);
+
 RJ_END_
 
 #endif

@@ -14,6 +14,9 @@ RJ_BEGIN_
 /** Sorts `it` in place. */
 RJ_CHECKED rj_status rj_sort(rj_context *rj, rj_iter it, rj_functor before);
 
+/** Sorts into `out`. It is as rj_copy() followed by rj_sort() of what that wrote, without the extra pass. */
+RJ_CHECKED rj_status rj_sort_copy(rj_context *rj, rj_iter in, rj_iter out, rj_functor before);
+
 /** Sorts `keys` in place, and moves each of `values` with its key. */
 RJ_CHECKED rj_status rj_sort_by_key(rj_context *rj, rj_iter keys, rj_iter values, rj_functor before);
 
