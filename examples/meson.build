@@ -1,4 +1,4 @@
 examples = {}
-foreach name : ['word_count']
-  examples += {name: executable(name, name + '.c', dependencies: ramjet_dep)}
+foreach name : ['word_count', 'fused_iterators', 'group_by', 'sparse_matrix', 'monte_carlo']
+  examples += {name: executable(name, name + '.c', dependencies: [ramjet_dep, meson.get_compiler('c').find_library('m')])}
 endforeach

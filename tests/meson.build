@@ -19,6 +19,8 @@ topics = [
   'select',
   'random',
   'views',
+  'from_thrust',
+  'composed_examples',
   'sort',
   'merge_sort',
   'segmented_sort',
@@ -120,6 +122,8 @@ test(
   suite: 'cpu',
   timeout: 120,
 )
+
+test('from_thrust_page', find_program('from_thrust.py'), args: nvcc.found() ? toolkit / 'include' : [], suite: 'cpu')
 
 sanitizers = get_option('b_sanitize') == 'none' ? [] : ['-fsanitize=' + get_option('b_sanitize')]
 foreach backend, arguments : backends

@@ -1,0 +1,29 @@
+/* The examples of composed iterators. Each checks its own answer. */
+#include "tests/harness/programs.h"
+
+static const char *output_of(const char *name)
+{
+    const Outcome outcome = run_example(name, NULL, "", 0);
+    if (outcome.status) fail_msg("%s%s", outcome.out, outcome.err);
+    return outcome.out;
+}
+
+SLOW_TEST(a_dot_product_a_saxpy_and_a_bounding_box)
+{
+    assert_words(output_of("fused_iterators"), "from (-50, -100) to (50, 101.5)", "A serial loop agrees.");
+}
+
+SLOW_TEST(sales_are_grouped_by_shop)
+{
+    assert_words(output_of("group_by"), "\n  17 ", "\n4017 ", "A serial loop agrees.");
+}
+
+SLOW_TEST(rows_of_a_sparse_matrix_are_summed)
+{
+    assert_words(output_of("sparse_matrix"), "24998 entries; y begins 0 -0.5 3.5 9\n", "A serial loop agrees.");
+}
+
+SLOW_TEST(pi_is_estimated_alike_on_every_backend)
+{
+    assert_words(output_of("monte_carlo"), "3140346 of 4000000 points", "within four standard errors");
+}
