@@ -3,6 +3,7 @@
  *     compute-sanitizer --tool racecheck test_kernels card */
 #include "tests/harness/harness.h"
 #include "tests/harness/operators.h"
+#include "tests/harness/segments.h"
 
 enum { N = SEVERAL_TILES };
 
@@ -55,6 +56,20 @@ TEST(compacting_scan_kernel)
                                rj_array(out, runs), rj_equal_to, rj_plus, &count));
     assert_int_equal(count, runs);
     assert_items(out, want, runs);
+}
+
+TEST(segmented_kernels)
+{
+    const Segments s = random_segments(N, 300);
+    const rj_iter segments = rj_offsets(input(s.begins, s.count + 1));
+    const int32_t *in = random_integers(N, 1000);
+    int32_t *sums = host_array(int32_t, s.count), *running = host_array(int32_t, N), *out = blank(int32_t, N);
+    for (size_t k = 0; k < s.count; k++)
+        for (int64_t i = s.begins[k]; i < s.ends[k]; i++) running[i] = sums[k] += in[i];
+    assert_ok(rj_segmented_inclusive_scan(rj, segments, input(in, N), rj_array(out, N), rj_plus));
+    assert_items(out, running, N);
+    assert_ok(rj_segmented_reduce(rj, segments, input(in, N), rj_array(out, N), rj_constant(0), rj_plus));
+    assert_items(out, sums, s.count);
 }
 
 TEST(find_kernel)

@@ -10,7 +10,7 @@ RJ_FUNCTION(bool, is_rare, (uint32_t x), { return x % 61 == 0; });
 
 static size_t many_tiles(void)
 {
-    return running_on(ON_CARD) ? 5000011 : running_on(ON_CPU) ? 400009 : SEVERAL_TILES;
+    return running_on(ON_CARD) ? 1500007 : running_on(ON_CPU) ? 400009 : SEVERAL_TILES;
 }
 
 static void check_reduce(Segments s, rj_iter segments)
@@ -98,6 +98,14 @@ SLOW_TEST(scans_every_layout_in_place)
 SLOW_TEST(searches_every_layout)
 {
     EACH_LAYOUT(s, many_tiles()) check_find(s);
+}
+
+/* A shorter input is cut into small tiles. */
+SLOW_TEST(scans_full_tiles_with_gaps)
+{
+    Segments s;
+    layout_at(GAPPY_LAYOUT, 4000037, &s);
+    check_scan(s, segments_input(s), true, false);
 }
 
 SLOW_TEST(takes_offsets_at_every_size)

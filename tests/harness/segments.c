@@ -69,7 +69,7 @@ bool layout_at(size_t k, size_t n, Segments *segments)
         {.mean = 1000},
         {.mean = 100 * n + 1},
         {.mean = 2, .skewed = true},
-        {.mean = 3, .gap = 3},
+        [GAPPY_LAYOUT] = {.mean = 3, .gap = 3},
         {.mean = n / 9 + 1, .gap = n / 5},
         {.mean = 40, .gap = 1, .crowd = running_on(ON_STANDIN) ? 9000 : 1500000},
     };

@@ -17,6 +17,7 @@ Segments random_segments(size_t n, size_t mean);
  * anywhere. */
 #define EACH_LAYOUT(segments, n) \
     for (Segments segments = {0}, segments##_k = {0}; layout_at(segments##_k.count++, n, &(segments));)
+enum { GAPPY_LAYOUT = 5 };
 bool layout_at(size_t k, size_t n, Segments *segments);
 
 /* An iterator over copies of the bounds in the context's memory. */

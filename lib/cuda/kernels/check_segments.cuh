@@ -35,41 +35,44 @@ DEVICE void conclude(const Arguments &p, const CheckParameters &q)
 }
 
 /* Whether this lane's segment begins before the end of the last one before it that is not empty. */
-DEVICE bool overlaps(const Segment &segment, u32 row, Survey &survey)
+DEVICE bool overlaps(const Segment &segment, Index &reach)
 {
     const bool filled = segment.begin != segment.end;
     const u32 all = ballot(filled), earlier = all & lower_lanes();
-    if (!all) return false;
-    if (!survey.number) {
-        survey.first_begin = shuffle(segment.begin, lowest_one(all));
-        survey.first_place = 32 * row + lowest_one(all);
-    }
     const Index near = shuffle(segment.end, highest_one(earlier | 1)),
-                reach = earlier ? near : (Index)survey.number;
-    survey.number = shuffle(segment.end, highest_one(all));
-    return filled && segment.begin < reach;
+                last = shuffle(segment.end, highest_one(all | 1));
+    const bool early = filled && segment.begin < (earlier ? near : reach);
+    if (all) reach = last;
+    return early;
 }
 
 DEVICE Survey survey_group(const Arguments &p, const CheckParameters &q, u64 group)
 {
-    const u64 first = group * GROUP_SEGMENTS + lane_index();
     Segments::Item rows[GROUP_ROWS];
     read_group(p, group, q.tiling.length, rows);
     Survey survey = {};
+    Index number = 0;
+    u32 outside = 0, unfit = 0; /* A bit for each row. */
     EACH(r, GROUP_ROWS) {
         const Segment segment = checked(rows[r]);
-        const bool outside = rows[r].m0 > rows[r].m1 || rows[r].m1 > q.end;
-        const bool unfit =
-            ASCENDING ? overlaps(segment, r, survey) : segment.end - segment.begin > (Index)q.longest;
-        if (outside || unfit)
-            note_fault(p, first + 32 * r,
-                       outside     ? TROUBLE_SEGMENT_RANGE
-                       : ASCENDING ? TROUBLE_SEGMENT_ORDER
-                                   : TROUBLE_SEGMENT_LENGTH);
-        if (!ASCENDING && first + 32 * r < q.tiling.length) survey.number += chunks_of(segment);
+        if (rows[r].m0 > rows[r].m1 || rows[r].m1 > q.end) outside |= 1 << r;
+        if (ASCENDING && !number) {
+            const u32 lane = lowest_one(ballot(segment.begin != segment.end) | 1u << 31);
+            survey.first_begin = shuffle(segment.begin, lane), survey.first_place = 32 * r + lane;
+        }
+        if (ASCENDING ? overlaps(segment, number) : segment.end - segment.begin > (Index)q.longest) unfit |= 1 << r;
+        if (!ASCENDING) number += chunks_of(segment);
     }
-    if (!ASCENDING) survey.number = shuffle(fold_warp(survey.number, 32, [](u64 a, u64 b) { return a + b; }), 0);
-    return survey;
+    if (outside | unfit) {
+        const u32 row = lowest_one(outside | unfit),
+                  kind = ASCENDING ? TROUBLE_SEGMENT_ORDER : TROUBLE_SEGMENT_LENGTH;
+        note_fault(p, group * GROUP_SEGMENTS + 32 * row + lane_index(),
+                   outside >> row & 1 ? TROUBLE_SEGMENT_RANGE : kind);
+    }
+    survey.number = number;
+    if (ASCENDING) return survey;
+    const u64 padding = larger((group + 1) * GROUP_SEGMENTS, q.tiling.length) - q.tiling.length;
+    return {shuffle(fold_warp(survey.number, 32, [](u64 a, u64 b) { return a + b; }), 0) - padding};
 }
 
 KERNEL(THREADS, BLOCKS) check_segments(UNIFORM Arguments p, UNIFORM CheckParameters q)

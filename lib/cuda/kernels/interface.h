@@ -57,8 +57,8 @@ typedef struct {
     Room keys_out, rest, out;
 } CompactParameters;
 
-/* A segmented reduce reads its input in chunks of this many elements. */
-enum { GROUP_SEGMENTS = 256, SEGMENT_CHUNK = 16 };
+/* A segmented reduce reads its input in chunks, which begin at multiples of CHUNK_ALIGNMENT elements. */
+enum { GROUP_SEGMENTS = 256, SEGMENT_CHUNK = 16, CHUNK_ALIGNMENT = 4 };
 
 typedef struct {
     Tiling tiling; /* Of the segments, with groups for each warp as its items. */

@@ -30,9 +30,33 @@ DEVICE Total total_of(const Item &tail, u64) { return {tail}; }
 /* The tile's elements follow. */
 struct alignas(128) Shared {
     Total warps[WARPS], levels[MAX_LEVELS];
-    u32 flags[WARPS][HAS_SEGMENTS ? 2 * FLAG_WORDS : 1];
+#if HAS_SEGMENTS
+    Edges edges;
+#endif
 };
 static_assert(sizeof(Shared) <= FIXED_BYTES);
+
+/* With runs, the instructions for each element decide the speed, so a scan without an init has a loop of its own.
+ */
+DEVICE void scan_own(const Arguments &p, Item *own, u32 count, u64 heads, Item tail)
+{
+    each_item<true, GROUP>(own, count, heads,
+                           [&](u32, bool head, Item &x) { x = tail = head ? x : Op::apply(p, tail, x); });
+}
+
+/* An element in a gap is a run of its own, without an init. */
+DEVICE void scan_own_from(const Arguments &p, const ScanParameters &q, Item *own, u32 count, u64 heads, u64 gaps,
+                          Item tail)
+{
+    const Item init = get<Init>(p, 0);
+    each_item<true, GROUP>(own, count, heads, [&](u32 k, bool head, Item &x) {
+        if (gaps >> k & 1) return;
+        head = head && (HAS_RUNS || k == 0);
+        const Item before = head ? init : tail;
+        tail = !HAS_RUNS && head && !q.has_init ? x : Op::apply(p, before, x);
+        x = q.exclusive ? before : tail;
+    });
+}
 
 KERNEL(THREADS, BLOCKS) scan(UNIFORM Arguments p, UNIFORM ScanParameters q)
 {
@@ -52,22 +76,21 @@ KERNEL(THREADS, BLOCKS) scan(UNIFORM Arguments p, UNIFORM ScanParameters q)
     if (!HAS_KEYS) prefetch_ahead<In>(p, q.tiling, strip);
     if (is_shut(p)) return;
 #if HAS_SEGMENTS
-    const SegmentFlags flags = flag_segments(p, q.segments, strip, shared.flags[warp_index()]);
+    const u64 first = strip.first - strip.offset;
+    const u32 count = smaller<u64>(q.tiling.length - first, THREADS * q.tiling.items);
+    const SegmentFlags flags = flag_segments(p, q.segments, first, count, q.tiling.items, shared.edges);
     const u64 heads = flags.heads, gaps = flags.gaps;
 #elif !HAS_KEYS
     const u64 heads = block_index() == 0 && thread_index() == 0, gaps = 0;
 #endif
     const Item init = get<Init>(p, 0);
-    /* An element in a gap is a run of its own, without an init. */
-    const auto seeded = [&](u32 k) { return q.has_init && !(gaps >> k & 1); };
-    const auto start = [&](u32 k, const Item &x) { return seeded(k) ? Op::apply(p, init, x) : x; };
     await_strip();
 
     Item tail = init;
-    if (strip.owned) tail = heads & 1 ? start(0, own[0]) : own[0];
-    each_item<false, GROUP>(own, strip.owned, heads, [&](u32 k, bool head, const Item &x) {
-        if (k) tail = HAS_RUNS && head ? start(k, x) : Op::apply(p, tail, x);
+    each_item<false, GROUP>(own, strip.owned, heads | 1, [&](u32 k, bool head, const Item &x) {
+        tail = (HAS_RUNS ? head : k == 0) ? x : Op::apply(p, tail, x);
     });
+    if (q.has_init && heads && !(gaps >> highest_one(heads) & 1)) tail = Op::apply(p, init, tail);
 
     const BlockScan<Total> block = scan_block(total_of(tail, heads), strip.threads, shared.warps, combine);
     post_total(q.tiling, block.total);
@@ -75,13 +98,12 @@ KERNEL(THREADS, BLOCKS) scan(UNIFORM Arguments p, UNIFORM ScanParameters q)
     if (thread_index() && strip.owned) carry = block_index() ? combine(carry, block.before) : block.before;
 
     /* The one thread that no carry reaches starts at a head. */
-    tail = carry.tail;
-    each_item<true, GROUP>(own, strip.owned, heads, [&](u32 k, bool head, Item &x) {
-        head = head && (HAS_RUNS || k == 0);
-        const Item before = head ? init : tail;
-        tail = head && !seeded(k) ? x : Op::apply(p, before, x);
-        x = q.exclusive && !(gaps >> k & 1) ? before : tail;
-    });
+    if (HAS_RUNS && !q.has_init)
+        scan_own(p, own, strip.owned, heads, carry.tail);
+    else if (HAS_SEGMENTS && ballot(gaps))
+        scan_own_from(p, q, own, strip.owned, heads, gaps, carry.tail);
+    else
+        scan_own_from(p, q, own, strip.owned, heads, 0, carry.tail);
 #if SKIPS_GAPS
     for (u32 k = 0; k < strip.owned; k++)
         if (!(gaps >> k & 1)) put<Out>(p, strip.first + strip.own + k, own[k]);

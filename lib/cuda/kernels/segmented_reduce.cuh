@@ -1,4 +1,4 @@
-/* Segmented reduce. Segments may come in any order: each is cut into aligned chunks of the input, and the chunks of
+/* Segmented reduce. Segments may come in any order: each is cut into chunks of the input, and the chunks of
  * all of them, laid end to end, are shared equally among the warps. A warp takes 32 at a time. Each lane folds one,
  * and a scan across the warp joins those of one segment. A second kernel finishes the segments that are cut between
  * warps. The order of operations depends on the bounds and the types alone. */
@@ -22,7 +22,7 @@ constexpr u64 NONE = ~0ull;
 
 /* ---- Chunks ---- */
 
-/* The elements from `from` to below `to` of the chunk at `base`. */
+/* The elements from `from`, which is below CHUNK_ALIGNMENT, to below `to` of the chunk at `base`. */
 struct Chunk {
     Index base;
     u32 from, to;
@@ -30,17 +30,17 @@ struct Chunk {
 
 /* Elements that a lane holds at once, and that it reads with one access. */
 constexpr u32 HELD = sizeof(Item) <= 8 ? SEGMENT_CHUNK : sizeof(Item) <= 32 ? SEGMENT_CHUNK / 4 : 1;
-constexpr u32 STRIDE = smaller(In::CHUNK, HELD);
+constexpr u32 STRIDE = smaller<u32>(smaller(In::CHUNK, HELD), CHUNK_ALIGNMENT);
 
 /* If HARMLESS, reading an element has no effect, so whole vectors are read even where only a part is wanted.
  * Otherwise an element that is wanted stands in for each that is not, which needs no branch. */
 DEVICE void read_chunk(const Arguments &p, u64 length, const Chunk &chunk, u32 at, Item (&x)[HELD / STRIDE][STRIDE])
 {
-    const bool whole = HARMLESS ? chunk.base + SEGMENT_CHUNK <= length : chunk.to - chunk.from == SEGMENT_CHUNK;
+    const bool whole =
+        HARMLESS ? chunk.base + SEGMENT_CHUNK <= (Index)length : chunk.to - chunk.from == SEGMENT_CHUNK;
     if (whole && is_wide<In>(p)) {
         EACH(v, HELD / STRIDE)
-            if (at + v * STRIDE < chunk.to && at + (v + 1) * STRIDE > chunk.from)
-                In::read<true>(p, (u64)chunk.base + at + v * STRIDE, x[v]);
+            if (at + v * STRIDE < chunk.to) In::read<true>(p, (u64)chunk.base + at + v * STRIDE, x[v]);
     } else {
         EACH(k, HELD)
             x[k / STRIDE][k % STRIDE] = get<In>(p, chunk.base + smaller(larger(at + k, chunk.from), chunk.to - 1));
@@ -57,8 +57,11 @@ DEVICE Item fold_chunk(const Arguments &p, u64 length, const Chunk &chunk)
         Item x[HELD / STRIDE][STRIDE];
         read_chunk(p, length, chunk, at, x);
         EACH(k, HELD) {
-            if (at + k == chunk.from) total = x[k / STRIDE][k % STRIDE];
-            if (at + k > chunk.from && at + k < chunk.to) total = Op::apply(p, total, x[k / STRIDE][k % STRIDE]);
+            const Item &next = x[k / STRIDE][k % STRIDE];
+            if (at + k < CHUNK_ALIGNMENT && at + k <= chunk.from)
+                total = next;
+            else if (at + k < chunk.to)
+                total = Op::apply(p, total, next);
         }
     } while (HELD < SEGMENT_CHUNK && (at += HELD) < chunk.to);
     return total;
@@ -68,7 +71,7 @@ DEVICE Item fold_chunk(const Arguments &p, u64 length, const Chunk &chunk)
 
 /* A place among the chunks. */
 struct Cursor {
-    u64 segment;
+    Index segment;
     Index resume; /* Where that segment goes on, or 0 if it has not begun. */
 };
 
@@ -76,15 +79,14 @@ DEVICE Cursor cursor_at(const Arguments &p, u64 count, u64 chunk)
 {
     const u64 group = group_above(p, count, chunk);
     u64 left = chunk - (group ? get<Groups>(p, group - 1) : 0);
-    if (lane_index() == 0)
-        Segments::prefetch(p, group * GROUP_SEGMENTS, smaller<u64>(count - group * GROUP_SEGMENTS, GROUP_SEGMENTS));
+    if (lane_index() == 0 && (group + 1) * GROUP_SEGMENTS <= count)
+        Segments::prefetch(p, group * GROUP_SEGMENTS, GROUP_SEGMENTS);
     ROLLED
-    for (u64 row = group * GROUP_SEGMENTS;; row += 32) {
+    for (Index row = group * GROUP_SEGMENTS;; row += 32) {
         const Segment segment = checked(get_bounds(p, row + lane_index(), count));
         const u64 own = chunks_of(segment), through = scan_warp(own, 32, [](u64 a, u64 b) { return a + b; });
         if (const u32 beyond = ballot(through > left)) {
-            const Index done = left - (through - own),
-                        resume = (segment.begin / SEGMENT_CHUNK + done) * SEGMENT_CHUNK;
+            const Index done = left - (through - own), resume = first_chunk(segment) + done * SEGMENT_CHUNK;
             return {row + lowest_one(beyond), shuffle<Index>(done ? resume : 0, lowest_one(beyond))};
         }
         left -= shuffle(through, 31);
@@ -103,14 +105,16 @@ struct Round {
 DEVICE Round round_from(const Cursor &cursor, Segment segment)
 {
     if (lane_index() == 0 && cursor.resume) segment.begin = cursor.resume;
-    const u32 through =
-        scan_warp((u32)smaller<Index>(chunks_of(segment), 33), 32, [](u32 a, u32 b) { return a + b; });
-    Round round;
-    round.lasts = or_warp(through <= 32 ? 1u << (through - 1) : 0);
-    const u32 earlier = round.lasts & lower_lanes();
-    round.rank = count_ones(earlier), round.head = earlier ? highest_one(earlier) + 1 : 0;
-    segment = shuffle(segment, round.rank);
-    const Index base = (segment.begin / SEGMENT_CHUNK + (lane_index() - round.head)) * SEGMENT_CHUNK;
+    const u32 chunks = smaller<Index>(chunks_of(segment), 33);
+    Round round = {{}, lane_index(), lane_index(), ~0u};
+    if (ballot(chunks > 1)) {
+        const u32 through = scan_warp(chunks, 32, [](u32 a, u32 b) { return a + b; });
+        round.lasts = or_warp(through <= 32 ? 1u << (through - 1) : 0);
+        const u32 earlier = round.lasts & lower_lanes();
+        round.rank = count_ones(earlier), round.head = earlier ? highest_one(earlier) + 1 : 0;
+        segment = shuffle(segment, round.rank);
+    }
+    const Index base = first_chunk(segment) + (lane_index() - round.head) * SEGMENT_CHUNK;
     round.chunk = {base, (u32)(larger(segment.begin, base) - base),
                    (u32)smaller<Index>(segment.end - base, SEGMENT_CHUNK)};
     return round;
@@ -141,26 +145,31 @@ KERNEL(THREADS, BLOCKS) reduce_shares(UNIFORM Arguments p, UNIFORM SegmentedRedu
     Cursor cursor = cursor_at(p, q.count, first);
     Segments::Item bounds = get_bounds(p, cursor.segment + lane_index(), q.count);
     Item carry = init;
-    bool carried = false, cut = cursor.resume;
+    /* Whether the cursor's segment has a carry, and whether it began before this share. */
+    Index carried = 0, cut = cursor.resume;
     ROLLED
     for (u64 left = divide_up<u64>(smaller(share, chunks - first), 32); left; left--) {
         const Round round = round_from(cursor, checked(bounds));
-        const u64 segment = cursor.segment + round.rank;
-        cursor = {cursor.segment + count_ones(round.lasts),
-                  round.lasts >> 31 ? 0 : shuffle(round.chunk.base, 31) + SEGMENT_CHUNK};
-        if (round.lasts) bounds = get_bounds(p, cursor.segment + lane_index(), q.count);
+        const Index segment = cursor.segment + round.rank;
+        cursor.segment += count_ones(round.lasts);
+        bounds = get_bounds(p, cursor.segment + lane_index(), q.count);
 
-        const bool real = segment < q.count, filled = real && round.chunk.from < round.chunk.to;
+        const bool real = segment < (Index)q.count, filled = real && round.chunk.from < round.chunk.to;
         Item value = filled ? fold_chunk(p, q.length, round.chunk) : init;
         if (carried && lane_index() == 0) value = Op::apply(p, carry, value);
-        value = join_chunks(p, round, value, real);
+        cursor.resume = 0;
+        if (~round.lasts) {
+            value = join_chunks(p, round, value, real);
+            carry = shuffle(value, 31);
+            cursor.resume = shuffle(round.lasts >> 31 ? 0 : round.chunk.base + SEGMENT_CHUNK, 31);
+        }
         if (real && round.lasts >> lane_index() & 1) {
             if (cut && round.rank == 0)
                 seam.head = value, seam.finishes = segment;
             else
                 put<Out>(p, segment, filled ? Op::apply(p, init, value) : init);
         }
-        carry = shuffle(value, 31), carried = cursor.resume, cut &= !round.lasts;
+        carried = cursor.resume, cut = round.lasts ? 0 : cut;
     }
     if (lane_index() == 0) seam.open = {carry, !cut};
 }

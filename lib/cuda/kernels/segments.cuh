@@ -1,5 +1,5 @@
 /* Reading segments, by a whole warp. lib/job/segments.h says what Segments and Groups hold. INDEX_BYTES is 4 if
- * every good bound is below 2^31, and else 8. */
+ * their number and every good bound are below 2^31, and else 8. */
 #pragma once
 
 #include "block.cuh"
@@ -19,7 +19,7 @@ DEVICE u32 lower_lanes() { return (1u << lane_index()) - 1; }
  */
 DEVICE Segments::Item get_bounds(const Arguments &p, u64 number, u64 count)
 {
-    return get<Segments>(p, smaller(number, count - 1));
+    return get<Segments>(p, smaller<Index>(number, count - 1));
 }
 
 DEVICE Segment checked(const Segments::Item &bounds) { return {(Index)bounds.m0, (Index)bounds.m1}; }
@@ -37,10 +37,11 @@ DEVICE void read_group(const Arguments &p, u64 group, u64 count, Segments::Item 
     }
 }
 
-/* The work of a segmented reduce is counted in aligned chunks of the input. An empty segment has one too. */
+/* The work of a segmented reduce is counted in chunks of the input. An empty segment has one too. */
+DEVICE Index first_chunk(const Segment &segment) { return segment.begin / CHUNK_ALIGNMENT * CHUNK_ALIGNMENT; }
 DEVICE Index chunks_of(const Segment &segment)
 {
-    return segment.begin == segment.end ? 1 : (segment.end - 1) / SEGMENT_CHUNK - segment.begin / SEGMENT_CHUNK + 1;
+    return larger<Index>(1, divide_up<Index>(segment.end - first_chunk(segment), SEGMENT_CHUNK));
 }
 
 #if HAS_GROUPS
@@ -49,27 +50,30 @@ DEVICE u64 groups_among(u64 count) { return divide_up<u64>(count, GROUP_SEGMENTS
 /* The first group whose number is above `value`, or the count of groups. Each step settles five bits. */
 DEVICE u64 group_above(const Arguments &p, u64 count, u64 value)
 {
-    const u64 groups = groups_among(count);
-    u64 below = 0;
+    const Index groups = groups_among(count);
+    Index below = 0;
     ROLLED
     for (int shift = highest_one(groups) / 5 * 5; shift >= 0; shift -= 5) {
-        const u64 probe = below + ((u64)(lane_index() + 1) << shift) - 1;
-        below += (u64)count_ones(ballot(probe < groups && get<Groups>(p, probe) <= value)) << shift;
+        const Index probe = below + ((Index)(lane_index() + 1) << shift) - 1;
+        below += (Index)count_ones(ballot(probe < groups && get<Groups>(p, probe) <= value)) << shift;
     }
     return below;
 }
 
 /* Of segments that ascend: calls `visit(segment)` for each that is not empty and has an element from `first` to
- * below `end`, and for some others, which are empty or lie outside. All lanes call it together. */
-template <class Visit> DEVICE void each_segment(const Arguments &p, u64 count, u64 first, u64 end, Visit visit)
+ * below `end`, and for some others, which are empty or lie outside. All lanes call it together. With a TEAM of
+ * several warps, each visits its part. */
+template <u32 TEAM = 1, class Visit>
+DEVICE void each_segment(const Arguments &p, u64 count, u64 first, u64 end, Visit visit)
 {
     const u64 groups = groups_among(count);
     /* Searching anew after 32 groups leaps over any number of empty segments. */
     ROLLED
     for (u64 reach = first, group; reach < end && (group = group_above(p, count, reach)) < groups;) {
         const u64 own = get<Groups>(p, smaller(group + lane_index(), groups - 1)), earlier = shuffle_up(own, 1);
+        const bool needed = lane_index() == 0 || (earlier < own && earlier < end);
         ROLLED
-        for (u32 wanted = ballot(lane_index() == 0 || (earlier < own && earlier < end)); wanted;
+        for (u32 wanted = ballot(needed && lane_index() % TEAM == warp_index() % TEAM); wanted;
              wanted &= wanted - 1) {
             Segments::Item rows[GROUP_ROWS];
             read_group(p, group + lowest_one(wanted), count, rows);

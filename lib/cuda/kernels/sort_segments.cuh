@@ -27,11 +27,9 @@ KERNEL(CUT_THREADS, 1) find_spans(UNIFORM Arguments p, UNIFORM SortParameters q)
 /* A bit for each of the thread's places that heads a stretch. Those past the tile's end do. */
 DEVICE u64 find_heads(const Arguments &p, const SortParameters &q, u64 origin, u32 count)
 {
-    const Range own = in_own_strip({0, count});
-    Strip strip = {origin + own.begin, own.begin, own.end - own.begin, lane_index() * ITEMS};
-    strip.owned = smaller<u32>(strip.count - smaller(strip.count, strip.own), ITEMS);
-    const u64 heads = flag_segments(p, q.segment_count, strip, margin().flags[warp_index()]).heads;
-    return (heads | ~0ull << strip.owned | (thread_index() == 0)) & ((1ull << ITEMS) - 1);
+    const u32 owned = smaller<u32>(count - smaller(count, thread_index() * ITEMS), ITEMS);
+    const u64 heads = flag_segments(p, q.segment_count, origin, count, ITEMS, *(Edges *)margin().edges).heads;
+    return (heads | ~0ull << owned | (thread_index() == 0)) & ((1ull << ITEMS) - 1);
 }
 
 /* From the last head before the thread's items to the first that is not. The seams hold each thread's first and

@@ -26,7 +26,7 @@ struct alignas(16) Margin {
     u64 sources[32];    /* Of the pieces that are to be merged. */
     u32 bounds[32 + 1]; /* Their places in the tile. */
 #if HAS_SEGMENTS
-    u32 stretches[THREADS], holders[WARPS], longest, flags[WARPS][2 * FLAG_WORDS]; /* See sort_segments.cuh. */
+    u32 stretches[THREADS], holders[WARPS], longest, edges[2 * WARPS * FLAG_WORDS]; /* See sort_segments.cuh. */
 #endif
 };
 static_assert(sizeof(Margin) <= MARGIN_BYTES);

@@ -100,15 +100,6 @@ template <class It> DEVICE void deliver(const Arguments &p, const Strip &strip, 
 /* Room for a bit for each element of a strip, in which a thread has fewer than 64. */
 constexpr u32 FLAG_WORDS = 66;
 
-/* A thread's bits, of the words that its warp has left in shared memory. Two words past the last may be read. */
-DEVICE u64 own_flags(const Strip &strip, const u32 *words)
-{
-    sync_warp();
-    const u32 *own = words + strip.own / 32, shift = strip.own % 32;
-    const u64 bits = ((u64)own[1] << 32 | own[0]) >> shift | (u64)own[2] << 32 << (32 - shift);
-    return bits & ((1ull << strip.owned) - 1);
-}
-
 /* Calls `visit(k, flag, item)` for each of a thread's elements in order, with bit k of `flags`. If CHANGES, what it
  * leaves in `item` is kept. */
 template <bool CHANGES, u32 N, class T, class Visit>

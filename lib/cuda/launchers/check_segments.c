@@ -9,7 +9,7 @@ enum {
     FIXED_BYTES = 128,
     /* Once there are this many blocks, a warp takes more groups, which spreads the cost of the scan over them. */
     WANTED_BLOCKS = 1024,
-    MOST_GROUPS = 16,
+    MOST_GROUPS = 32, /* A lane keeps each. */
 };
 
 _Static_assert((int)SEGMENT_GROUP == GROUP_SEGMENTS, "the kernels and the job agree");
@@ -41,7 +41,7 @@ Plan plan_check_segments(const Step *step, const Card *card)
                     {"BLOCKS", BLOCKS},
                     {"FIXED_BYTES", FIXED_BYTES},
                     {"ASCENDING", step->rule.ascending},
-                    index_bytes(step->rule.end)}},
+                    index_bytes(step, step->rule.end)}},
                   {"check_segments"},
                   .tag_words = tree_words(blocks_of(step), sizeof(Word)),
                   .run = run};

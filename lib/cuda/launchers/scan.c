@@ -27,6 +27,6 @@ Plan plan_scan(const Step *step, const Card *card)
     Plan plan = {tiles.variant, {"scan"}, .tag_words = tiles.tag_words, .run = run};
     plan.variant.file = "scan.cuh";
     variant_add(&plan.variant, (Define){"SKIPS_GAPS", step->skips_gaps});
-    variant_add(&plan.variant, index_bytes(step->iters[ROLE_SEGMENTS] ? step->length : 0));
+    variant_add(&plan.variant, index_bytes(step, step->length));
     return plan;
 }

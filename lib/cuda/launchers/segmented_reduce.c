@@ -95,7 +95,7 @@ Plan plan_segmented_reduce(const Step *step, const Card *card)
                     {"FIXED_BYTES", fixed_bytes(step)},
                     {"SEAM_BYTES", seam_bytes(step)},
                     {"HARMLESS", is_harmless(step->iters[ROLE_IN])},
-                    index_bytes(step->iters[ROLE_IN]->length)}},
+                    index_bytes(step, step->iters[ROLE_IN]->length)}},
                   {[REDUCE_SHARES] = "reduce_shares", [JOIN_SEAMS] = "join_seams"},
                   .scratch_bytes = shares_of(step) * seam_bytes(step),
                   .tag_words = tree_words(divide_up(shares_of(step), THREADS), total_bytes(step)),

@@ -4,10 +4,12 @@
 
 #include "lib/cuda/launch.h"
 
-/* For segments of an input of this length. */
-static inline Define index_bytes(size_t length)
+/* For a step's segments, if it has any, in an input of this length. */
+static inline Define index_bytes(const Step *step, size_t length)
 {
-    return (Define){"INDEX_BYTES", length <= INT32_MAX ? sizeof(uint32_t) : sizeof(uint64_t)};
+    const Iter *segments = step->iters[ROLE_SEGMENTS];
+    const bool wide = segments && larger(segments->length, length) > INT32_MAX;
+    return (Define){"INDEX_BYTES", wide ? sizeof(uint64_t) : sizeof(uint32_t)};
 }
 
 #endif

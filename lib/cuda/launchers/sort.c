@@ -110,7 +110,7 @@ Plan plan_sort(const Step *step, const Card *card)
                               {"MARGIN_BYTES", margin_bytes(step, shape)},
                               {"MODE", 1},
                               {"CUT_THREADS", CUT_THREADS},
-                              index_bytes(segmented ? step->length : 0)}};
+                              index_bytes(step, step->length)}};
     return (Plan){variant,
                   {"sort_tiles", "cut_runs", "merge_runs", segmented ? "find_spans" : NULL},
                   .scratch_bytes = segmented ? (tiles + 1) * sizeof(Span) : 0,
