@@ -29,6 +29,7 @@ topics = [
   'merge',
   'segments',
   'segment_bounds',
+  'segment_examples',
   'floats',
   'overlap',
   'errors',
