@@ -21,9 +21,15 @@ static const char *dense_operand(const Evaluation *e, const Term *term, size_t k
     return column_dense(e->batch, operand(e, term, k), term->operands[k]->type, e->count);
 }
 
+static char *room_for(const Evaluation *e, const Term *term)
+{
+    const bool direct = e->formula == e->batch->formula && term == formula_result(e->formula);
+    return direct ? e->batch->room : batch_take(e->batch, e->count, term->type);
+}
+
 static Column run_loop(const Evaluation *e, const Term *term, DenseLoop loop)
 {
-    char *out = batch_take(e->batch, e->count, term->type);
+    char *out = room_for(e, term);
     const char *a = dense_operand(e, term, 0), *b = term->count > 1 ? dense_operand(e, term, 1) : NULL;
     if (!loop(e->count, out, a, b)) trouble_note(&e->batch->trouble, TROUBLE_DIVISION, e->formula->argument, 0, 0);
     return dense_column(out, term->type);
@@ -91,7 +97,7 @@ static Column at_most(const Evaluation *e, const Term *term)
 static Column call(const Evaluation *e, const Term *term)
 {
     const rj_definition *definition = &term->function->definition;
-    char *at[MAX_PARAMETERS + 2] = {batch_take(e->batch, e->count, term->type)};
+    char *at[MAX_PARAMETERS + 2] = {room_for(e, term)};
     ptrdiff_t step[MAX_PARAMETERS + 2] = {term->type->size};
     const Column result = dense_column(at[0], term->type);
     bool indirect = false;

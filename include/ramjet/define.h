@@ -32,7 +32,7 @@ typedef void (*rj_address)(void);
 typedef void (*rj_loop)(ptrdiff_t n, char *const *at, const ptrdiff_t *step);
 
 /** Runs an operator along an array: `*total = f(*total, in[i])` for each `i` below `n`. Unless `out` is NULL,
- * `out[i]` receives each new total. `out` may be `in`. */
+ * `out[i]` receives each new total. `out` may be `in`. It may group the operands otherwise. */
 typedef void (*rj_fold)(ptrdiff_t n, const void *in, void *out, void *total);
 
 /** A parameter of a function. */

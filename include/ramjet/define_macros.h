@@ -65,6 +65,36 @@ __attribute__((unused)) static char rj_unit_;
             for (; rj_n_ > 0; rj_n_--) { RJ_CALL_(result, params); RJ_STEP_(0, ~) RJ_EACH_(RJ_STEP_, RJ_OPEN_ params) } \
     }
 
+/* The body of an rj_fold over the type T, given a statement that sets rj_a_ to f(rj_a_, rj_b_).
+ * A compiler may not regroup floats, and would wait for each result. So a long run of them is grouped here: in trees
+ * of 8 for a total, and for a scan in fours that are joined to the total at once. Operands keep their order. */
+#define RJ_UNROLL_ _Pragma("GCC unroll 8")
+#define RJ_JOIN_(to, left, right, ...) { rj_a_ = left; rj_b_ = right; __VA_ARGS__; to = rj_a_; }
+#define RJ_RUN_ALONG_(T, floating, ...) { \
+    const T *const rj_from_ = (const T *)rj_in_; \
+    T *const rj_to_ = (T *)rj_out_, rj_sum_ = *(T *)rj_total_; \
+    const ptrdiff_t rj_grouped_ = (floating) && rj_n_ >= 32 ? rj_n_ / 8 * 8 : 0; \
+    for (ptrdiff_t rj_i_ = 0; !rj_to_ && rj_i_ < rj_grouped_; rj_i_ += 8) { \
+        T rj_x_[8]; \
+        RJ_UNROLL_ for (int rj_k_ = 0; rj_k_ < 8; rj_k_++) rj_x_[rj_k_] = rj_from_[rj_i_ + rj_k_]; \
+        RJ_UNROLL_ for (int rj_k_ = 0; rj_k_ < 7; rj_k_++) \
+            RJ_JOIN_(rj_x_[rj_k_], rj_x_[2 * rj_k_ % 8], rj_x_[2 * rj_k_ % 8 + 1], __VA_ARGS__) \
+        RJ_JOIN_(rj_sum_, rj_sum_, rj_x_[6], __VA_ARGS__) \
+    } \
+    for (ptrdiff_t rj_i_ = 0; rj_to_ && rj_i_ < rj_grouped_; rj_i_ += 4) { \
+        T rj_before_ = rj_sum_, rj_part_ = rj_from_[rj_i_]; \
+        RJ_UNROLL_ for (int rj_k_ = 0; rj_k_ < 4; rj_k_++) { \
+            if (rj_k_) RJ_JOIN_(rj_part_, rj_part_, rj_from_[rj_i_ + rj_k_], __VA_ARGS__) \
+            RJ_JOIN_(rj_to_[rj_i_ + rj_k_] = rj_sum_, rj_before_, rj_part_, __VA_ARGS__) \
+        } \
+    } \
+    for (ptrdiff_t rj_i_ = rj_grouped_; !rj_to_ && rj_i_ < rj_n_; rj_i_++) \
+        RJ_JOIN_(rj_sum_, rj_sum_, rj_from_[rj_i_], __VA_ARGS__) \
+    for (ptrdiff_t rj_i_ = rj_grouped_; rj_to_ && rj_i_ < rj_n_; rj_i_++) \
+        RJ_JOIN_(rj_to_[rj_i_] = rj_sum_, rj_sum_, rj_from_[rj_i_], __VA_ARGS__) \
+    *(T *)rj_total_ = rj_sum_; \
+}
+
 /* The rj_fold, of a function with two parameters. It has a body only if the function could be an operator. */
 #define RJ_IF_BINARY_(params, yes, no) RJ_SECOND_(RJ_CAT_(RJ_BINARY_, RJ_ARITY_ params) yes, no, ~)
 #define RJ_BINARY_2 ~,
@@ -77,19 +107,9 @@ __attribute__((unused)) static char rj_unit_;
         RJ_SOLID_(rj_result_) rj_a_, rj_b_; \
         void *rj_p0_ = &rj_a_, *rj_p1_ = &rj_a_, *rj_p2_ = &rj_b_; \
         (void)rj_p0_; \
-        if (RJ_LIKE_RESULT_(1) && RJ_LIKE_RESULT_(2)) { \
-            rj_a_ = *(__typeof__(rj_a_) *)rj_total_; \
-            for (ptrdiff_t rj_i_ = 0; !rj_out_ && rj_i_ < rj_n_; rj_i_++) { \
-                rj_b_ = ((const __typeof__(rj_b_) *)rj_in_)[rj_i_]; \
-                RJ_CALL_(result, params); \
-            } \
-            for (ptrdiff_t rj_i_ = 0; rj_out_ && rj_i_ < rj_n_; rj_i_++) { \
-                rj_b_ = ((const __typeof__(rj_b_) *)rj_in_)[rj_i_]; \
-                RJ_CALL_(result, params); \
-                ((__typeof__(rj_a_) *)rj_out_)[rj_i_] = rj_a_; \
-            } \
-            *(__typeof__(rj_a_) *)rj_total_ = rj_a_; \
-        } \
+        typedef __typeof__(rj_a_) rj_item_; \
+        if (RJ_LIKE_RESULT_(1) && RJ_LIKE_RESULT_(2)) \
+            RJ_RUN_ALONG_(rj_item_, _Generic(&rj_a_, float *: 1, double *: 1, default: 0), RJ_CALL_(result, params)) \
     }
 
 /* 101 is the first priority open to programs, so a user's constructors and destructors find the entry in place. */

@@ -42,6 +42,13 @@ static bool is_dense(Column column, const Type *type, size_t count)
     return !column.members && !column.indirect && (column.step == (ptrdiff_t)type->size || count == 1);
 }
 
+/* By doubling, so that the C library's wide stores do the work. */
+static void repeat(char *to, const char *value, size_t size, size_t bytes)
+{
+    memmove(to, value, smaller(size, bytes));
+    for (size_t done = size; done < bytes; done *= 2) memcpy(to + done, to, smaller(done, bytes - done));
+}
+
 void column_store(Column column, const Type *type, size_t count, char *to, ptrdiff_t step)
 {
     if (column.members) {
@@ -49,6 +56,8 @@ void column_store(Column column, const Type *type, size_t count, char *to, ptrdi
             column_store(column.members[k], type->members[k], count, to + type->offsets[k], step);
     } else if (is_dense(column, type, count) && step == (ptrdiff_t)type->size) {
         if (to != column.at) memmove(to, column.at, count * type->size);
+    } else if (!column.indirect && !column.step && step == (ptrdiff_t)type->size) {
+        repeat(to, column.at, type->size, count * type->size);
     } else if (column.indirect) {
         for (size_t i = 0; i < count; i++) memmove(to + (ptrdiff_t)i * step, column_at(column, i), type->size);
     } else {

@@ -17,6 +17,9 @@ typedef struct Column {
 typedef struct {
     char *free;
     bool in_place; /* The columns being written may be the memory that they are written to. */
+    /* If set, this formula's result may be computed straight into `room`, which nothing else reads. */
+    const void *formula;
+    char *room;
     Trouble trouble;
 } Batch;
 

@@ -17,7 +17,11 @@ static Positions unmasked(const Iter *mask, Batch *batch, Positions at)
 static void copy_batch(const Step *step, Batch *batch, Positions at)
 {
     if (step->iters[ROLE_MASK]) at = unmasked(step->iters[ROLE_MASK], batch, at);
-    if (at.count) iter_write(step->iters[ROLE_OUT], batch, at, iter_read(step->iters[ROLE_IN], batch, at));
+    const Iter *in = step->iters[ROLE_IN], *out = step->iters[ROLE_OUT];
+    /* Computing straight into the output lets memory's reads and writes overlap. */
+    batch->room = step->in_place ? NULL : room_in(out, at);
+    batch->formula = batch->room ? in->formula : NULL;
+    if (at.count) iter_write(out, batch, at, iter_read(in, batch, at));
 }
 
 static void copy_span(Worker *worker, size_t number, void *state)

@@ -54,38 +54,28 @@ void operator_footprint(const Formula *formula, Footprint *footprint)
 
 /* ---- With a loop: one call a run ---- */
 
-static char *first_of_each(Batch *batch, const char *values, const Type *type, Runs runs)
+/* With short runs, a call of memcpy for each would cost as much as the fold. */
+static void copy_value(char *to, const char *from, size_t size)
 {
-    char *firsts = batch_take(batch, runs.count, type);
-    gather_elements(firsts, values, type->size, runs.begins, runs.count, type->size);
-    return firsts;
+    if (size == sizeof(uint32_t))
+        memcpy(to, from, sizeof(uint32_t));
+    else if (size == sizeof(uint64_t))
+        memcpy(to, from, sizeof(uint64_t));
+    else
+        memcpy(to, from, size);
 }
 
 static char *fold_by_loop(rj_fold loop, Batch *batch, Column values, const Type *type, Runs runs)
 {
     const size_t size = type->size;
     const char *in = column_dense(batch, values, type, runs.ends[runs.count - 1]);
-    char *totals = first_of_each(batch, in, type, runs);
+    char *totals = batch_take(batch, runs.count, type);
     for (size_t r = 0; r < runs.count; r++) {
-        const size_t second = runs.begins[r] + 1;
-        if (second < runs.ends[r])
-            loop((ptrdiff_t)(runs.ends[r] - second), in + second * size, NULL, totals + r * size);
+        const char *first = in + runs.begins[r] * size;
+        copy_value(totals + r * size, first, size);
+        loop((ptrdiff_t)(runs.ends[r] - runs.begins[r] - 1), first + size, NULL, totals + r * size);
     }
     return totals;
-}
-
-static size_t seeded_runs(Runs runs, Seeds seeds)
-{
-    return seeds.others ? runs.count : seeds.first != NULL;
-}
-
-/* The leftmost operand of each run. */
-static char *starts_of(Batch *batch, const char *values, const Type *type, Runs runs, Seeds seeds)
-{
-    char *starts = seeds.others ? column_copy(batch, (Column){.at = seeds.others}, type, runs.count)
-                                : first_of_each(batch, values, type, runs);
-    if (seeds.first) memcpy(starts, seeds.first, type->size);
-    return starts;
 }
 
 static Column scan_by_loop(rj_fold loop, Batch *batch, Column values, const Type *type, Runs runs, Seeds seeds,
@@ -93,17 +83,15 @@ static Column scan_by_loop(rj_fold loop, Batch *batch, Column values, const Type
 {
     const size_t size = type->size, count = runs.ends[runs.count - 1];
     const char *in = column_dense(batch, values, type, count);
-    char *totals = starts_of(batch, in, type, runs, seeds);
-    if (!out) out = batch_take(batch, count, type);
-    /* In the runs from `given` on, the first result is the leftmost operand itself. */
-    const size_t given = seeds.exclusive ? 0 : seeded_runs(runs, seeds);
-    scatter_elements(out, type->size, runs.begins + given, dense_column(totals + given * size, type),
-                     runs.count - given, size);
+    char *total = batch_take(batch, 1, type);
+    if (!out || (seeds.exclusive && out == in)) out = batch_take(batch, count, type);
     for (size_t r = 0; r < runs.count; r++) {
-        const size_t next = runs.begins[r] + (r >= given);
-        if (next < runs.ends[r])
-            loop((ptrdiff_t)(runs.ends[r] - next), in + (next - seeds.exclusive) * size, out + next * size,
-                 totals + r * size);
+        const char *seed = r ? seeds.others : seeds.first;
+        size_t next = runs.begins[r];
+        copy_value(total, seed ? seed : in + next * size, size);
+        /* Then the first result is the leftmost operand itself. */
+        if (seeds.exclusive || !seed) copy_value(out + next++ * size, total, size);
+        loop((ptrdiff_t)(runs.ends[r] - next), in + (next - seeds.exclusive) * size, out + next * size, total);
     }
     return dense_column(out, type);
 }
@@ -138,6 +126,13 @@ static char *fold_members(const Operator *op, Batch *batch, Column values, Runs 
 }
 
 /* ---- Without one: sweeps over a tree in each run, with one evaluation a level for all runs ---- */
+
+static char *first_of_each(Batch *batch, const char *values, const Type *type, Runs runs)
+{
+    char *firsts = batch_take(batch, runs.count, type);
+    gather_elements(firsts, values, type->size, runs.begins, runs.count, type->size);
+    return firsts;
+}
 
 /* In each run, from its element `first` on, every `2 * distance`-th is combined with the one `distance` before it.
  */
@@ -183,9 +178,10 @@ static char *with_seeds(const Operator *op, Batch *batch, Column values, Runs ru
     const size_t count = runs.ends[runs.count - 1];
     char *copy = batch_take(batch, count, type), *const mark = batch->free;
     column_store(values, type, count - seeds.exclusive, seeds.exclusive ? copy + type->size : copy, type->size);
-    runs.count = seeded_runs(runs, seeds);
-    if (!runs.count) return copy;
-    Column starts = dense_column(starts_of(batch, copy, type, runs, seeds), type);
+    if (!seeds.first) return copy;
+    if (!seeds.others) runs.count = 1;
+    char *each = column_copy(batch, (Column){.at = seeds.others ? seeds.others : seeds.first}, type, runs.count);
+    Column starts = dense_column(memcpy(each, seeds.first, type->size), type);
     if (!seeds.exclusive) {
         const Column operands[] = {starts, dense_column(first_of_each(batch, copy, type, runs), type)};
         starts = dense_column(

@@ -47,7 +47,7 @@ typedef struct {
 } Seeds;
 
 /* The running totals, to the end of the last run. Between runs the column holds rubbish.
- * `room` is NULL, or an array in which they may be put. If it is where `values` are, the scan must be inclusive. */
+ * `room` is NULL, or an array in which they may be put. It may be where `values` are. */
 Column scan_runs(const Operator *op, Batch *batch, Column values, Runs runs, Seeds seeds, char *room);
 
 /* The step's init, in the batch, or NULL if it has none. */

@@ -38,14 +38,6 @@ static void carry_on(Scanner *scanner, Batch *batch, Runs last, const char *tota
     total_add(&scanner->carry, &scanner->op, batch, total);
 }
 
-/* The output itself, where results can go straight into it. */
-static char *room_in(const Step *step, Positions at)
-{
-    const Iter *out = step->iters[ROLE_OUT];
-    if (!is_dense_array(out) || (step->in_place && step->exclusive)) return NULL;
-    return array_address(out) + at.first * out->type->size;
-}
-
 static const char *element_of(Batch *batch, Column column, const Type *type, size_t index)
 {
     return column_copy(batch, column_from(batch, column, type, index), type, 1);
@@ -83,7 +75,9 @@ static void write_results(const Step *step, Batch *batch, Positions at, Column v
     if (step->skips_gaps)
         write_runs(out, batch, at, results, runs);
     else if (runs.count)
-        iter_write(out, batch, at, with_gaps(batch, out->type, values, results, runs, at.count, room_in(step, at)));
+        iter_write(
+            out, batch, at,
+            with_gaps(batch, out->type, values, results, runs, at.count, room_in(step->iters[ROLE_OUT], at)));
     else
         iter_write(out, batch, at, values);
 }
@@ -118,7 +112,8 @@ static void scan_batch(Worker *worker, size_t number, void *state)
     team_end_turn(team, number);
 
     const Seeds seeds = {total_value(&seed), total_value(&scanner->init), step->exclusive};
-    const Column results = runs.count ? scan_runs(op, batch, values, runs, seeds, room_in(step, at)) : values;
+    const Column results =
+        runs.count ? scan_runs(op, batch, values, runs, seeds, room_in(step->iters[ROLE_OUT], at)) : values;
     if (may_go_on && scanner->chained) {
         total_set(&scanner->carry, op, element_of(batch, results, op->type, at.count - 1));
         if (step->exclusive)

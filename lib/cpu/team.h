@@ -54,7 +54,7 @@ typedef struct Team {
 /* The worker's batch, emptied. */
 static inline Batch *fresh_batch(Worker *worker)
 {
-    worker->batch.free = worker->batch_start;
+    worker->batch.free = worker->batch_start, worker->batch.formula = NULL;
     return &worker->batch;
 }
 
@@ -75,6 +75,12 @@ static inline void check_room(Batch *batch, const Iter *out, size_t needed)
 {
     if (out && needed > out->length)
         trouble_note(&batch->trouble, TROUBLE_SHORT_OUTPUT, out->argument, needed, out->length);
+}
+
+/* Where a batch of an output lies, if results can be put straight there, or NULL. */
+static inline char *room_in(const Iter *out, Positions at)
+{
+    return is_dense_array(out) && !at.list ? array_address(out) + at.first * out->type->size : NULL;
 }
 
 /* A span is a few batches: enough that asking for the next costs nothing, and few enough that the threads end

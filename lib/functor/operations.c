@@ -39,13 +39,9 @@
             ((RESULT_##sort(C, Unsigned) *)out)[i] = name##_##suffix(((const C *)a)[i], ((const C *)b)[i], &fine); \
         return fine; \
     } \
-    IF_FOLDS_##sort(static void name##_fold_##suffix(ptrdiff_t n, const void *in, void *out, void *total) { \
-        C sum = *(C *)total; \
-        if (out) \
-            for (ptrdiff_t i = 0; i < n; i++) ((C *)out)[i] = sum = name##_##suffix(sum, ((const C *)in)[i], NULL); \
-        else \
-            for (ptrdiff_t i = 0; i < n; i++) sum = name##_##suffix(sum, ((const C *)in)[i], NULL); \
-        *(C *)total = sum; \
+    IF_FOLDS_##sort(static void name##_fold_##suffix(ptrdiff_t rj_n_, const void *rj_in_, void *rj_out_, void *rj_total_) { \
+        C rj_a_, rj_b_; \
+        RJ_RUN_ALONG_(C, (kind) >= RJ_F32, rj_a_ = name##_##suffix(rj_a_, rj_b_, NULL)) \
     })
 #define DEFINE_ALL(...) EACH_TYPE(DEFINE, __VA_ARGS__)
 OPERATIONS(DEFINE_ALL)
