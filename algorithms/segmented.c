@@ -63,13 +63,10 @@ static void add_segmented_find(Call *call, Iter *segments, Iter *in, Iter *out, 
 {
     if (call_failed(call)) return;
     const Type *type = number_type(in->length <= INT32_MAX ? RJ_I32 : RJ_I64);
-    add_segmented_reduce(
-        call, segments,
-        (SegmentedReduction){.in = transformed(call, in, counting_in(call, type, miss_or_hit, predicate), USE_MAP),
-                             .out = transformed_output(call, out, counting_in(call, type, misses, NULL)),
-                             .init = constant(call, type, NULL),
-                             .op = counting_in(call, type, add_until_hit, NULL),
-                             .longest = is_integer(out->type) ? integer_maximum(out->type) : 0});
+    out = transformed_output(call, count_output(call, out, in->length), counting_in(call, type, misses, NULL));
+    in = transformed(call, in, counting_in(call, type, miss_or_hit, predicate), USE_MAP);
+    const Functor *op = counting_in(call, type, add_until_hit, NULL);
+    add_segmented_reduce(call, segments, (SegmentedReduction){in, out, constant(call, type, NULL), op});
 }
 
 rj_status rj_segmented_find_if(rj_context *rj, rj_iter segments, rj_iter in, rj_iter indices_out,

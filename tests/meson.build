@@ -35,6 +35,7 @@ topics = [
   'errors',
   'limits',
   'contexts',
+  'cpu',
   'routes',
   'pointers',
   'precompiled',

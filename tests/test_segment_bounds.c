@@ -161,16 +161,15 @@ TEST_ON(ON_GPU, a_queued_call_reports_bad_segments_at_the_wait_and_leaves_later_
     assert_values(second, 1, 2, 3, 4, 5, 6);
 }
 
-SLOW_TEST(find_refuses_a_segment_too_long_for_its_output)
+SLOW_TEST(find_refuses_an_index_that_its_output_cannot_hold)
 {
-    const rj_iter zeros = input(host_array(int32_t, 600), 600);
+    int32_t *in = host_array(int32_t, 600);
     uint8_t *out = blank(uint8_t, 2);
-    assert_refused(
-        rj_segmented_find_if(rj, rj_offsets(input_of(int, 0, 255, 511)), zeros, rj_array(out, 2), rj_nonzero),
-        RJ_ERROR_RANGE, "segment 1 ", "255");
-    assert_blank(out, 2);
-    assert_ok(
-        rj_segmented_find_if(rj, rj_offsets(input_of(int, 0, 255, 500)), zeros, rj_array(out, 2), rj_nonzero));
+    const rj_iter segments = rj_offsets(input_of(int, 0, 255, 600));
+    assert_refused(rj_segmented_find_if(rj, segments, input(in, 600), rj_array(out, 2), rj_nonzero), RJ_ERROR_RANGE,
+                   "indices_out", "255");
+    in[500] = 1;
+    assert_ok(rj_segmented_find_if(rj, segments, input(in, 600), rj_array(out, 2), rj_nonzero));
     assert_values(out, 255, 245);
 }
 

@@ -60,7 +60,7 @@ RJ_CHECKED rj_status rj_segmented_exclusive_scan(rj_context *rj, rj_iter segment
 
 /** Searches each segment. Elements in gaps play no part. Segments may come in any order, and may overlap.
  * `indices_out[s]` counts from the segment's begin to its first element for which `predicate` holds, or is the
- * segment's length. A segment whose length `indices_out` cannot hold is RJ_ERROR_RANGE. */
+ * segment's length. An index that the output's type cannot hold is RJ_ERROR_RANGE. */
 RJ_CHECKED rj_status rj_segmented_find_if(rj_context *rj, rj_iter segments, rj_iter in, rj_iter indices_out,
                                           rj_functor predicate);
 

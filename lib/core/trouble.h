@@ -20,9 +20,6 @@
     X(TROUBLE_SEGMENT_RANGE, RJ_ERROR_RANGE, \
       "segment %llu is negative, reversed or past the end; " \
       "keep 0 <= begin <= end <= %llu") \
-    X(TROUBLE_SEGMENT_LENGTH, RJ_ERROR_RANGE, \
-      "segment %llu is longer than %llu, the most that the output's type " \
-      "holds; pass a wider output") \
     X(TROUBLE_SEGMENT_ORDER, RJ_ERROR_ARGUMENT, \
       "segment %llu begins before an earlier one ends; " \
       "for a scan or a sort, make them ascend without overlap") \
@@ -49,7 +46,7 @@ static inline void trouble_note(Trouble *trouble, TroubleKind kind, const char *
 /* Such trouble is found before any output is written. */
 static inline bool is_bad_segment(const Trouble *trouble)
 {
-    return trouble->kind >= TROUBLE_SEGMENT_RANGE && trouble->kind <= TROUBLE_SEGMENT_ORDER;
+    return trouble->kind == TROUBLE_SEGMENT_RANGE || trouble->kind == TROUBLE_SEGMENT_ORDER;
 }
 
 /* True if there is none. */

@@ -20,14 +20,12 @@ void cpu_plan_check_segments(const Step *step, Plan *plan)
 static TroubleKind fault_of(SegmentRule rule, size_t begin, size_t end, size_t reach)
 {
     if (begin > end || end > rule.end) return TROUBLE_SEGMENT_RANGE;
-    if (end - begin > rule.longest) return TROUBLE_SEGMENT_LENGTH;
     return rule.ascending && begin < end && begin < reach ? TROUBLE_SEGMENT_ORDER : NO_TROUBLE;
 }
 
 static void note(Survey *survey, const Step *step, TroubleKind kind, size_t segment)
 {
-    trouble_note(&survey->trouble, kind, step->iters[ROLE_SEGMENTS]->argument, segment,
-                 kind == TROUBLE_SEGMENT_LENGTH ? step->rule.longest : step->rule.end);
+    trouble_note(&survey->trouble, kind, step->iters[ROLE_SEGMENTS]->argument, segment, step->rule.end);
 }
 
 static void survey_group(Survey *survey, const Step *step, Bounds bounds, size_t first)

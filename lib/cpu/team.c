@@ -11,8 +11,6 @@ enum {
     /* This much of it is some 10 microseconds of work, which repays waking a thread. */
     THREAD_BYTES = 1 << 20,
     SPAN_BATCHES = 4,
-    /* OpenMP's runtime exits if it cannot start a thread, so a wish is granted up to this, or the core count. */
-    MOST_THREADS = 64,
     SPINS_BEFORE_YIELD = 4096,
 };
 
@@ -49,8 +47,7 @@ __attribute__((constructor)) static void watch_for_forks(void)
 size_t threads_allowed(int wish)
 {
     if (forked || omp_get_active_level() >= omp_get_max_active_levels()) return 1;
-    const size_t threads = (size_t)(wish > 0 ? wish : omp_get_max_threads());
-    return threads <= MOST_THREADS ? threads : smaller(threads, larger(MOST_THREADS, (size_t)omp_get_num_procs()));
+    return (size_t)(wish > 0 ? wish : omp_get_max_threads());
 }
 
 static size_t worker_bytes(const Plan *plan)

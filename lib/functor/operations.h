@@ -9,7 +9,8 @@
 
 /* X(name, sort, signed, unsigned, float), of `a` and `b` of type T, with U its unsigned twin.
  * `by_zero()` notes the trouble and gives 0. The order has NaN last, and the first of equals wins.
- * `BITS(a)` is a's bits as a U. A float's ordinal is a U that is ordered as the float is. */
+ * `BITS(a)` is a's bits as a U. A float's ordinal is a U that is ordered as the float is.
+ * OP_PLUS_UNTIL adds signed integers until their sum is negative. */
 // clang-format off
 #define OPERATIONS(X) \
     X(OP_PLUS,       FOLDS,    (T)((U)a + (U)b), a + b, a + b) \

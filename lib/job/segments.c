@@ -47,8 +47,7 @@ void add_segmented_reduce(Call *call, Iter *segments, SegmentedReduction reducti
                  .fills = 1U << ROLE_OUT,
                  .length = common_length(call, (Iters){{segments}}, (Iters){{reduction.out}})};
     if (call_failed(call)) return;
-    const SegmentRule rule = {.end = reduction.in->length,
-                              .longest = reduction.longest ? reduction.longest : SIZE_MAX};
+    const SegmentRule rule = {.end = reduction.in->length};
     take_segments(&step, add_segment_check(call, input_of_length(call, segments, step.length), rule));
     const Type *type = accumulate(call, &step, reduction.in, reduction.op, reduction.out);
     start_from(call, &step, reduction.init, type);

@@ -27,7 +27,7 @@ Segments add_segment_check(Call *call, Iter *segments, SegmentRule rule);
 /* The rule for a scan or a sort of `length` elements. */
 static inline SegmentRule ascending_within(size_t length)
 {
-    return (SegmentRule){.end = length, .longest = length, .ascending = true};
+    return (SegmentRule){.end = length, .ascending = true};
 }
 
 /* PRIMITIVE_SCAN with ROLE_SEGMENTS and ROLE_GROUPS, and without keys. An element in a gap goes from ROLE_IN to
@@ -37,7 +37,6 @@ void add_segmented_scan(Call *call, Iter *segments, Scan scan);
 typedef struct {
     Iter *in, *out, *init;
     const Functor *op;
-    size_t longest; /* That a segment may be, or 0 for no limit. */
 } SegmentedReduction;
 
 /* PRIMITIVE_SEGMENTED_REDUCE: its length is the number of segments, and of ROLE_OUT. ROLE_IN has any length, even 0

@@ -44,7 +44,7 @@ typedef enum { ROLES(FIRST_OF_ROW) ROLE_COUNT } Role;
 
 /* What segments must keep to. */
 typedef struct {
-    size_t end, longest;
+    size_t end;
     bool ascending; /* Those that are not empty ascend without overlap. */
 } SegmentRule;
 

@@ -19,7 +19,7 @@ static_assert(sizeof(Shared) <= FIXED_BYTES);
 /* The greatest code is that of the first bad segment, and 0 is none. */
 DEVICE void note_fault(const Arguments &p, u64 segment, u32 kind)
 {
-    const u64 code = ~(segment * 4 + (kind - TROUBLE_SEGMENT_RANGE));
+    const u64 code = ~(segment * 2 + (kind - TROUBLE_SEGMENT_RANGE));
     u64 *greatest = p.header.counters + COUNTER_FOUND;
     if (code > peek(greatest)) atomic_max(greatest, code), fence();
 }
@@ -29,8 +29,8 @@ DEVICE void conclude(const Arguments &p, const CheckParameters &q)
     const u64 code = peek(p.header.counters + COUNTER_FOUND);
     put<Tally>(p, 0, code != 0);
     if (!code) return;
-    const u32 kind = TROUBLE_SEGMENT_RANGE + ~code % 4;
-    note_trouble(p.header, kind, q.argument, ~code / 4, kind == TROUBLE_SEGMENT_LENGTH ? q.longest : q.end);
+    const u32 kind = TROUBLE_SEGMENT_RANGE + ~code % 2;
+    note_trouble(p.header, kind, q.argument, ~code / 2, q.end);
     post(p.header.counters + COUNTER_FOUND, 0);
 }
 
@@ -52,7 +52,7 @@ DEVICE Survey survey_group(const Arguments &p, const CheckParameters &q, u64 gro
     read_group(p, group, q.tiling.length, rows);
     Survey survey = {};
     Index number = 0;
-    u32 outside = 0, unfit = 0; /* A bit for each row. */
+    u32 outside = 0, early = 0; /* A bit for each row. */
     EACH(r, GROUP_ROWS) {
         const Segment segment = checked(rows[r]);
         if (rows[r].m0 > rows[r].m1 || rows[r].m1 > q.end) outside |= 1 << r;
@@ -60,14 +60,13 @@ DEVICE Survey survey_group(const Arguments &p, const CheckParameters &q, u64 gro
             const u32 lane = lowest_one(ballot(segment.begin != segment.end) | 1u << 31);
             survey.first_begin = shuffle(segment.begin, lane), survey.first_place = 32 * r + lane;
         }
-        if (ASCENDING ? overlaps(segment, number) : segment.end - segment.begin > (Index)q.longest) unfit |= 1 << r;
+        if (ASCENDING && overlaps(segment, number)) early |= 1 << r;
         if (!ASCENDING) number += chunks_of(segment);
     }
-    if (outside | unfit) {
-        const u32 row = lowest_one(outside | unfit),
-                  kind = ASCENDING ? TROUBLE_SEGMENT_ORDER : TROUBLE_SEGMENT_LENGTH;
+    if (outside | early) {
+        const u32 row = lowest_one(outside | early);
         note_fault(p, group * GROUP_SEGMENTS + 32 * row + lane_index(),
-                   outside >> row & 1 ? TROUBLE_SEGMENT_RANGE : kind);
+                   outside >> row & 1 ? TROUBLE_SEGMENT_RANGE : TROUBLE_SEGMENT_ORDER);
     }
     survey.number = number;
     if (ASCENDING) return survey;

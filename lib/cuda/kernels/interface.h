@@ -62,7 +62,7 @@ enum { GROUP_SEGMENTS = 256, SEGMENT_CHUNK = 16, CHUNK_ALIGNMENT = 4 };
 
 typedef struct {
     Tiling tiling; /* Of the segments, with groups for each warp as its items. */
-    Word end, longest, argument;
+    Word end, argument;
 } CheckParameters;
 
 typedef struct {

@@ -28,7 +28,6 @@ static void run(Launch *launch)
 {
     const Step *step = launch->step;
     const CheckParameters parameters = {tiling_of(launch, &(Tiles){.items = groups_a_warp(step)}), step->rule.end,
-                                        smaller(step->rule.longest, step->rule.end),
                                         (uintptr_t)step->iters[ROLE_SEGMENTS]->argument};
     launch_kernel(launch, 0, (Grid){blocks_of(step), THREADS, FIXED_BYTES}, &parameters);
 }
