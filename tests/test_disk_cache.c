@@ -104,7 +104,7 @@ TEST_ON(ON_GPU, the_folder_follows_xdg_and_then_home)
     const char *caches = fresh_folder(), *home = fresh_folder();
     unsetenv("RAMJET_CACHE_DIR");
     run_child(scan, "RAMJET_BACKEND=cuda", joined("XDG_CACHE_HOME=", caches, ""), joined("HOME=", home, ""));
-    assert_int_not_equal(access(home, F_OK), 0);
+    assert_int_not_equal(access(joined(home, "/.cache", ""), F_OK), 0);
     run_child(scan, "RAMJET_BACKEND=cuda", "XDG_CACHE_HOME=", joined("HOME=", home, ""));
     run_child(scan, "RAMJET_BACKEND=cuda", "XDG_CACHE_HOME=", "HOME=", "WANT=compiled");
     run_child(scan, "RAMJET_BACKEND=cuda", "RAMJET_CACHE_DIR=", joined("XDG_CACHE_HOME=", caches, ""),
