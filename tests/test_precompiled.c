@@ -7,7 +7,7 @@
 
 #include "tests/harness/harness.h"
 
-enum { N = 20011, LONG_SORT = 4500017 };
+enum { N = 20011, SHORT_SORT = 700, LONG_SORT = 4500017 };
 
 __attribute__((constructor)) static void hide_nvrtc(void)
 {
@@ -184,6 +184,7 @@ static void check_rows(rj_kind kind)
     check_sums_by_segment(kind, RJ_I32), check_sums_by_segment(kind, RJ_U64);
     check_find(kind);
     check_computed_inputs(kind);
+    check_sorts(kind, SHORT_SORT, RJ_LESS), check_sorts(kind, SHORT_SORT, RJ_GREATER);
     check_sorts(kind, N, RJ_LESS), check_sorts(kind, N, RJ_GREATER);
     if (running_on(ON_CARD) || running_in_full())
         check_sorts(kind, LONG_SORT, RJ_LESS), check_sorts(kind, LONG_SORT, RJ_GREATER);

@@ -67,8 +67,8 @@ DEVICE u32 merge_items(Merge merge, u32 rank, u32 start, Cell<T> (&items)[N], Be
         const bool second = (a == merge.middle) | ((b < merge.end) & before(y, x));
         items[k] = pick(second, y, x);
         add_to_either<SIZE>(second, b, a);
-        /* Two loads by half of the lanes each cost no selection, but a whole vector takes as long as all lanes'. */
-        if constexpr (SIZE < sizeof(Vector) && !(MODE & 2)) {
+        /* A load for each side saves the selections, which pays unless the element is wide. */
+        if constexpr (SIZE < sizeof(Vector)) {
             if (!second) x = Cell<T>::at(a);
             if (second & (b < merge.end)) y = Cell<T>::at(b);
         } else {

@@ -92,8 +92,8 @@ DEVICE void post_cut(const SortParameters &q, const Group &group, u64 tile, u64 
         post_at(q.tiling, mark_of(q, group.first_tile), true);
 }
 
-/* A warp for the start of each tile but the first. */
-KERNEL(CUT_THREADS, SIZE > 8 ? MODE & 64 ? 10 : 1 : 12) cut_runs(UNIFORM Arguments p, UNIFORM SortParameters q)
+/* A warp for the start of each tile but the first. It mostly waits for memory, so many should be resident. */
+KERNEL(CUT_THREADS, SIZE <= 8 ? 12 : 1) cut_runs(UNIFORM Arguments p, UNIFORM SortParameters q)
 {
     if (is_shut(p)) return;
     const u64 tile = (u64)block_index() * (CUT_THREADS / 32) + warp_index() + 1;

@@ -10,8 +10,7 @@
 #include "block.cuh"
 #include "merge_path.cuh"
 
-/* The stride shrinks by this many bits at once. More would save trips to memory, and lengthen the walks. */
-constexpr u32 STRIDE_BITS = MODE >> 3 & 3 ? MODE >> 3 & 3 : 2, NEW_SAMPLES = (1 << STRIDE_BITS) - 1;
+constexpr u32 NEW_SAMPLES = (1 << STRIDE_BITS) - 1;
 constexpr u32 NO_LANE = 32;
 
 template <class T> struct Sample {

@@ -141,7 +141,7 @@ template <u32 FIRST, u32 N> DEVICE void sort_own_part(u64 joined, Order before)
 }
 
 /* Transposition takes time by the square of the items, so many are sorted as two halves, which are then merged. */
-constexpr u32 HALF = ITEMS > (MODE & 4 ? 31 : 16) ? ITEMS / 2 : 0;
+constexpr u32 HALF = ITEMS > 16 ? ITEMS / 2 : 0;
 
 /* The stretch that crosses from the thread's first half to its second, or one that ends or begins there. */
 DEVICE Range stretch_across_halves(u64 joined)

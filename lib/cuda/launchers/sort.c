@@ -6,10 +6,9 @@
 enum { SORT_TILES, CUT_RUNS, MERGE_RUNS, FIND_SPANS };
 enum {
     CUT_THREADS = 128,
-    /* For each multiprocessor. From here on the card is full of large tiles, and their longer compilation pays. */
+    /* Elements for each multiprocessor. From here on the card is full even of large tiles. */
     LARGE_SORT = 32768,
-    /* The comparator is inlined four times for each of a thread's items, so one with more text than this gets few.
-     */
+    /* A comparator is inlined several times for each of a thread's items, so one with more text gets few. */
     LONG_TEXT = 400,
 };
 
@@ -17,6 +16,7 @@ typedef struct {
     size_t threads, items; /* An odd number of items keeps a warp's lanes in different banks. */
     size_t blocks;         /* That a multiprocessor should hold at once. */
     size_t levels;         /* A pass merges up to 2^levels runs. */
+    size_t stride_bits;    /* That a step of the search for cuts settles: 2 waits less, and 1 reads less. */
 } Shape;
 
 /* Whether comparing costs more than moving. */
@@ -38,22 +38,24 @@ static size_t items_in(size_t words, const Type *type, size_t most)
     return (larger(smaller(words / registers, most), 3) - 1) | 1;
 }
 
-/* Measured on an H100. Each shape fits in the 64 KiB of shared memory that the smallest card has. */
-static Shape shape_of(const Step *step, const Card *card)
-{
-    const Type *type = step->iters[ROLE_IN]->type;
-    const size_t threads = type->size > 32 ? 256 : 512;
-    if (is_costly(step->test)) return (Shape){threads, items_in(23, type, 7), 2, 5};
-    if (type->size > 32 || step->length < LARGE_SORT * card->multiprocessors)
-        return (Shape){threads, items_in(23, type, 15), 2, 5};
-    if (step->iters[ROLE_SEGMENTS]) return (Shape){256, items_in(33, type, 33), 4, 5};
-    return type->size > 8 ? (Shape){256, items_in(60, type, 47), 3, 4} : (Shape){256, items_in(47, type, 47), 4, 5};
-}
-
 /* Each pair of runs in a merge may leave a thread part full. Tiles begin on sectors. */
 static size_t tile_length(Shape shape)
 {
     return (shape.threads - ((size_t)1 << shape.levels) / 2) * shape.items / 32 * 32;
+}
+
+/* Measured on an H100. Each shape fits in the 64 KiB of shared memory that the smallest card has. A short sort
+ * takes as long as one thread does, so it has few items; a long one gains from few trips, so it has many. */
+static Shape shape_of(const Step *step, const Card *card)
+{
+    const Type *type = step->iters[ROLE_IN]->type;
+    const Shape tiny = {256, items_in(23, type, 5), 2, 1, 2};
+    if (step->length <= tile_length(tiny)) return tiny;
+    const bool costly = is_costly(step->test), bulky = type->size > 32;
+    if (costly || bulky || step->length < LARGE_SORT * card->multiprocessors)
+        return (Shape){bulky ? 256 : 512, items_in(23, type, costly ? 7 : 11), 2, 5, 2};
+    if (step->iters[ROLE_SEGMENTS]) return (Shape){256, items_in(41, type, 41), 4, 5, 1};
+    return (Shape){256, items_in(60, type, 47), type->size > 4 ? 3 : 4, 5, 1};
 }
 
 /* A mark, and a cut for each run, of two words each. */
@@ -73,8 +75,7 @@ static Grid warp_for_each(size_t count)
     return (Grid){divide_up(count, CUT_THREADS / 32), CUT_THREADS, 0};
 }
 
-/* How long the segments are is not known here, so they get the passes that one would need if it were the only one.
- */
+/* The lengths of segments are not known here, so they get the passes that the whole input would need. */
 static void run(Launch *launch)
 {
     const Step *step = launch->step;
@@ -108,7 +109,7 @@ Plan plan_sort(const Step *step, const Card *card)
                               {"TILE", tile_length(shape)},
                               {"TILE_WORDS", tile_words(shape)},
                               {"MARGIN_BYTES", margin_bytes(step, shape)},
-                              {"MODE", 1},
+                              {"STRIDE_BITS", shape.stride_bits},
                               {"CUT_THREADS", CUT_THREADS},
                               index_bytes(step, step->length)}};
     return (Plan){variant,

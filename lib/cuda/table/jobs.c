@@ -78,11 +78,14 @@ static bool sorts_of(rj_context *rj, rj_kind kind, size_t length, rj_functor bef
            !rj_argsort(rj, unreal(kind, length), unreal(RJ_U64, length), before);
 }
 
-/* Short and long sorts have different kernels. */
+/* Sorts of these lengths have different kernels. */
 static bool sorts(rj_context *rj, rj_kind kind)
 {
-    return sorts_of(rj, kind, 1000, rj_less) && sorts_of(rj, kind, 1000, rj_greater) &&
-           sorts_of(rj, kind, 1 << 26, rj_less) && sorts_of(rj, kind, 1 << 26, rj_greater);
+    static const size_t lengths[] = {100, 10000, 1 << 26};
+    bool fine = true;
+    for (size_t k = 0; k < COUNT_OF(lengths); k++)
+        fine = fine && sorts_of(rj, kind, lengths[k], rj_less) && sorts_of(rj, kind, lengths[k], rj_greater);
+    return fine;
 }
 
 bool call_common_jobs(rj_context *rj)
