@@ -13,6 +13,7 @@ typedef struct {
     const Row *row;
     size_t count; /* Ramjet is contestant 0, and the peers follow. */
     Work work;
+    rj_route route;
     const char *failure;
 } Contest;
 
@@ -72,6 +73,7 @@ static void check_results(Contest *contest)
 static size_t choose_rounds(Contest *contest)
 {
     size_t rounds = MOST_ROUNDS;
+    if (contest->row->most_seconds > 0) return 1;
     for (size_t k = 0; k < contest->count; k++) {
         const double affordable = RUN_SECONDS / time_call(contest, k);
         if (affordable < (double)rounds) rounds = (size_t)affordable;
@@ -88,7 +90,10 @@ static void time_run(Contest *contest, double medians[][MOST_RUNS], size_t run)
     for (size_t round = 0; round < rounds; round++) {
         for (size_t turn = 0; turn < contest->count; turn++) {
             const size_t k = (round / 2 + (round % 2 ? contest->count - turn : turn)) % contest->count;
+            contest->work.is_timed = k == 0;
             seconds[k][round] = time_call(contest, k);
+            if (k == 0) contest->route = rj_last_route(contest->work.rj);
+            contest->work.is_timed = false;
         }
     }
     for (size_t k = 0; k < contest->count; k++) medians[k][run] = median(seconds[k], rounds);
@@ -111,8 +116,7 @@ static void time_contest(Contest *contest, size_t runs, Measurement *measurement
     double medians[1 + MOST_PEERS][MOST_RUNS];
     for (size_t run = 0; run < runs; run++) time_run(contest, medians, run);
     for (size_t k = 0; k < contest->count; k++) measurement->seconds[k] = median(medians[k], runs);
-    time_call(contest, 0);
-    measurement->route = rj_last_route(contest->work.rj);
+    measurement->route = contest->route;
     if (contest->row->scratch_limit > 0) measurement->scratch = weigh_scratch(*contest);
 }
 

@@ -15,7 +15,7 @@ families = [
   'segmented_sort',
 ]
 
-table = files('arrays.c', 'jobs.c', 'measure.c', 'openmp.c', 'segments.c', 'table.c')
+table = files('arrays.c', 'chart.c', 'jobs.c', 'measure.c', 'openmp.c', 'segments.c', 'table.c')
 settings = {
   'c_args': ['-D_GNU_SOURCE', '-O3'],
   'dependencies': [ramjet_dep, dependency('openmp'), meson.get_compiler('c').find_library('m')],
@@ -52,7 +52,8 @@ peers = custom_target(
   command: [nvcc, nvcc_arguments, '-shared', '-Xlinker=-soname=libpeers.so', '@INPUT@', '-o', '@OUTPUT@'],
 )
 
-rows = []
+# These rows borrow the peers of others.
+rows = ['gpu/first_calls.c']
 foreach name : families
   rows += 'gpu' / name + '.c'
 endforeach

@@ -24,6 +24,7 @@ typedef struct {
     Run *run;
     Peer peers[MOST_PEERS];
     double scratch_limit; /* As a share of the input's bytes, or 0. */
+    double most_seconds;  /* For a call that is never warm: a limit on its time, taken once a run. Else 0. */
 } Row;
 
 #define FAMILY(rows) \

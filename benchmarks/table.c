@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "benchmarks/measure.h"
+#include "benchmarks/chart.h"
 
 enum { MOST_ROWS = 512, EXIT_USAGE = 2 };
 
@@ -54,6 +54,12 @@ static void print_row(const Row *row, const Measurement *result)
         return;
     }
     print_ours(row, result);
+    if (row->most_seconds > 0) {
+        printf(" %-16s | %9.0f | %6s | %5s |\n", "the limit", row->most_seconds * 1e3, "",
+               verdict(result->seconds[0] <= row->most_seconds));
+        return;
+    }
+    chart_add(row, result);
     for (size_t k = 0; k < result->peer_count; k++) {
         if (k) printf("| %52s | %9s | %6s | %11s | %7s |", "", "", "", "", "");
         print_peer(&row->peers[k], result->seconds[1 + k], result->seconds[0]);
@@ -101,9 +107,10 @@ static int print_names(void)
 static int print_usage(const char *program)
 {
     fprintf(stderr,
-            "usage: %s [-l] [-r RUNS] [TEXT...]\n"
+            "usage: %s [-l] [-r RUNS] [-c FILE] [TEXT...]\n"
             "  TEXT     measure only the rows whose name holds one of these\n"
             "  -r RUNS  report the median of so many runs, from 1 to %d\n"
+            "  -c FILE  also draw the ratios, as an SVG file\n"
             "  -l       list the rows\n",
             program, MOST_RUNS);
     return EXIT_USAGE;
@@ -112,10 +119,17 @@ static int print_usage(const char *program)
 int main(int argc, char **argv)
 {
     size_t runs = 1;
-    for (int option; (option = getopt(argc, argv, "lr:")) != -1;) {
+    const char *chart = NULL;
+    for (int option; (option = getopt(argc, argv, "lr:c:")) != -1;) {
         if (option == 'l') return print_names();
-        runs = option == 'r' ? strtoul(optarg, NULL, 10) : 0;
+        if (option == 'c')
+            chart = optarg;
+        else
+            runs = option == 'r' ? strtoul(optarg, NULL, 10) : 0;
         if (runs < 1 || runs > MOST_RUNS) return print_usage(argv[0]);
     }
-    return print_table(argv + optind, runs);
+    const int status = print_table(argv + optind, runs);
+    if (!chart || chart_save(chart)) return status;
+    perror(chart);
+    return EXIT_FAILURE;
 }

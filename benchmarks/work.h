@@ -20,6 +20,7 @@ typedef struct {
     void *offsets;   /* Of segments. */
     size_t *count;   /* A result beside the arrays. */
     uint64_t answer; /* A result on the host. */
+    bool is_timed;   /* This call is one of Ramjet's that count, and not a check or a warm-up. */
     /* A row's `make` may set these. */
     bool skipped;          /* The data does not fit in memory. */
     void (*release)(void); /* Frees what it took beside the arrays. */
