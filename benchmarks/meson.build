@@ -17,7 +17,8 @@ families = [
 
 table = files('arrays.c', 'chart.c', 'jobs.c', 'measure.c', 'openmp.c', 'segments.c', 'table.c')
 settings = {
-  'c_args': ['-D_GNU_SOURCE', '-O3'],
+  # A row leaves out the limits that it does not have.
+  'c_args': ['-D_GNU_SOURCE', '-O3', '-Wno-missing-field-initializers'],
   'dependencies': [ramjet_dep, dependency('openmp'), meson.get_compiler('c').find_library('m')],
   'include_directories': '..',
   'build_by_default': false,
