@@ -120,7 +120,7 @@ TEST(a_zip_is_scanned_into_separate_arrays)
     int16_t *want_narrow = host_array(int16_t, N), *out_narrow = blank(int16_t, N);
     for (size_t i = 0; i < N; i++) {
         want_wide[i] = i ? compose64(want_wide[i - 1], wide[i]) : wide[i];
-        want_narrow[i] = i && want_narrow[i - 1] > narrow[i] ? want_narrow[i - 1] : narrow[i];
+        want_narrow[i] = (int16_t)(i && want_narrow[i - 1] > narrow[i] ? want_narrow[i - 1] : narrow[i]);
     }
     assert_ok(rj_inclusive_scan(rj, rj_zip(input(wide, N), input(narrow, N)),
                                 rj_zip(rj_array(out_wide, N), rj_array(out_narrow, N)),

@@ -32,6 +32,7 @@ void text_print_list(Text *text, const char *format, va_list arguments)
 {
     va_list again;
     va_copy(again, arguments);
+    // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it loses track of a list that is a parameter.
     const size_t length = (size_t)vsnprintf(NULL, 0, format, arguments);
     if (make_room(text, length))
         text->length += (size_t)vsnprintf(text->bytes + text->length, length + 1, format, again);
