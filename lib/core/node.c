@@ -39,12 +39,15 @@ _Static_assert(sizeof(Descriptor) == sizeof(rj_iter) && sizeof(Descriptor) == si
 static uint32_t checksum_of(const Descriptor *descriptor)
 {
     const size_t start = offsetof(Descriptor, flaw);
-    return (uint32_t)hash_bytes((const char *)descriptor + start, offsetof(Descriptor, bytes) - start + descriptor->used).low;
+    return (uint32_t)hash_bytes((const char *)descriptor + start,
+                                offsetof(Descriptor, bytes) - start + descriptor->used)
+        .low;
 }
 
 static Flaw flaw_of(const Descriptor *descriptor)
 {
-    const bool made = descriptor->flaw < FLAWS && descriptor->used <= CAPACITY && descriptor->checksum == checksum_of(descriptor);
+    const bool made =
+        descriptor->flaw < FLAWS && descriptor->used <= CAPACITY && descriptor->checksum == checksum_of(descriptor);
     return made ? (Flaw)descriptor->flaw : UNMADE;
 }
 
@@ -180,7 +183,8 @@ static Node *decode(Call *call, const Descriptor *descriptor, const char *argume
     Flaw flaw = flaw_of(descriptor);
     Node *stack[CAPACITY / MIN_NODE_BYTES + 1];
     size_t depth = 0;
-    for (const uint8_t *at = descriptor->bytes; !flaw && at < descriptor->bytes + descriptor->used && !call_failed(call);)
+    for (const uint8_t *at = descriptor->bytes;
+         !flaw && at < descriptor->bytes + descriptor->used && !call_failed(call);)
         get_node(call, &at, argument, stack, &depth);
     if (call_failed(call)) return NULL;
     if (!flaw && (depth != 1 || (stack[0]->kind >= FIRST_FUNCTOR_NODE) != functor)) flaw = UNMADE;
