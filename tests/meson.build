@@ -42,10 +42,12 @@ topics = [
   'disk_cache',
   'word_count',
   'properties',
+  'composed_properties',
   'full_tiles',
   'c_functors',
 ]
-more_sources = {'properties': files('model/numbers.c', 'model/shapes.c', 'model/trees.c')}
+model_sources = files('model/numbers.c', 'model/property.c', 'model/shapes.c', 'model/trees.c')
+more_sources = {'properties': model_sources, 'composed_properties': model_sources}
 
 harness_dependencies = [
   ramjet_dep,

@@ -1,10 +1,8 @@
 /* Each algorithm agrees with a plain serial loop, for random iterator trees, types, operators and lengths. */
 #include "tests/harness/operators.h"
-#include "tests/model/model.h"
+#include "tests/model/property.h"
 
 #include <stdlib.h>
-
-enum { DEPTH = 3, LENGTHS_A_SHAPE = 4 };
 
 /* An associative operator, and its accumulator. */
 typedef struct {
@@ -39,29 +37,6 @@ static Number combine(const Fold *fold, Number a, Number b)
 static Number operand(const Fold *fold, const Input *in, size_t i)
 {
     return convert(in->values[i], in->kind, fold->kind);
-}
-
-static Input some_input(size_t n, int depth)
-{
-    describe("\n  in: ");
-    return random_input(n, depth);
-}
-
-static Output some_output(size_t n, bool may_convert)
-{
-    describe("\n  out: ");
-    return random_output(n, 2, may_convert);
-}
-
-static void check_call(rj_status status, const Output *out)
-{
-    if (status) fail_msg("%s\n%s", description(), rj_error_message(rj));
-    if (out) check_output(out);
-}
-
-static void check_size(size_t got, size_t want)
-{
-    if (got != want) fail_msg("%s\nThe call gives %zu, not %zu.", description(), got, want);
 }
 
 static void try_copy(size_t n)
@@ -228,27 +203,6 @@ static void try_sort(size_t n)
     check_call(rj_sort_by_key(rj, keys.it, values.it, coarse ? rj_by(rj_fn(low_bits), order) : order), &keys);
     check_output(&values);
 }
-
-/* On a GPU each shape is a kernel to compile. */
-static void try_shapes(void (*try_one)(size_t n))
-{
-    const size_t shapes = (running_on(ON_CPU) ? 20 : 4) * (running_in_full() ? 5 : 1);
-    for (size_t k = 0; k < shapes; k++) {
-        const uint64_t shape = random_bits();
-        for (size_t round = 0; round < LENGTHS_A_SHAPE; round++) {
-            const size_t n = random_below((size_t[]){3, 300, 5000, SEVERAL_TILES}[round]);
-            shape_begin(shape), share_array(NULL);
-            describe("Shape %zu, %zu items", k, n);
-            try_one(n);
-        }
-    }
-}
-
-#define PROPERTY(name, try_one) \
-    TEST(name) \
-    { \
-        try_shapes(try_one); \
-    }
 
 PROPERTY(copy_matches_a_loop, try_copy)
 PROPERTY(reduce_matches_a_loop, try_reduce)

@@ -1,5 +1,5 @@
 /* Random iterators, each with what it should read or write, worked out by plain loops that share no code with the
- * library. test_properties.c runs the algorithms over them. */
+ * library. The tests of properties run the algorithms over them. */
 #ifndef TESTS_MODEL_H
 #define TESTS_MODEL_H
 
