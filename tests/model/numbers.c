@@ -95,9 +95,17 @@ static uint64_t apply_to_bits(rj_operator op, uint64_t a, uint64_t b)
     }
 }
 
+/* An extreme of mixed signs keeps its value, where a type holds both. */
+static rj_kind operand_kind(rj_operator op, rj_kind a, rj_kind b)
+{
+    const rj_kind other = a == RJ_U32 ? b : a, common = common_kind(a, b);
+    const bool mixed = common == RJ_U32 && (other == RJ_I8 || other == RJ_I16 || other == RJ_I32);
+    return mixed && (op == RJ_MIN || op == RJ_MAX) ? RJ_I64 : common;
+}
+
 Number apply(rj_operator op, Number a, rj_kind a_kind, Number b, rj_kind b_kind)
 {
-    const rj_kind kind = common_kind(a_kind, b_kind);
+    const rj_kind kind = operand_kind(op, a_kind, b_kind);
     const Number x = convert(a, a_kind, kind), y = convert(b, b_kind, kind);
     if (is_float(kind)) a = x, b = y;
     switch (op) {
@@ -122,7 +130,7 @@ Number apply(rj_operator op, Number a, rj_kind a_kind, Number b, rj_kind b_kind)
 
 rj_kind result_kind(rj_operator op, rj_kind a, rj_kind b)
 {
-    return op >= RJ_EQUAL_TO && op <= RJ_LOGICAL_NOT ? RJ_BOOL : common_kind(a, b);
+    return op >= RJ_EQUAL_TO && op <= RJ_LOGICAL_NOT ? RJ_BOOL : operand_kind(op, a, b);
 }
 
 static Number wild_number(rj_kind kind)
