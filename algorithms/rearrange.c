@@ -48,20 +48,12 @@ rj_status rj_swap_ranges(rj_context *rj, rj_iter a, rj_iter b)
     return dispatch(call);
 }
 
-/* Whether its halves are sure to lie apart, as two outputs must. */
-static bool is_in_order(const Iter *it)
-{
-    bool all = !it->kind->elsewhere;
-    for (size_t k = 0; all && k < it->count; k++) all = is_in_order(it->children[k]);
-    return all;
-}
-
-/* A swap of the halves needs no copy. */
+/* A swap of the halves needs no copy, but they must be sure to lie apart. */
 static void add_reversal(Call *call, Iter *it)
 {
     const size_t half = length_of(call, it) / 2;
     Iter *backward = reversed(call, it);
-    if (backward && is_in_order(it))
+    if (backward && is_arrays(it))
         add_swap(call, sliced(call, it, 0, half), sliced(call, backward, 0, half));
     else
         add_copy(call, backward, it);

@@ -8,14 +8,18 @@ rj_status rj_copy_if(rj_context *rj, rj_iter in, rj_iter out, rj_functor predica
     return dispatch(call);
 }
 
-/* It is the indices that are selected, so an element that the mask leaves out is never read. */
+/* Arrays are read whole. Of anything else it is the indices that are selected, so that no functor and no map is
+ * asked about an element that the mask leaves out. */
 static void add_masked_selection(Call *call, Iter *in, Iter *mask, Iter *out, Iter *count)
 {
     const size_t length = common_length(call, (Iters){{in, mask}}, (Iters){{out}});
     if (call_failed(call)) return;
-    Functor *element =
-        functor_by(call, functor_member(call, 0), functor_lookup(call, input_of_length(call, in, length)));
-    add_compaction(call, (Compaction){ZIP(call, narrow_indices(call, length), mask), functor_member(call, 1),
+    Functor *element = functor_member(call, 0);
+    if (!is_arrays(in)) {
+        element = functor_by(call, element, functor_lookup(call, input_of_length(call, in, length)));
+        in = narrow_indices(call, length);
+    }
+    add_compaction(call, (Compaction){ZIP(call, in, mask), functor_member(call, 1),
                                       .keys_out = transformed_output(call, out, element), .count = count});
 }
 

@@ -85,6 +85,13 @@ Iter *as_written(Call *call, const Iter *it)
     return call_failed(call) ? NULL : copy;
 }
 
+bool is_arrays(const Iter *it)
+{
+    bool all = is_array(it) || it->kind == &zip_kind;
+    for (size_t k = 0; all && k < it->count; k++) all = is_arrays(it->children[k]);
+    return all;
+}
+
 Reach child_reach(const Iter *it, size_t child, Reach reach)
 {
     if (it->kind->elsewhere >> child & 1) {

@@ -195,6 +195,9 @@ static inline bool is_array(const Iter *it)
     return it->kind == &array_kind;
 }
 
+/* An array, or a zip of such: reading it calls no functor, and cannot go wrong. */
+bool is_arrays(const Iter *it);
+
 static inline bool is_dense_array(const Iter *it)
 {
     return is_array(it) && !it->array.strided && it->array.alignment == it->type->alignment;

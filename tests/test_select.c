@@ -77,6 +77,17 @@ SLOW_TEST(copy_where_never_reads_what_the_mask_leaves_out)
     assert_int_equal(count, 2);
 }
 
+SLOW_TEST(copy_where_lists_the_places_of_flags)
+{
+    const int32_t *mask = random_integers(N, 2);
+    int32_t *want = host_array(int32_t, N), *out = blank(int32_t, N);
+    size_t kept = 0;
+    for (size_t i = 0; i < N; i++)
+        if (mask[i]) want[kept++] = (int32_t)i;
+    assert_ok(rj_copy_where(rj, rj_counting(0), input(mask, N), rj_array(out, N), NULL));
+    assert_items(out, want, kept);
+}
+
 SLOW_TEST(copy_where_works_in_place_on_structs)
 {
     const record *in = records_of(random_integers(N, 3), N);

@@ -18,7 +18,7 @@ RJ_BEGIN_
  * @endcode */
 RJ_CHECKED rj_status rj_copy_if(rj_context *rj, rj_iter in, rj_iter out, rj_functor predicate, size_t *count);
 
-/** Copies `in[i]` where `mask[i]` is nonzero, and reads no other element of `in`.
+/** Copies `in[i]` where `mask[i]` is nonzero, and shows no other element to a functor within `in`.
  * @code
  * rj_copy_where(rj, rj_indices(n), flags, rj_array(places, n), &count); // Where the flags are set.
  * @endcode */

@@ -91,13 +91,6 @@ void add_scan(Call *call, Scan scan)
     if (step.length) job_add(call, &step);
 }
 
-static bool is_arrays(const Iter *it)
-{
-    bool all = is_array(it) || it->kind == &zip_kind;
-    for (size_t k = 0; all && k < it->count; k++) all = is_arrays(it->children[k]);
-    return all;
-}
-
 void add_compaction(Call *call, Compaction c)
 {
     Step step = {.primitive = PRIMITIVE_COMPACT,
