@@ -106,7 +106,10 @@ static void count_in_double(const Iter *it, Positions at, double first, double s
 static void count_in_integers(const Iter *it, Batch *batch, Positions at, uint64_t first, uint64_t step,
                               uint64_t *out)
 {
-    for (size_t i = 0; i < at.count; i++) out[i] = first + number_at(it, at, i) * step;
+    const uint64_t start = first + it->first * step, stride = (size_t)it->step * step;
+    uint64_t next = start + at.first * stride;
+    for (size_t i = 0; !at.list && i < at.count; i++, next += stride) out[i] = next;
+    for (size_t i = 0; at.list && i < at.count; i++) out[i] = start + at.list[i] * stride;
     if (surely_fits(it)) return;
     const uint64_t last = last_fitting(it, first, step);
     for (size_t i = 0; i < at.count; i++)

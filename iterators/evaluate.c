@@ -71,16 +71,33 @@ static Column convert(const Evaluation *e, const Term *term)
     return dense_column(out, term->type);
 }
 
+/* With no branch, so that it becomes vector code. */
+#define BLEND(T) \
+    for (size_t i = 0; i < count; i++) { \
+        T a, b; \
+        memcpy(&a, if_true + i * sizeof a, sizeof a), memcpy(&b, if_false + i * sizeof b, sizeof b); \
+        b ^= (T)((a ^ b) & (0 - (T)condition[i])); \
+        memcpy(out + i * sizeof b, &b, sizeof b); \
+    }
+
+static void blend(char *restrict out, const uint8_t *condition, const char *if_true, const char *if_false,
+                  size_t count, size_t size)
+{
+    switch (size) {
+    case sizeof(uint8_t): BLEND(uint8_t) break;
+    case sizeof(uint32_t): BLEND(uint32_t) break;
+    case sizeof(uint64_t): BLEND(uint64_t) break;
+    default:
+        for (size_t i = 0; i < count; i++)
+            memcpy(out + i * size, (condition[i] ? if_true : if_false) + i * size, size);
+    }
+}
+
 static Column choose(const Evaluation *e, const Term *term)
 {
-    const char *condition = dense_operand(e, term, 0), *if_true = dense_operand(e, term, 1),
-               *if_false = dense_operand(e, term, 2);
-    size_t *sides = batch_take(e->batch, e->count, number_type(RJ_U64));
-    const size_t size = term->type->size;
-    for (size_t i = 0; i < e->count; i++)
-        sides[i] = (uintptr_t)(condition[i] ? if_true : if_false) - (uintptr_t)if_true + i * size;
     char *out = batch_take(e->batch, e->count, term->type);
-    gather_elements(out, if_true, 1, sides, e->count, size);
+    blend(out, (const uint8_t *)dense_operand(e, term, 0), dense_operand(e, term, 1), dense_operand(e, term, 2),
+          e->count, term->type->size);
     return dense_column(out, term->type);
 }
 

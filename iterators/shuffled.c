@@ -3,6 +3,8 @@
  * An index is a row and a column of a grid that is little larger than the length. A round adds a hash of the column
  * to the row, and one of the row to the column, so it can be undone: this is a Feistel network. Adding, unlike an
  * exclusive or, reaches odd permutations too. An index that lands past the length goes through again. */
+#include <string.h>
+
 #include <ramjet/random.h>
 
 #include "iterators/scramble.h"
@@ -15,29 +17,34 @@ enum {
     MIN_ROUNDS = 4,
 };
 
-/* In the order of a kernel's arguments. */
-enum { KEY, LENGTH, ROWS, COLUMN_BITS, ROUNDS, NETWORK_WORDS };
-
-/* Sends the 64-bit variable `index` through the network. */
-// clang-format off
-#define PERMUTE(index, key, length, rows, column_bits, rounds) \
-    do { \
-        const Word mask = ((Word)1 << (column_bits)) - 1; \
-        Word row = (index) >> (column_bits), column = (index) & mask; \
-        for (Word round = 0; round < (rounds); round++) { \
-            Word z = round << 33 | column; \
-            SCRAMBLE(z, key); \
-            row += (z >> 32) * (rows) >> 32; \
-            if (row >= (rows)) row -= (rows); \
-            z = round << 33 | (Word)1 << 32 | row; \
-            SCRAMBLE(z, key); \
-            column = (column + z) & mask; \
-        } \
-        (index) = row << (column_bits) | column; \
-    } while ((index) >= (length))
-// clang-format on
-
 typedef uint64_t Word;
+#define NETWORK_FIELDS Word key, length, rows, column_bits, rounds
+typedef struct {
+    NETWORK_FIELDS;
+} Network;
+_Static_assert(sizeof(Network) <= sizeof((Iter *)0)->words, "a node holds it");
+
+/* One round, on the 64-bit variables `row` and `column`. */
+// clang-format off
+#define MIX(row, column, round, network) \
+    do { \
+        Word z = (round) << 33 | (column); \
+        SCRAMBLE(z, (network).key); \
+        (row) += (z >> 32) * (network).rows >> 32; \
+        (row) = (row) < (network).rows ? (row) : (row) - (network).rows; \
+        z = (round) << 33 | (Word)1 << 32 | (row); \
+        SCRAMBLE(z, (network).key); \
+        (column) = ((column) + z) & (((Word)1 << (network).column_bits) - 1); \
+    } while (0)
+
+/* Sends the 64-bit variable `index` through the network until it lands within the length. */
+#define PERMUTE(index, network) \
+    do { \
+        Word row = (index) >> (network).column_bits, column = (index) - (row << (network).column_bits); \
+        for (Word round = 0; round < (network).rounds; round++) MIX(row, column, round, network); \
+        (index) = row << (network).column_bits | column; \
+    } while ((index) >= (network).length)
+// clang-format on
 
 static const IterKind permutation_kind;
 
@@ -46,14 +53,14 @@ rj_iter rj_shuffled(rj_iter it, uint64_t seed)
     return describe_iter(&(Draft){NODE_SHUFFLED, .words = {seed}, .children = {&it}});
 }
 
-static void lay_out(Word *network, size_t length, uint64_t seed)
+static Network network_for(size_t length, uint64_t seed)
 {
     const size_t bits = larger(MIN_SIDE_BITS, divide_up(levels_for(length), 2));
-    network[KEY] = key_of(key_of(seed) + length);
-    network[LENGTH] = length;
-    network[ROWS] = larger(1 << MIN_SIDE_BITS, divide_up(length, (size_t)1 << bits));
-    network[COLUMN_BITS] = bits;
-    network[ROUNDS] = larger(MIN_ROUNDS, divide_up(MIXED_BITS, bits));
+    return (Network){.key = key_of(key_of(seed) + length),
+                     .length = length,
+                     .rows = larger(1 << MIN_SIDE_BITS, divide_up(length, (size_t)1 << bits)),
+                     .column_bits = bits,
+                     .rounds = larger(MIN_ROUNDS, divide_up(MIXED_BITS, bits))};
 }
 
 Iter *shuffled(Call *call, Iter *it, uint64_t seed)
@@ -63,7 +70,8 @@ Iter *shuffled(Call *call, Iter *it, uint64_t seed)
         return call_fail(call, RJ_ERROR_LENGTH, it->argument,
                          "an unbounded iterator cannot be shuffled; give it a length with rj_sliced");
     Iter *map = iter_new(call, &permutation_kind, number_type(RJ_U64), NULL, 0);
-    if (map) map->length = it->length, lay_out(map->words, it->length, seed);
+    const Network network = network_for(it->length, seed);
+    if (map) map->length = it->length, memcpy(map->words, &network, sizeof network);
     return permuted(call, it, map);
 }
 
@@ -72,14 +80,22 @@ Iter *open_shuffled(Call *call, const Node *node, Iter *const *children)
     return shuffled(call, children[0], node->words[0]);
 }
 
+/* One index is a long chain of multiplications, so the batch goes through each round together. */
 static Column read(const Iter *it, Batch *batch, Positions at)
 {
-    const Word *network = it->words;
-    Word *places = batch_take(batch, at.count, it->type);
+    Network network;
+    memcpy(&network, it->words, sizeof network);
+    Word *restrict places = batch_take(batch, at.count, it->type), *restrict columns =
+                                                                       batch_take(batch, at.count, it->type);
     for (size_t i = 0; i < at.count; i++) {
-        Word index = number_at(it, at, i);
-        PERMUTE(index, network[KEY], network[LENGTH], network[ROWS], network[COLUMN_BITS], network[ROUNDS]);
-        places[i] = index;
+        places[i] = number_at(it, at, i) >> network.column_bits;
+        columns[i] = number_at(it, at, i) - (places[i] << network.column_bits);
+    }
+    for (Word round = 0; round < network.rounds; round++)
+        for (size_t i = 0; i < at.count; i++) MIX(places[i], columns[i], round, network);
+    for (size_t i = 0; i < at.count; i++) {
+        places[i] = places[i] << network.column_bits | columns[i];
+        if (places[i] >= network.length) PERMUTE(places[i], network);
     }
     return dense_column(places, it->type);
 }
@@ -87,15 +103,16 @@ static Column read(const Iter *it, Batch *batch, Positions at)
 static void pack(const Iter *it, Packing *packing)
 {
     pack_numbering(it, packing);
-    pack_argument_bytes(packing, it->words, NETWORK_WORDS * sizeof(Word));
+    pack_argument_bytes(packing, it->words, sizeof(Network));
 }
 
 static void text(const Iter *it, bool writes, Text *out)
 {
     (void)it, (void)writes;
-    text_print(out, "EACH(k, N) { Word index = " NUMBER_TEXT "; %s; x[k] = index; }",
-               QUOTED(PERMUTE(index, p.word[WORD + 2], p.word[WORD + 3], p.word[WORD + 4], p.word[WORD + 5],
-                              p.word[WORD + 6])));
+    text_print(out,
+               "struct { %s; } network; load<8>((const char *)&p.word[WORD + 2], network);\n"
+               "EACH(k, N) { x[k] = " NUMBER_TEXT "; %s; }",
+               QUOTED(NETWORK_FIELDS), QUOTED(PERMUTE(x[k], network)));
 }
 
 static const IterKind permutation_kind = {"rj_shuffled", NODE_SHUFFLED, .one_to_one = true,

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+/* After so many, what is left of a run costs little by any method. */
+enum { HALVINGS = 6 };
+
 /* ---- Finding loops ---- */
 
 /* Whether it is the formula's argument `index` or, unless `member` is SIZE_MAX, that member of it. */
@@ -50,6 +53,15 @@ void operator_footprint(const Formula *formula, Footprint *footprint)
 {
     footprint_add(footprint, formula->type, 7);
     add_members(formula->type, footprint);
+    Operator op;
+    operator_prepare(&op, formula);
+    if (op.loop_count) return;
+    /* Halvings keep their memory. Together they have fewer elements than the batch, but each has its own tables. */
+    Footprint halving = {0};
+    formula_footprint(formula, &halving);
+    footprint_add(&halving, formula->type, 3);
+    add_members(formula->type, &halving);
+    footprint->fixed += HALVINGS * halving.fixed;
 }
 
 /* ---- With a loop: one call a run ---- */
@@ -164,8 +176,46 @@ static bool sweep(const Operator *op, Batch *batch, char *values, Runs runs, Lev
     return count;
 }
 
+/* The stride is a constant, so that this becomes vector code. */
+static char *alternate(Batch *batch, const char *from, const Type *type, size_t count)
+{
+    char *restrict to = batch_take(batch, count, type);
+    WITH_SIZE(type->size, for (size_t i = 0; i < count; i++) memcpy(to + i * bytes, from + 2 * i * bytes, bytes))
+    return to;
+}
+
+/* Deals `2 * count` values into two columns, in turn. */
+static void deal(Batch *batch, Column values, const Type *type, size_t count, Column *evens, Column *odds)
+{
+    if (!is_zip(type)) {
+        const char *all = column_dense(batch, values, type, 2 * count);
+        *evens = dense_column(alternate(batch, all, type, count), type);
+        *odds = dense_column(alternate(batch, all + type->size, type, count), type);
+        return;
+    }
+    Column *members = batch_take_columns(batch, 2 * (size_t)type->count);
+    for (size_t k = 0; k < type->count; k++)
+        deal(batch, column_member(values, type, k), type->members[k], count, members + k,
+             members + type->count + k);
+    *evens = (Column){.members = members}, *odds = (Column){.members = members + type->count};
+}
+
+/* The lowest levels of the tree of one run, which need no lists, and leave a zip's members apart. */
+static Column halved(const Operator *op, Batch *batch, Column values, size_t *count)
+{
+    for (int level = 0; level < HALVINGS && *count % 2 == 0; level++) {
+        *count /= 2;
+        Column halves[2];
+        deal(batch, values, op->type, *count, halves, halves + 1);
+        values = evaluate(op->formula, batch, *count, halves);
+    }
+    return values;
+}
+
 static char *fold_by_sweeps(const Operator *op, Batch *batch, Column values, Runs runs)
 {
+    size_t end = runs.ends[0];
+    if (runs.count == 1 && runs.begins[0] == 0) values = halved(op, batch, values, &end), runs.ends = &end;
     char *tree = column_copy(batch, values, op->type, runs.ends[runs.count - 1]);
     for (size_t distance = 1; sweep(op, batch, tree, runs, (Level){distance, distance, true});) distance *= 2;
     return first_of_each(batch, tree, op->type, runs);

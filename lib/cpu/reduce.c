@@ -11,7 +11,10 @@ typedef struct {
 void cpu_plan_reduce(const Step *step, Plan *plan)
 {
     operator_footprint(step->op, &plan->footprint);
-    plan_batches(plan, step->length, SHORT_BATCH);
+    /* Without a loop, a batch costs an evaluation for each level of its tree, which a long one shares out. */
+    Operator op;
+    operator_prepare(&op, step->op);
+    plan_batches(plan, step->length, op.loop_count ? SHORT_BATCH : LONG_BATCH);
     plan->shared_bytes =
         divide_up(step->length, span_length(step->length, plan->batch_length)) * step->op->type->size;
 }

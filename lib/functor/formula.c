@@ -62,8 +62,14 @@ Term *term_not(Builder *builder, Term *truth)
 
 Term *term_select(Builder *builder, Term *condition, Term *if_true, Term *if_false)
 {
-    if (!if_true) return NULL;
-    return term_new(builder, TERM_SELECT, if_true->type, (Term *[]){condition, if_true, if_false}, 3);
+    if (call_failed(builder->call)) return NULL;
+    const Type *type = if_true->type;
+    if (!is_zip(type)) return term_new(builder, TERM_SELECT, type, (Term *[]){condition, if_true, if_false}, 3);
+    Term *members[MAX_MEMBERS] = {NULL};
+    for (size_t k = 0; k < type->count; k++)
+        members[k] =
+            term_select(builder, condition, term_member(builder, if_true, k), term_member(builder, if_false, k));
+    return term_zip(builder, members, type->count);
 }
 
 /* ---- Conversion ---- */

@@ -17,7 +17,7 @@ typedef enum {
     TERM_ZIP,       /* Its operands side by side. */
     TERM_CONVERT,   /* A number to a number, or a zip to or from bytes of its size. */
     TERM_OPERATION, /* On one or two operands of one type. */
-    TERM_SELECT,    /* The second operand if the first is true, else the third. All are computed. */
+    TERM_SELECT,    /* The second operand if the first is true, else the third. No zips; all are computed. */
     TERM_AT_MOST,   /* The uint64_t operand. If it is above `index`, that is its `trouble`. */
     TERM_CALL,      /* `function`, with operands of its parameters' types. */
     TERM_COPY,      /* A copy of the operand that a call may change. */
