@@ -23,6 +23,7 @@ topics = [
   'composed_examples',
   'sort',
   'merge_sort',
+  'host_sort',
   'segmented_sort',
   'search',
   'histogram',

@@ -8,6 +8,13 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
+/* Compiles a function a second time for AVX2, which is used where the processor has it. Results are the same. */
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#define VECTOR_LOOP __attribute__((target_clones("avx2", "default")))
+#else
+#define VECTOR_LOOP
+#endif
+
 static inline size_t smaller(size_t a, size_t b)
 {
     return a < b ? a : b;

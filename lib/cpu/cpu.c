@@ -44,7 +44,7 @@ void cpu_release(rj_context *context)
 
 static Plan plan_step(const Step *step, size_t threads)
 {
-    Plan plan = {.threads = 1};
+    Plan plan = {.threads = 1, .allowed_threads = threads};
     for (Role role = 0; role < ROLE_COUNT; role++) iter_footprint(step->iters[role], &plan.footprint);
     formula_footprint(step->op, &plan.footprint);
     formula_footprint(step->test, &plan.footprint);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "lib/cpu/merge_path.h"
+#include "lib/cpu/radix_sort.h"
 #include "lib/cpu/segments.h"
 
 /* A tile gives every stream a good length, unless its bytes would then overflow the second-level cache. */
@@ -36,7 +37,7 @@ static size_t array_bytes(const Step *step)
 }
 
 /* A task's own memory is two arrays for a tile, and then a batch for the tile's segments. */
-void cpu_plan_sort(const Step *step, Plan *plan)
+static void plan_merge_sort(const Step *step, Plan *plan)
 {
     Footprint segments = {0};
     if (step->iters[ROLE_SEGMENTS]) segments_footprint(step, &segments);
@@ -229,7 +230,7 @@ static void merge_pass(Team *team, Sorting *sorting, size_t tiles)
     team_run(team, tiles, merge_tile, sorting);
 }
 
-void cpu_run_sort(const Step *step, Team *team)
+static void run_merge_sort(const Step *step, Team *team)
 {
     const size_t share = team->size > 1 ? divide_up(step->length, team->size * TILES_PER_THREAD) : step->length;
     Sorting sorting = {step, smaller(longest_tile(step), larger(share, SHORTEST_TILE)),
@@ -241,4 +242,21 @@ void cpu_run_sort(const Step *step, Team *team)
     for (size_t k = 0; k < tiles; k++) passes = larger(passes, passes_of(&sorting, sorting.boundaries[k].span));
     team_run(team, tiles, sort_tile, &sorting);
     for (; sorting.pass < passes; sorting.pass++) merge_pass(team, &sorting, tiles);
+}
+
+/* ---- Which sort ---- */
+
+static bool goes_by_key(const Step *step)
+{
+    return step->key && !step->iters[ROLE_SEGMENTS];
+}
+
+void cpu_plan_sort(const Step *step, Plan *plan)
+{
+    (goes_by_key(step) ? plan_radix_sort : plan_merge_sort)(step, plan);
+}
+
+void cpu_run_sort(const Step *step, Team *team)
+{
+    (goes_by_key(step) ? run_radix_sort : run_merge_sort)(step, team);
 }

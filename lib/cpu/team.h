@@ -19,8 +19,9 @@ typedef struct {
     Footprint footprint; /* It comes with one read or write of each iterator and one evaluation of each formula. */
     size_t batch_length; /* The most elements in a batch. See plan_batches. */
     size_t threads;      /* The most that are worth starting. */
-    size_t own_bytes;    /* For each worker. */
-    size_t shared_bytes; /* For the team. */
+    size_t allowed_threads; /* Given: the most that will be started. */
+    size_t own_bytes;       /* For each worker. */
+    size_t shared_bytes;    /* For the team. */
 } Plan;
 
 /* Sets `batch_length`, from `most` down as the footprint demands, and `threads`, for `length` elements.
