@@ -111,15 +111,29 @@ static Column at_most(const Evaluation *e, const Term *term)
     return dense_column(values, term->type);
 }
 
+/* A function's loop is vectorised only where all operands are arrays, which repays making one of a constant. */
+static bool lacks_only_constants(const Evaluation *e, const Term *term)
+{
+    for (size_t k = 0; k < term->count; k++) {
+        const Term *given = term->operands[k];
+        const ptrdiff_t step = operand(e, term, k).step;
+        if (!is_number(given->type) || given->kind == TERM_POINTER || (step && step != given->type->size))
+            return false;
+    }
+    return true;
+}
+
 static Column call(const Evaluation *e, const Term *term)
 {
     const rj_definition *definition = &term->function->definition;
     char *at[MAX_PARAMETERS + 2] = {room_for(e, term)};
     ptrdiff_t step[MAX_PARAMETERS + 2] = {term->type->size};
     const Column result = dense_column(at[0], term->type);
+    const bool densely = lacks_only_constants(e, term);
     bool indirect = false;
     for (size_t k = 0; k < term->count; k++) {
-        const Column given = operand(e, term, k);
+        const Column given =
+            densely ? dense_column(dense_operand(e, term, k), term->operands[k]->type) : operand(e, term, k);
         at[k + 1] = (char *)given.at, step[k + 1] = given.step, indirect |= given.indirect;
     }
     at[term->count + 1] = definition->state;

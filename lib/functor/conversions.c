@@ -16,7 +16,7 @@ static inline uint64_t saturate(double x, size_t size, bool has_sign)
 #define HAS_SIGN(kind) ((kind) % 2 == RJ_I8 % 2)
 
 #define DEFINE(from, From, to, To) \
-    static bool convert_##from##_##to(size_t n, void *out, const void *a, const void *b) \
+    VECTOR_LOOP static bool convert_##from##_##to(size_t n, void *out, const void *a, const void *b) \
     { \
         (void)b; \
         for (size_t i = 0; i < n; i++) { \

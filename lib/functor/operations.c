@@ -33,13 +33,13 @@
         (void)b, (void)fine; \
         return expression; \
     } \
-    static bool name##_loop_##suffix(size_t n, void *out, const void *a, const void *b) { \
+    VECTOR_LOOP static bool name##_loop_##suffix(size_t n, void *out, const void *a, const void *b) { \
         bool fine = true; \
         for (size_t i = 0; i < n; i++) \
             ((RESULT_##sort(C, Unsigned) *)out)[i] = name##_##suffix(((const C *)a)[i], ((const C *)b)[i], &fine); \
         return fine; \
     } \
-    IF_FOLDS_##sort(static void name##_fold_##suffix(ptrdiff_t rj_n_, const void *rj_in_, void *rj_out_, void *rj_total_) { \
+    IF_FOLDS_##sort(VECTOR_LOOP static void name##_fold_##suffix(ptrdiff_t rj_n_, const void *rj_in_, void *rj_out_, void *rj_total_) { \
         C rj_a_, rj_b_; \
         RJ_RUN_ALONG_(C, (kind) >= RJ_F32, rj_a_ = name##_##suffix(rj_a_, rj_b_, NULL)) \
     })
