@@ -24,7 +24,16 @@ settings = {
   'build_by_default': false,
 }
 
-executable('bench_cpu', table, 'cpu/platform.c', 'cpu/loops.c', 'cpu/segmented.c', 'cpu/threads.c', kwargs: settings)
+cpu_rows = files('cpu/loops.c', 'cpu/platform.c', 'cpu/segmented.c', 'cpu/small.c', 'cpu/threads.c', 'cpu/types.c')
+cpu_settings = settings
+# The sorts' peers are C++. Highway's is there if libhwy-dev is installed.
+if add_languages('cpp', required: false, native: false)
+  highway = dependency('libhwy-contrib', required: false)
+  vqsort = highway.found() ? declare_dependency(compile_args: '-DHAS_VQSORT', dependencies: [highway, dependency('libhwy')]) : []
+  cpu_rows += files('cpu/sort.c', 'cpu/sort_peers.cpp')
+  cpu_settings += {'cpp_args': '-O3', 'dependencies': settings['dependencies'] + [vqsort]}
+endif
+executable('bench_cpu', table, cpu_rows, kwargs: cpu_settings)
 
 if not nvcc.found()
   subdir_done()

@@ -36,9 +36,19 @@ static int team_size(int threads)
 // clang-format on
 DEFINE_LOOPS(i32, int32_t)
 DEFINE_LOOPS(f32, float)
+DEFINE_LOOPS(u8, uint8_t)
+DEFINE_LOOPS(u16, uint16_t)
+DEFINE_LOOPS(u32, uint32_t)
+DEFINE_LOOPS(u64, uint64_t)
 
 void openmp_add(const float *x, const float *y, float *out, size_t n, int threads)
 {
 #pragma omp parallel for simd num_threads(team_size(threads))
     for (size_t i = 0; i < n; i++) out[i] = x[i] + y[i];
+}
+
+void openmp_scale(const float *x, float factor, float *out, size_t n, int threads)
+{
+#pragma omp parallel for simd num_threads(team_size(threads))
+    for (size_t i = 0; i < n; i++) out[i] = x[i] * factor;
 }

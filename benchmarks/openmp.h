@@ -6,10 +6,18 @@
 #include <stddef.h>
 #include <stdint.h>
 
-void openmp_scan_i32(const int32_t *in, int32_t *out, size_t n, bool exclusive, int threads);
-void openmp_scan_f32(const float *in, float *out, size_t n, bool exclusive, int threads);
-int32_t openmp_reduce_i32(const int32_t *in, size_t n, int threads);
-float openmp_reduce_f32(const float *in, size_t n, int threads);
+#define DECLARE_LOOPS(suffix, T) \
+    void openmp_scan_##suffix(const T *in, T *out, size_t n, bool exclusive, int threads); \
+    T openmp_reduce_##suffix(const T *in, size_t n, int threads)
+DECLARE_LOOPS(i32, int32_t);
+DECLARE_LOOPS(f32, float);
+DECLARE_LOOPS(u8, uint8_t);
+DECLARE_LOOPS(u16, uint16_t);
+DECLARE_LOOPS(u32, uint32_t);
+DECLARE_LOOPS(u64, uint64_t);
+
+/* `out[i] = x[i] * factor` */
+void openmp_scale(const float *x, float factor, float *out, size_t n, int threads);
 /* `out[i] = x[i] + y[i]` */
 void openmp_add(const float *x, const float *y, float *out, size_t n, int threads);
 

@@ -1,6 +1,4 @@
 /* The CPU backend beside what one would write without it. */
-#include <stdlib.h>
-
 #include "benchmarks/jobs.h"
 
 static rj_status loop_scan_i32(Work *work)
@@ -11,38 +9,12 @@ static rj_status loop_scan_i32(Work *work)
     return RJ_OK;
 }
 
-static rj_status loop_scan_f32(Work *work)
-{
-    const float *in = work->in;
-    float *out = work->out, sum = 0;
-    for (size_t i = 0, n = work->n; i < n; i++) out[i] = sum += in[i];
-    return RJ_OK;
-}
-
 static rj_status loop_scan_by_key(Work *work)
 {
     const int32_t *keys = work->keys;
     const float *in = work->in;
     float *out = work->out, sum = 0;
     for (size_t i = 0, n = work->n; i < n; i++) out[i] = sum = i && keys[i - 1] == keys[i] ? sum + in[i] : in[i];
-    return RJ_OK;
-}
-
-static rj_status loop_reduce_i32(Work *work)
-{
-    const int32_t *in = work->in;
-    int32_t sum = 0;
-    for (size_t i = 0, n = work->n; i < n; i++) sum += in[i];
-    *(int32_t *)work->out = sum;
-    return RJ_OK;
-}
-
-static rj_status loop_reduce_f32(Work *work)
-{
-    const float *in = work->in;
-    float sum = 0;
-    for (size_t i = 0, n = work->n; i < n; i++) sum += in[i];
-    *(float *)work->out = sum;
     return RJ_OK;
 }
 
@@ -80,38 +52,14 @@ static rj_status loop_find_i32(Work *work)
     return RJ_OK;
 }
 
-static int ascending(const void *a, const void *b)
-{
-    const int32_t x = *(const int32_t *)a, y = *(const int32_t *)b;
-    return (x > y) - (x < y);
-}
-
-static rj_status qsort_i32(Work *work)
-{
-    qsort(work->keys, work->n, sizeof(int32_t), ascending);
-    return RJ_OK;
-}
-
-static rj_status sort_by_pointer(Work *work)
-{
-    return rj_sort(work->rj, ITEMS(int32_t, keys), rj_fn(ascending));
-}
-
 // clang-format off
 #define LOOP(run) {PEER("a plain loop", run, 0)}
 static const Row rows[] = {
-    {"scan, 2^25 int32", 1 << 25, 0, make_scan_i32, scan_i32, LOOP(loop_scan_i32), 0},
-    {"scan, 2^25 float", 1 << 25, 0, make_scan_f32, scan_f32, LOOP(loop_scan_f32), 0},
-    {"scan, 2^25 float, a user's operator", 1 << 25, 0, make_scan_f32, scan_by_function, LOOP(loop_scan_f32), 0},
     {"scan, 1,000 int32", 1000, 0, make_scan_i32, scan_i32, LOOP(loop_scan_i32), 0},
     {"scan_by_key, 2^25 int32 and float, mean run 16", 1 << 25, 16, make_scan_by_key, scan_by_key,
      LOOP(loop_scan_by_key), 0},
     {"scan_by_key, 2^25 int32 and float, mean run 1,000", 1 << 25, 1000, make_scan_by_key, scan_by_key,
      LOOP(loop_scan_by_key), 0},
-    {"reduce, 2^25 int32", 1 << 25, 0, make_reduce_i32, reduce_i32, LOOP(loop_reduce_i32), 0},
-    {"reduce, 2^25 float", 1 << 25, 0, make_reduce_f32, reduce_f32, LOOP(loop_reduce_f32), 0},
-    {"reduce, 2^25 float, a user's operator", 1 << 25, 0, make_reduce_f32, reduce_by_function,
-     LOOP(loop_reduce_f32), 0},
     {"reduce of a transformed zip, 2^25 float pairs", 1 << 25, 0, make_dot_product, dot_product,
      LOOP(loop_dot_product), 0},
     {"reduce_by_key, 2^25 int32 and float, mean run 16", 1 << 25, 16, make_reduce_by_key, reduce_by_key,
@@ -120,10 +68,6 @@ static const Row rows[] = {
      LOOP(loop_reduce_by_key), 0},
     {"find_if, 2^25 int32, hit at the end", 1 << 25, (1 << 25) - 1, make_find, find_i32, LOOP(loop_find_i32), 0},
     {"find_if, 2^25 int32, hit in the middle", 1 << 25, 1 << 24, make_find, find_i32, LOOP(loop_find_i32), 0},
-    {"sort, 2^22 int32, a user's comparator", 1 << 22, 0, make_sort_i32, sort_by_function,
-     {PEER("qsort", qsort_i32, 0)}, 0},
-    {"sort, 2^22 int32, qsort's comparator", 1 << 22, 0, make_sort_i32, sort_by_pointer,
-     {PEER("qsort", qsort_i32, 0)}, 0},
 };
 // clang-format on
 FAMILY(rows);

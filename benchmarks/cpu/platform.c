@@ -40,12 +40,16 @@ void platform_copy(void *to, const void *from, size_t bytes)
 
 void platform_set(void *to, uint8_t byte, size_t bytes)
 {
-    memset(to, byte, bytes);
+    const size_t piece = 1 << 21;
+#pragma omp parallel for
+    for (size_t at = 0; at < bytes; at += piece)
+        memset((char *)to + at, byte, bytes - at < piece ? bytes - at : piece);
 }
 
 uint64_t platform_checksum(const uint64_t *words, size_t n)
 {
     uint64_t sum = 0;
+#pragma omp parallel for reduction(+ : sum)
     for (size_t i = 0; i < n; i++) sum += scramble(words[i] + scramble(i));
     return sum;
 }
@@ -53,6 +57,7 @@ uint64_t platform_checksum(const uint64_t *words, size_t n)
 void platform_random(void *to, size_t n, Format format, int64_t low, uint64_t range)
 {
     const uint64_t seed = next_seed();
+#pragma omp parallel for
     for (size_t i = 0; i < n; i++) store_random(to, i, format, low, range, seed);
 }
 
