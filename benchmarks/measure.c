@@ -40,6 +40,7 @@ static double time_call(Contest *contest, size_t contestant)
 {
     Run *run = contestant ? contest->row->peers[contestant - 1].run : contest->row->run;
     arrays_restore();
+    if (contest->work.restore) contest->work.restore(&contest->work);
     const double start = now();
     const rj_status status = run(&contest->work);
     const double seconds = now() - start;

@@ -63,7 +63,7 @@ peers = custom_target(
 )
 
 # These rows borrow the peers of others.
-rows = ['gpu/first_calls.c']
+rows = ['gpu/auto.c', 'gpu/first_calls.c']
 foreach name : families
   rows += 'gpu' / name + '.c'
 endforeach

@@ -10,7 +10,7 @@
 RJ_BEGIN_
 
 /* One row's data. All contestants get the same arrays, and all must leave the same bits in them. */
-typedef struct {
+typedef struct Work {
     rj_context *rj;
     size_t n;
     size_t parameter; /* Whatever varies within a family, such as the mean length of a run. */
@@ -22,8 +22,9 @@ typedef struct {
     uint64_t answer; /* A result on the host. */
     bool is_timed;   /* This call is one of Ramjet's that count, and not a check or a warm-up. */
     /* A row's `make` may set these. */
-    bool skipped;          /* The data does not fit in memory. */
-    void (*release)(void); /* Frees what it took beside the arrays. */
+    bool skipped;                       /* The data does not fit in memory. */
+    void (*release)(void);              /* Frees what it took beside the arrays. */
+    void (*restore)(struct Work *work); /* Puts that back before each call. */
 } Work;
 
 /* Does the work once, and returns when it is complete. */

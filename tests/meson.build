@@ -83,7 +83,7 @@ if standin_found
   backends += {'standin': {'env': standin_env, 'depends': standin_libraries}}
 
   # These programs steer the stand-in, so they link it and run on nothing else.
-  foreach topic : ['standin', 'failures']
+  foreach topic : ['standin', 'failures', 'auto']
     program = executable(
       'test_' + topic,
       'test_' + topic + '.c',

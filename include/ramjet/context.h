@@ -16,7 +16,8 @@ typedef struct rj_context rj_context;
 
 /** Where a context's calls run. */
 typedef enum {
-    RJ_AUTO = 0, /**< Where the data is. `RAMJET_BACKEND=cpu` or `cuda` takes its place. */
+    RJ_AUTO = 0, /**< Where the data is, but long sorts of host arrays may go to the GPU.
+                      `RAMJET_BACKEND=cpu` or `cuda` takes its place. */
     RJ_CPU = 1,  /**< On the CPU. A device pointer is an error. */
     RJ_CUDA = 2, /**< On the GPU, or an error that says why not. Host arrays are copied there and back. */
 } rj_backend;

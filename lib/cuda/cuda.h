@@ -10,7 +10,7 @@ bool cuda_locate(Job *job);
 /* Whether the context's GPU can be used. This starts the driver. */
 bool cuda_is_usable(const rj_context *context, Fault *fault);
 
-/* Runs a finished and located job. RJ_ERROR_UNAVAILABLE and RJ_ERROR_COMPILE leave the job as it was. */
+/* Runs a finished and located job. If it fails before it starts, the job is as it was, and `refused`. */
 bool cuda_run(Job *job);
 /* Runs it by `run` on host copies of its device arrays. */
 bool cuda_lend_to_host(Job *job, bool (*run)(Job *job));

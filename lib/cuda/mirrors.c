@@ -74,6 +74,7 @@ bool mirrors_make(Job *job, Memory memory, Mirrors *mirrors)
 {
     Call *call = &job->call;
     size_t bounce_bytes = 0;
+    mirrors->memory = memory;
     for (const Access *access = job->accesses; access; access = access->next)
         if (access->memory == memory)
             cover(call, mirrors, extent_of(access->array), !is_overwritten(access, memory));
@@ -81,12 +82,6 @@ bool mirrors_make(Job *job, Memory memory, Mirrors *mirrors)
         if (access->memory == memory && access->reach.writes)
             bounce_bytes = larger(bounce_bytes, plan_return(call, mirrors, access->array, memory));
     if (bounce_bytes && !(mirrors->bounce = malloc(bounce_bytes))) fault_out_of_memory(&call->fault);
-    for (const Access *access = job->accesses; access && !call_failed(call); access = access->next) {
-        Array *array = &access->array->array;
-        if (access->memory != memory || array->block) continue;
-        Mirror *mirror = mirror_of(mirrors, array->offset);
-        array->block = &mirror->block, array->offset -= origin(mirror);
-    }
     return !call_failed(call);
 }
 
@@ -96,8 +91,19 @@ static void cross(Job *job, void *to, const void *from, Extent extent)
     job->context->report.copied_bytes += extent.end - extent.begin;
 }
 
+static void point_at_mirrors(Job *job, const Mirrors *mirrors)
+{
+    for (const Access *access = job->accesses; access; access = access->next) {
+        Array *array = &access->array->array;
+        if (access->memory != mirrors->memory || array->block) continue;
+        Mirror *mirror = mirror_of(mirrors, array->offset);
+        array->block = &mirror->block, array->offset -= origin(mirror);
+    }
+}
+
 void mirrors_fill(Job *job, const Mirrors *mirrors)
 {
+    if (mirrors->list) point_at_mirrors(job, mirrors);
     for (const Mirror *mirror = mirrors->list; mirror; mirror = mirror->next)
         if (mirror->needs_content)
             cross(job, image_of(mirror, mirror->home.begin), (void *)mirror->home.begin, mirror->home);

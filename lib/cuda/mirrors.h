@@ -14,12 +14,13 @@ typedef struct Mirror {
 } Mirror;
 
 typedef struct {
+    Memory memory; /* Where the originals are. */
     Mirror *list;
     struct Return *returns;
     char *bounce; /* Host memory that strided outputs come home through. */
 } Mirrors;
 
-/* Points the job's arrays that are in `memory` at new mirrors. */
+/* Plans mirrors of the job's arrays that are in `memory`. Only filling them points the job at them. */
 bool mirrors_make(Job *job, Memory memory, Mirrors *mirrors);
 /* Both queue their copies on the context's stream. Shared mirrors go home only once the kernels have finished. */
 void mirrors_fill(Job *job, const Mirrors *mirrors);

@@ -85,22 +85,25 @@ static void execute(Job *job, Launch *launches)
 {
     rj_context *context = job->context;
     const bool blocks = !context->async || !all_in_device_memory(job);
+    Block *const own_blocks = job->blocks;
     Mirrors mirrors = {0};
     if (blocks) gpu_drain(context, &job->call.fault);
     if (!only_transfers(job) && mirrors_make(job, IN_HOST_MEMORY, &mirrors)) place_mirrors(job, mirrors.list);
     if (!call_failed(&job->call) && find_memory(job, launches)) {
-        context->gpu->busy = true;
+        job->refused = false, context->gpu->busy = true;
         mirrors_fill(job, &mirrors);
         for (Launch *launch = launches; launch && !call_failed(&job->call); launch = launch->next)
             launch->plan.run(launch);
         if (blocks) finish(job, &mirrors);
     }
+    job->blocks = own_blocks;
     mirrors_free(&mirrors);
 }
 
 bool cuda_run(Job *job)
 {
     const Missing *missing = &job->without_text;
+    job->refused = true;
     if (missing->function)
         return call_fail(&job->call, RJ_ERROR_UNAVAILABLE, missing->argument,
                          "%s has no text for the GPU; define it with RJ_FUNCTION to run it there",

@@ -7,6 +7,7 @@
 #include "lib/core/log.h"
 #include "lib/cpu/cpu.h"
 #include "lib/cuda/cuda.h"
+#include "lib/dispatch/trip.h"
 
 static const Access *first_in(const Job *job, Memory memory)
 {
@@ -36,17 +37,36 @@ static void run_on_cpu_because(Job *job, const char *why)
     run_on_cpu(job);
 }
 
-/* The data is on the GPU, and the job cannot be. */
-static void fall_back(Job *job)
+/* Takes the fault that kept the job off the GPU for the reason that it runs on the CPU. */
+static void note_detour(Job *job)
 {
-    static atomic_flag warned = ATOMIC_FLAG_INIT;
     rj_context *context = job->context;
     snprintf(context->detour, sizeof context->detour, "%s", job->call.fault.message);
     context->report.why = context->detour;
     job->call.fault.status = RJ_OK;
+}
+
+/* The data is on the GPU, and the job cannot be. */
+static void fall_back(Job *job)
+{
+    static atomic_flag warned = ATOMIC_FLAG_INIT;
+    note_detour(job);
     if (!atomic_flag_test_and_set(&warned))
-        log_line("warning: %s runs on the CPU, though its data is on the GPU: %s", job->algorithm, context->detour);
+        log_line("warning: %s runs on the CPU, though its data is on the GPU: %s", job->algorithm,
+                 job->context->detour);
     cuda_lend_to_host(job, run_on_cpu);
+}
+
+/* Nobody asked for the GPU, so whatever keeps the job from starting there is no error. */
+static void route_host_arrays(Job *job)
+{
+    const char *why = reason_to_stay(job);
+    if (why) {
+        run_on_cpu_because(job, why);
+    } else if (!cuda_run(job) && job->refused) {
+        note_detour(job);
+        run_on_cpu(job);
+    }
 }
 
 static void route(Job *job)
@@ -59,7 +79,7 @@ static void route(Job *job)
     } else if (backend == RJ_CPU) {
         run_on_cpu_because(job, "the context is RJ_CPU");
     } else if (backend == RJ_AUTO && !on_device && !first_in(job, IN_MANAGED_MEMORY)) {
-        run_on_cpu_because(job, "no array is in device memory");
+        route_host_arrays(job);
     } else if (!cuda_run(job) && backend == RJ_AUTO && !job->without_loop.function) {
         const rj_status status = job->call.fault.status;
         if (status == RJ_ERROR_UNAVAILABLE || status == RJ_ERROR_COMPILE) fall_back(job);

@@ -2,4 +2,5 @@ dispatch_sources = files(
   'contexts.c',
   'dispatch.c',
   'explain.c',
+  'trip.c',
 )

@@ -27,6 +27,7 @@ struct rj_context {
     Fault unusable;  /* What every call answers, for a default context that could not be set up as asked. */
     struct Cpu *cpu; /* Each backend's own, made when it is first needed. */
     struct Gpu *gpu;
+    size_t forgone;              /* What the GPU would have saved on host arrays: see lib/dispatch/trip.c. */
     void (*rehearse)(void *job); /* If set, it is shown each finished Job, and none is run. */
     Report report;
     char detour[MESSAGE_BYTES]; /* Why a job left the GPU. */

@@ -1,0 +1,67 @@
+#include "lib/dispatch/trip.h"
+
+/* Only a sort does enough with each byte to repay sending it: the CPU finishes any other primitive in about the
+ * time that it takes to hand the data to the bus. From these lengths on, an H100 and its bus beat 16 cores. */
+enum { LEAST_SORTED_BY_KEY = 1 << 18, LEAST_SORTED_BY_TEST = 1 << 16 };
+
+/* Starting the driver costs what the GPU saves on this many elements that are sorted by key. It saves five times
+ * as much on those that are sorted by a test. */
+enum { COST_OF_STARTING = 1 << 27, SAVING_BY_TEST = 5 };
+
+static size_t saving_of(const Step *step)
+{
+    if (step->primitive != PRIMITIVE_SORT) return 0;
+    if (step->key) return step->length >= LEAST_SORTED_BY_KEY ? step->length : 0;
+    return step->length >= LEAST_SORTED_BY_TEST ? saturating_multiply(step->length, SAVING_BY_TEST) : 0;
+}
+
+static bool kind_could_be_pointer(uint32_t kind)
+{
+    return kind == RJ_I64 || kind == RJ_U64;
+}
+
+/* `layout` is what the function's text says of a struct. */
+static bool could_hold_pointer(const Type *type, const Layout *layout)
+{
+    if (is_number(type)) return kind_could_be_pointer(type->kind);
+    for (size_t k = 0; k < layout->count; k++)
+        if (kind_could_be_pointer(layout->kinds[k])) return true;
+    return !layout->count && type->size >= sizeof(void *);
+}
+
+typedef struct {
+    Visitor visitor;
+    bool found;
+} PointerSearch;
+
+/* Built-ins follow nothing, so only what functions are given matters. */
+static void search_calls(Visitor *visitor, const Formula *formula)
+{
+    for (size_t k = 0; k < formula->count; k++) {
+        const Term *term = formula->terms[k];
+        for (size_t m = 0; term->kind == TERM_CALL && m < term->count; m++)
+            if (could_hold_pointer(term->operands[m]->type, &term->function->layouts[1 + m]))
+                ((PointerSearch *)visitor)->found = true;
+    }
+}
+
+static bool could_follow_pointer(const Job *job)
+{
+    PointerSearch search = {{.formula = search_calls}, false};
+    for (const Step *step = job->steps; step; step = step->next) visit_step(&search.visitor, step);
+    return search.found;
+}
+
+/* The GPU is started once the context has forgone as much as that costs. So neither one call nor many lose much. */
+const char *reason_to_stay(const Job *job)
+{
+    rj_context *context = job->context;
+    size_t saving = 0;
+    for (const Step *step = job->steps; step; step = step->next) saving = saturating_add(saving, saving_of(step));
+    if (!saving) return "no array is in device memory";
+    if (job->without_text.function) return "a function has no text for the GPU";
+    if (could_follow_pointer(job)) return "a function is given what could be a pointer to host memory";
+    context->forgone = saturating_add(context->forgone, saving);
+    return context->gpu || context->forgone >= COST_OF_STARTING ? NULL
+                                                                : "starting the GPU would cost more than it saves";
+}
