@@ -22,7 +22,9 @@ Iter *size_constant(Call *call, size_t value)
 Iter *open_constant(Call *call, const Node *node, Iter *const *children)
 {
     (void)children;
-    return constant(call, node->type, node->value);
+    Iter *it = iter_new(call, &constant_kind, node->type, NULL, 0);
+    if (it) it->value = node->value;
+    return it;
 }
 
 static Column read(const Iter *it, Batch *batch, Positions at)

@@ -181,7 +181,7 @@ void iter_footprint(const Iter *it, Footprint *footprint)
     if (!it) return;
     footprint_add(footprint, it->type, 1);
     for (size_t k = 0; k < it->count; k++) iter_footprint(it->children[k], footprint);
-    formula_footprint(it->formula, footprint);
+    if (it->formula) formula_footprint(it->formula, footprint);
 }
 
 /* A term may also make each operand dense. */

@@ -3,10 +3,9 @@
 
 Iter *iter_new(Call *call, const IterKind *kind, const Type *type, Iter *const *children, size_t count)
 {
-    Iter *it = call_allocate(call, sizeof *it + count * sizeof(Iter *));
+    Iter *it = call_take(call, sizeof *it + count * sizeof(Iter *));
     if (!it) return NULL;
-    it->kind = kind, it->type = type, it->length = RJ_UNBOUNDED, it->step = 1;
-    it->count = count, it->children = (Iter **)(it + 1);
+    *it = (Iter){kind, type, RJ_UNBOUNDED, .count = count, .children = (Iter **)(it + 1), .step = 1};
     for (size_t k = 0; k < count; k++) {
         it->children[k] = children[k];
         if (!it->argument) it->argument = children[k]->argument;
@@ -29,7 +28,8 @@ Iter *iter_open(Call *call, const Node *node)
         size_t iterators;
     } table[FIRST_FUNCTOR_NODE] = {ITERATOR_KINDS(OPENER_ROW)};
     if (call_failed(call)) return NULL;
-    Iter *children[MAX_MEMBERS] = {NULL};
+    Iter *children[MAX_MEMBERS];
+    children[0] = NULL;
     for (size_t k = 0; k < smaller(node->count, table[node->kind].iterators); k++)
         children[k] = iter_open(call, node->children[k]);
     Iter *it = call_failed(call) ? NULL : table[node->kind].open(call, node, children);
@@ -106,7 +106,7 @@ void visit_iter(Visitor *visitor, Iter *it, Reach reach)
 {
     if (!it) return;
     for (size_t k = 0; k < it->count; k++) visit_iter(visitor, it->children[k], child_reach(it, k, reach));
-    visit_formula(visitor, it->formula);
+    if (it->formula) visit_formula(visitor, it->formula);
     if (visitor->iter) visitor->iter(visitor, it, reach);
 }
 

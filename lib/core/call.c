@@ -3,7 +3,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { PAGE_BYTES = 32768 };
 
@@ -29,36 +28,17 @@ void call_end(Call *call)
     }
 }
 
-static bool add_page(Call *call, size_t bytes)
+void *call_take_page(Call *call, size_t bytes)
 {
-    struct Page *page = malloc(sizeof *page + bytes);
-    if (!page) return fault_out_of_memory(&call->fault);
+    if (call_failed(call)) return NULL;
+    const size_t room = larger(bytes, PAGE_BYTES);
+    struct Page *page = malloc(sizeof *page + room);
+    if (!page) return fault_out_of_memory(&call->fault), NULL;
     page->next = call->pages;
     call->pages = page;
-    call->free = page->bytes;
-    call->end = page->bytes + bytes;
-    return true;
-}
-
-static void *take(Call *call, size_t bytes)
-{
-    bytes = round_up(bytes, 16);
-    if (call_failed(call)) return NULL;
-    if (bytes > (size_t)(call->end - call->free) && !add_page(call, larger(bytes, PAGE_BYTES))) return NULL;
-    call->free += bytes;
-    return call->free - bytes;
-}
-
-void *call_allocate(Call *call, size_t bytes)
-{
-    void *memory = take(call, bytes);
-    return memory ? memset(memory, 0, bytes) : NULL;
-}
-
-void *call_copy(Call *call, const void *from, size_t bytes)
-{
-    void *memory = take(call, bytes);
-    return memory && bytes ? memcpy(memory, from, bytes) : memory;
+    call->free = page->bytes + bytes;
+    call->end = page->bytes + room;
+    return page->bytes;
 }
 
 void *call_fail(Call *call, rj_status status, const char *argument, const char *format, ...)

@@ -8,8 +8,6 @@
 
 #include <string.h>
 
-#include "lib/core/hash.h"
-
 typedef enum { SOUND, UNMADE, TOO_LARGE, TOO_MANY, NULL_POINTER, EMPTY_LIST, BAD_TYPE, HUGE_TYPE, FLAWS } Flaw;
 
 static const struct {
@@ -36,12 +34,22 @@ typedef struct __attribute__((may_alias)) {
 
 _Static_assert(sizeof(Descriptor) == sizeof(rj_iter) && sizeof(Descriptor) == sizeof(rj_functor), "one format");
 
+/* Those that are used. The last is filled up with zeros. */
+static size_t words_in(const Descriptor *descriptor)
+{
+    return 1 + divide_up(descriptor->used, sizeof(uint64_t));
+}
+
 static uint32_t checksum_of(const Descriptor *descriptor)
 {
-    const size_t start = offsetof(Descriptor, flaw);
-    return (uint32_t)hash_bytes((const char *)descriptor + start,
-                                offsetof(Descriptor, bytes) - start + descriptor->used)
-        .low;
+    const uint64_t odd = 0x9E3779B97F4A7C15;
+    uint64_t sum = ((uint64_t)descriptor->flaw << 16 | descriptor->used) * odd + odd;
+    for (size_t at = 0; at < descriptor->used; at += sizeof sum) {
+        uint64_t word = 0;
+        memcpy(&word, descriptor->bytes + at, sizeof word);
+        sum = (sum ^ sum >> 32 ^ word) * odd;
+    }
+    return (uint32_t)(sum >> 32);
 }
 
 static Flaw flaw_of(const Descriptor *descriptor)
@@ -53,17 +61,32 @@ static Flaw flaw_of(const Descriptor *descriptor)
 
 /* ---- Writing ---- */
 
+/* A node's head is written before it is known to fit. */
+typedef union {
+    Descriptor descriptor;
+    uint64_t words[(sizeof(Descriptor) + MAX_HEAD_BYTES) / sizeof(uint64_t)];
+} Roomy;
+
+static uint8_t *end_of(Descriptor *out)
+{
+    return (uint8_t *)out + offsetof(Descriptor, bytes) + out->used;
+}
+
 static void spoil(Descriptor *out, Flaw flaw)
 {
     if (!out->flaw) out->flaw = (uint16_t)flaw;
 }
 
-static void append(Descriptor *out, const void *bytes, size_t count)
+static bool grow(Descriptor *out, size_t count)
 {
     if (count > (size_t)CAPACITY - out->used) spoil(out, TOO_LARGE);
-    if (out->flaw) return;
-    memcpy(out->bytes + out->used, bytes, count);
-    out->used = (uint16_t)(out->used + count);
+    if (!out->flaw) out->used = (uint16_t)(out->used + count);
+    return !out->flaw;
+}
+
+static void append(Descriptor *out, const void *bytes, size_t count)
+{
+    if (grow(out, count)) memcpy(end_of(out) - count, bytes, count);
 }
 
 static void append_child(Descriptor *out, const Descriptor *child)
@@ -84,13 +107,13 @@ static void append_head(Descriptor *out, const Draft *draft, size_t children)
     const rj_type *type = draft->type;
     size_t words = NODE_WORDS;
     while (words && !draft->words[words - 1]) words--;
-    uint8_t head[MAX_HEAD_BYTES], *at = head;
+    uint8_t *const head = end_of(out), *at = head;
     *at++ = (uint8_t)draft->kind;
     *at++ = (uint8_t)(children << 2 | words);
     *at++ = (uint8_t)((type ? type->kind << 2 | 2 : 0) | draft->read_only);
     if (type && type->kind == RJ_BYTES) at = put_word(put_word(at, type->size), type->alignment);
     for (size_t k = 0; k < words; k++) at = put_word(at, draft->words[k]);
-    append(out, head, (size_t)(at - head));
+    grow(out, (size_t)(at - head));
 }
 
 static Flaw flaw_in(const Draft *draft)
@@ -113,26 +136,29 @@ static void append_node(Descriptor *out, const Draft *draft)
     if (draft->value && draft->type) append(out, draft->value, draft->type->size);
 }
 
-static void describe(Descriptor *out, const Draft *draft)
+/* Returns how many words are used. */
+static size_t describe(Roomy *roomy, const Draft *draft)
 {
+    Descriptor *out = &roomy->descriptor;
     out->flaw = (uint16_t)flaw_in(draft), out->used = 0;
     if (!out->flaw) append_node(out, draft);
+    memset(end_of(out), 0, sizeof(uint64_t));
     out->checksum = checksum_of(out);
+    return words_in(out);
 }
 
-rj_iter describe_iter(const Draft *draft)
-{
-    rj_iter it;
-    describe((Descriptor *)&it, draft);
-    return it;
-}
-
-rj_functor describe_functor(const Draft *draft)
-{
-    rj_functor functor;
-    describe((Descriptor *)&functor, draft);
-    return functor;
-}
+/* A result whose address is never taken is built in the caller's memory, so its unused words are never copied.
+ * `volatile` keeps the loop from becoming a memcpy, which would take the address. */
+#define DEFINE_DESCRIBE(T, name) \
+    T name(const Draft *draft) \
+    { \
+        Roomy roomy; \
+        T result; \
+        for (size_t k = describe(&roomy, draft); k--;) result.opaque[k] = ((volatile Roomy *)&roomy)->words[k]; \
+        return result; \
+    }
+DEFINE_DESCRIBE(rj_iter, describe_iter)
+DEFINE_DESCRIBE(rj_functor, describe_functor)
 
 /* ---- Reading ---- */
 
@@ -155,7 +181,7 @@ static const Type *get_type(Call *call, const uint8_t **at, unsigned kind)
 
 Node *node_new(Call *call, NodeKind kind, const char *argument, Node *const *children, size_t count)
 {
-    Node *node = call_allocate(call, sizeof *node + count * sizeof(Node *));
+    Node *node = call_take(call, sizeof *node + count * sizeof(Node *));
     if (!node) return NULL;
     *node = (Node){.kind = kind, .argument = argument, .count = count, .children = (Node **)(node + 1)};
     for (size_t k = 0; k < count; k++) node->children[k] = children[k];

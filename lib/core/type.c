@@ -5,13 +5,7 @@
 #include <string.h>
 
 #define NUMBER_ROW(kind, T, name, unused) [kind] = {kind, .size = sizeof(T), .alignment = _Alignof(T)},
-static const Type numbers[RJ_BYTES] = {[RJ_VOID] = {RJ_VOID, .size = 1, .alignment = 1},
-                                       NUMBER_TYPES(NUMBER_ROW, ~)};
-
-const Type *number_type(uint32_t kind)
-{
-    return &numbers[kind];
-}
+const Type number_types[RJ_BYTES] = {[RJ_VOID] = {RJ_VOID, .size = 1, .alignment = 1}, NUMBER_TYPES(NUMBER_ROW, ~)};
 
 const Type *unsigned_type(size_t size)
 {
@@ -45,7 +39,7 @@ const Type *zip_type(Call *call, const Type *const *members, size_t count)
 
 bool type_is_valid(rj_type type)
 {
-    if (type.kind < RJ_BYTES) return type.size == numbers[type.kind].size || type.kind == RJ_VOID;
+    if (type.kind < RJ_BYTES) return type.size == number_types[type.kind].size || type.kind == RJ_VOID;
     const bool power_of_two = type.alignment && !(type.alignment & (type.alignment - 1));
     return type.kind == RJ_BYTES && type.size && power_of_two && type.size % type.alignment == 0;
 }

@@ -41,8 +41,14 @@ typedef struct Type {
     const Layout *layout; /* Of a function's struct, or NULL. It plays no part in equality. */
 } Type;
 
+extern const Type number_types[RJ_BYTES] __attribute__((visibility("hidden")));
+
 /* Of any kind below RJ_BYTES. */
-const Type *number_type(uint32_t kind);
+static inline const Type *number_type(uint32_t kind)
+{
+    return &number_types[kind];
+}
+
 const Type *unsigned_type(size_t size);
 const Type *bytes_type(Call *call, size_t size, size_t alignment);
 const Type *zip_type(Call *call, const Type *const *members, size_t count);

@@ -45,7 +45,8 @@ void cpu_release(rj_context *context)
 static Plan plan_step(const Step *step, size_t threads)
 {
     Plan plan = {.threads = 1, .allowed_threads = threads};
-    for (Role role = 0; role < ROLE_COUNT; role++) iter_footprint(step->iters[role], &plan.footprint);
+    for (Role role = 0; role < ROLE_COUNT; role++)
+        if (step->iters[role]) iter_footprint(step->iters[role], &plan.footprint);
     formula_footprint(step->op, &plan.footprint);
     formula_footprint(step->test, &plan.footprint);
     primitives[step->primitive].plan(step, &plan);

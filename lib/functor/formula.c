@@ -2,9 +2,9 @@
 
 Term *term_new(Builder *builder, TermKind kind, const Type *type, Term *const *operands, size_t count)
 {
-    Term *term = call_allocate(builder->call, sizeof *term + count * sizeof(Term *));
+    Term *term = call_take(builder->call, sizeof *term + count * sizeof(Term *));
     if (!term) return NULL;
-    term->kind = kind, term->type = type, term->count = count, term->operands = (Term **)(term + 1);
+    *term = (Term){kind, type, count, .operands = (Term **)(term + 1)};
     for (size_t k = 0; k < count; k++) term->operands[k] = operands[k];
     return term;
 }

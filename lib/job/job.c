@@ -84,9 +84,10 @@ static void survey_job(Job *job)
     job->accesses = NULL;
     for (Step *step = job->steps; step; step = step->next) {
         Survey survey = {{note_access, note_functions}, job, step, 0};
-        for (; survey.role < ROLE_COUNT; survey.role++)
-            if (step->iters[survey.role])
-                visit_iter(&survey.visitor, step->iters[survey.role], role_reach(survey.role));
+        for (Role role = 0; role < ROLE_COUNT; role++)
+            if (step->iters[role])
+                survey.role = role, visit_iter(&survey.visitor, step->iters[role], role_reach(role));
+        survey.role = ROLE_COUNT;
         visit_formula(&survey.visitor, step->op);
         visit_formula(&survey.visitor, step->test);
         if (step->key) visit_formula(&survey.visitor, step->key->formula);
