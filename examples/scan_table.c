@@ -35,7 +35,7 @@ static bool print_scan(rj_context *rj, rj_iter in, rj_iter out, bool exclusive)
                             : rj_inclusive_scan(rj, in, out, rj_plus));
     }
     const double time = milliseconds() - start;
-    int32_t last;
+    int32_t last = 0;
     check(rj, rj_copy(rj, rj_sliced(out, n - 1, 1), rj_scalar(&last)));
     printf(" %12.3f %11d", time, last);
     return last == sum_serially(n - exclusive);

@@ -216,6 +216,9 @@ SLOW_TEST(a_gap_does_not_pass_through_a_narrower_accumulator)
     double *items = placed(in, 6), *out = blank(double, 6);
     assert_ok(rj_segmented_inclusive_scan(rj, segments, rj_array(items, 6), rj_array(out, 6), rj_fn(add_floats)));
     assert_values(out, 0.1, 1, 3, 1e300, 4, 0.3);
+    const rj_iter negated = rj_transformed_output(rj_array(out, 6), rj_negate);
+    assert_ok(rj_segmented_inclusive_scan(rj, segments, rj_array(items, 6), negated, rj_fn(add_floats)));
+    assert_values(out, -0.1, -1, -3, -1e300, -4, -0.3);
     assert_ok(rj_segmented_inclusive_scan(rj, segments, rj_array(items, 6), rj_array(items, 6), rj_fn(add_floats)));
     assert_values(items, 0.1, 1, 3, 1e300, 4, 0.3);
 }

@@ -20,7 +20,8 @@ static void take_segments(Step *step, Segments segments)
 /* Whether an element that passes through the accumulator arrives as a copy would bring it. */
 static bool passes_unchanged(const Type *in, const Type *accumulator, const Type *out)
 {
-    if (types_equal(accumulator, in) || types_equal(accumulator, out) || out->kind == RJ_VOID) return true;
+    if (out->kind == RJ_VOID) out = in;
+    if (types_equal(accumulator, in) || types_equal(accumulator, out)) return true;
     if (is_number(in) && is_number(accumulator) && is_number(out)) return accumulator == common_type(in, out);
     if (!is_zip(accumulator) || in->count != accumulator->count || out->count != accumulator->count)
         return types_equal(in, out) && is_zip(in) != is_zip(accumulator) && in->size == accumulator->size;
