@@ -6,6 +6,7 @@
 #include "tests/standin/standin.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -112,6 +113,7 @@ static Report attempt_in_child(unsigned passes, CUresult error)
     static Report *report;
     if (!report) report = mmap(NULL, sizeof *report, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     fflush(NULL);
+    standin_outlive_forks();
     const pid_t child = fork();
     if (!child) {
         setenv("CMOCKA_TEST_ABORT", "1", true);
@@ -217,4 +219,85 @@ TEST_ON(ON_STANDIN, an_allocation_that_the_device_refuses_is_reported)
     void *memory = rj_alloc(rj, 1, 1);
     assert_non_null(memory);
     rj_free(rj, memory);
+}
+
+/* ---- Giving memory back ---- */
+
+enum { POOLED = 1 << 20 };
+
+/* The output's mirror is scratch, which the context keeps. */
+static rj_status fill_host_bytes(rj_context *context, size_t n)
+{
+    return rj_fill(context, rj_array(host_array(uint8_t, n), n), rj_constant((uint8_t)1));
+}
+
+static void fill_pool_and_device(void)
+{
+    standin_leave_room(SIZE_MAX);
+    use_context(RJ_CUDA);
+    assert_ok(fill_host_bytes(rj, POOLED));
+    standin_leave_room(0);
+}
+
+TEST_ON(ON_STANDIN, pooled_scratch_makes_room_for_an_allocation_for_tags_and_for_a_kernel)
+{
+    const rj_iter items = rj_array(blank(uint32_t, N), N);
+    fill_pool_and_device();
+    void *memory = rj_alloc(rj, POOLED, 1);
+    assert_non_null(memory);
+    rj_free(rj, memory);
+
+    fill_pool_and_device();
+    assert_ok(rj_inclusive_scan(rj, items, items, rj_plus));
+
+    fill_pool_and_device();
+    standin_fail_after(0, CUDA_ERROR_OUT_OF_MEMORY);
+    assert_ok(rj_transform(rj, items, items, rj_negate));
+    assert_non_null(standin_stop_failing());
+
+    fill_pool_and_device();
+    const size_t held = standin_usage().bytes;
+    assert_refused(fill_host_bytes(rj, (size_t)2 * POOLED), RJ_ERROR_MEMORY, "no room");
+    assert_true(standin_usage().bytes <= held - POOLED);
+    standin_leave_room(SIZE_MAX);
+}
+
+TEST_ON(ON_STANDIN, the_cpus_pooled_scratch_makes_room_on_the_host)
+{
+    use_context(RJ_CPU);
+    assert_ok(rj_sort(rj, rj_array(random_array(uint32_t, N), N), rj_fn(goes_before)));
+    starving = true;
+    for (int round = 0; round < 2; round++) {
+        standin_fail_after(0, CUDA_ERROR_OUT_OF_MEMORY);
+        void *memory = rj_alloc(rj, N, 1);
+        assert_non_null(standin_stop_failing());
+        assert_int_equal(memory != NULL, round == 0);
+        rj_free(rj, memory);
+    }
+    starving = false;
+}
+
+static void *fill_from_default_context(void *device)
+{
+    return rj_fill(rj_default(), rj_scalar((uint8_t *)device), rj_constant((uint8_t)1)) ? NULL : device;
+}
+
+TEST_ON(ON_STANDIN, a_thread_that_ends_gives_back_what_its_default_context_had_on_the_gpu)
+{
+    void *device = blank(uint8_t, 1), *result = NULL;
+    const size_t held = standin_usage().allocations;
+    pthread_t thread;
+    assert_int_equal(
+        pthread_create(&thread, NULL, fill_from_default_context, device) || pthread_join(thread, &result), 0);
+    assert_non_null(result);
+    assert_int_equal(standin_usage().allocations, held);
+}
+
+TEST_ON(ON_STANDIN, memory_of_another_gpu_is_refused)
+{
+    int32_t *x = blank(int32_t, 1);
+    standin_move(x, 1);
+    assert_refused(rj_fill(rj, rj_scalar(x), rj_constant(1)), RJ_ERROR_ARGUMENT, "out: ", "on GPU 1");
+    standin_move(x, 0);
+    assert_blank(x, 1);
 }

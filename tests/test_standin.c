@@ -89,6 +89,7 @@ static bool in_child(int signal_number)
 {
     last_words = tmpfile();
     fflush(NULL);
+    standin_outlive_forks();
     const pid_t child = fork();
     if (!child) {
         setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});

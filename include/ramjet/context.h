@@ -45,7 +45,8 @@ RJ_API void rj_context_destroy(rj_context *rj);
 RJ_API rj_backend rj_context_backend(const rj_context *rj);
 
 /** Queues later GPU work on `stream`, a `cudaStream_t` or `CUstream`. NULL, the default, is the legacy stream.
- * Waits first for what the context has queued on the stream that it leaves. */
+ * Waits first for what the context has queued on the stream that it leaves. A stream of another GPU is
+ * RJ_ERROR_ARGUMENT, and so is a later call while the stream is being captured into a graph. */
 RJ_CHECKED rj_status rj_set_stream(rj_context *rj, void *stream);
 
 /** With `async`, a call whose arguments and results are all in device memory returns once it is queued,

@@ -6,6 +6,7 @@ core_sources = files(
   'log.c',
   'node.c',
   'packing.c',
+  'process.c',
   'text.c',
   'tokens.c',
   'trouble.c',

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "lib/core/process.h"
 #include "lib/cpu/team.h"
 
 /* A job that needs no more than this runs on the stack. */

@@ -2,7 +2,6 @@
 
 #include <fenv.h>
 #include <omp.h>
-#include <pthread.h>
 #include <sched.h>
 
 enum {
@@ -30,25 +29,6 @@ size_t span_length(size_t length, size_t batch_length)
 }
 
 /* ---- Forming a team ---- */
-
-/* In a forked child libgomp would wait for its parent's threads. */
-static bool forked;
-
-static void note_fork(void)
-{
-    forked = true;
-}
-
-__attribute__((constructor)) static void watch_for_forks(void)
-{
-    pthread_atfork(NULL, NULL, note_fork);
-}
-
-size_t threads_allowed(int wish)
-{
-    if (forked || omp_get_active_level() >= omp_get_max_active_levels()) return 1;
-    return (size_t)(wish > 0 ? wish : omp_get_max_threads());
-}
 
 static size_t worker_bytes(const Plan *plan)
 {

@@ -108,8 +108,6 @@ PRIMITIVES(DECLARE_CPU_PRIMITIVE)
 
 /* ---- For whoever runs steps ---- */
 
-/* How many threads a call may use, given the context's wish. */
-size_t threads_allowed(int wish);
 size_t team_bytes(const Plan *plan);
 void team_form(Team *team, const Step *step, const Plan *plan, size_t threads, char *memory);
 /* That of the earliest task. */

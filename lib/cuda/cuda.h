@@ -17,11 +17,13 @@ bool cuda_lend_to_host(Job *job, bool (*run)(Job *job));
 
 /* Waits for the context's stream. Trouble that it met is kept for cuda_wait. */
 bool cuda_drain(rj_context *context, Fault *fault);
+/* Refuses a stream of another GPU, and waits until the old one is done with the pooled scratch. */
+bool cuda_set_stream(rj_context *context, void *stream, Fault *fault);
 /* Waits, and reports the first trouble of the work that was queued. */
 bool cuda_wait(rj_context *context, Fault *fault);
 
 void *cuda_allocate(rj_context *context, size_t bytes, Fault *fault);
-/* False if `memory` is not the device's. */
+/* False if `memory` is malloc's. */
 bool cuda_free(rj_context *context, void *memory);
 /* Frees `context->gpu`. */
 void cuda_release(rj_context *context);

@@ -1,7 +1,8 @@
 #include "lib/cuda/device.h"
 
-#include <pthread.h>
 #include <stdlib.h>
+
+#include "lib/core/process.h"
 
 enum { OLDEST_ARCHITECTURE = 75 };
 
@@ -30,7 +31,9 @@ static bool describe(Device *device, Fault *fault)
     if (device->card.architecture < OLDEST_ARCHITECTURE)
         return fault_set(fault, RJ_ERROR_UNAVAILABLE, "%s is sm_%d; use a GPU of sm_75 or later, or the CPU",
                          device->name, device->card.architecture);
-    return driver_check(driver.retain_context(&device->context, handle), "opening the GPU", fault);
+    result = driver.retain_context(&device->context, handle);
+    if (!result) result = driver.context_id(device->context, &device->context_id);
+    return driver_check(result, "opening the GPU", fault);
 }
 
 static Device *device_new(int ordinal, Fault *fault)
@@ -43,27 +46,48 @@ static Device *device_new(int ordinal, Fault *fault)
     return NULL;
 }
 
+/* A kernel's fault is no reset: the calls that follow report it. */
+bool device_is_live(const Device *device)
+{
+    unsigned long long id = 0;
+    const CUresult result = driver.context_id(device->context, &id);
+    return result ? is_kernel_fault(result) : id == device->context_id;
+}
+
+/* The newest come first. */
+static Device *devices;
+LOCK_OPENED_BY_FORKS(lock)
+
 const Device *device_open(int ordinal, Fault *fault)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static Device *devices;
     if (!driver_start(fault)) return NULL;
     pthread_mutex_lock(&lock);
-    Device **place = &devices;
-    while (*place && (*place)->ordinal != ordinal) place = &(*place)->next;
-    if (!*place) *place = device_new(ordinal, fault);
-    const Device *device = *place;
+    Device *device = devices;
+    while (device && device->ordinal != ordinal) device = device->next;
+    if ((!device || !device_is_live(device)) && (device = device_new(ordinal, fault)))
+        device->next = devices, devices = device;
     pthread_mutex_unlock(&lock);
     return device;
 }
 
+/* A functor that runs on the CPU may make calls of its own, so entries nest. */
+static _Thread_local struct {
+    unsigned depth;
+    int users_capture_mode;
+} entered;
+
 bool device_enter(const Device *device, Fault *fault)
 {
-    return driver_check(driver.push_context(device->context), "making the GPU current", fault);
+    if (!driver_check(driver.push_context(device->context), "making the GPU current", fault)) return false;
+    if (entered.depth++) return true;
+    entered.users_capture_mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    driver.exchange_capture_mode(&entered.users_capture_mode);
+    return true;
 }
 
 void device_leave(void)
 {
     CUcontext left = NULL;
+    if (!--entered.depth) driver.exchange_capture_mode(&entered.users_capture_mode);
     driver.pop_context(&left);
 }

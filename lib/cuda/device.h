@@ -16,16 +16,21 @@ typedef struct Device {
     int ordinal;
     Card card;
     CUcontext context; /* The primary one, which the CUDA runtime uses too. */
+    unsigned long long context_id;
     char name[96];
     struct Device *next;
 } Device;
 
 Card card_of(int architecture, size_t multiprocessors);
 
-/* Starts the driver and the device if need be. Devices last as long as the process. */
+/* Starts the driver and the device if need be. Devices last as long as the process. cudaDeviceReset destroys all
+ * modules and memory, so after it this gives a new Device, and what was made on the old one must be forgotten. */
 const Device *device_open(int ordinal, Fault *fault);
+/* Whether device_open() would give it again. */
+bool device_is_live(const Device *device);
 
-/* The driver's calls go between these two, which leave the thread's current context as they found it. */
+/* The driver's calls go between these two, which leave the thread's current context as they found it, and keep
+ * those calls from spoiling a graph that is being captured on some other stream. */
 bool device_enter(const Device *device, Fault *fault);
 void device_leave(void);
 

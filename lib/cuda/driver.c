@@ -2,40 +2,39 @@
 
 #include <dlfcn.h>
 #include <link.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
+
+#include "lib/core/process.h"
 
 enum { OLDEST_DRIVER = 12000 };
 
 Driver driver;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+LOCK_OPENED_BY_FORKS(lock)
+/* The loader's own lock would stay locked in a child that was forked during a look at its list. */
+LOCK_AWAITED_BY_FORKS(looking)
 static atomic_bool loaded, started;
+static bool has_all_symbols;
 static Fault start_fault;
 
-static bool find_symbols(void *library)
+static void find_symbols(void *library)
 {
-    Driver found;
-    bool all = true;
-#define FIND_SYMBOL(member, symbol, parameters) all &= (*(void **)&found.member = dlsym(library, #symbol)) != NULL;
+    has_all_symbols = true;
+#define FIND_SYMBOL(member, symbol, parameters) \
+    has_all_symbols &= (*(void **)&driver.member = dlsym(library, #symbol)) != NULL;
     DRIVER_FUNCTIONS(FIND_SYMBOL)
-    if (all) driver = found;
-    return all;
 }
 
-/* With the lock held. */
-static bool load(int flags, Fault *fault)
+/* With the lock held. A driver that is too old to use must still tell which pointers the CPU cannot follow. */
+static bool load(int flags)
 {
-    if (loaded) return true;
-    void *library = dlopen("libcuda.so.1", RTLD_LAZY | flags);
-    if (!library)
-        return fault_set(fault, RJ_ERROR_UNAVAILABLE,
-                         "there is no NVIDIA driver (libcuda.so.1); install one, or use RJ_AUTO or RJ_CPU");
-    loaded = find_symbols(library);
+    void *library = loaded ? NULL : dlopen("libcuda.so.1", RTLD_LAZY | flags);
+    if (!library) return loaded;
+    find_symbols(library);
+    loaded = driver.version && driver.error_string && driver.pointer_attributes;
     if (!loaded) dlclose(library);
-    return loaded || fault_set(fault, RJ_ERROR_UNAVAILABLE,
-                               "the NVIDIA driver is too old; install one for CUDA 12.0 or later");
+    return loaded;
 }
 
 static const char *reason(CUresult result)
@@ -46,8 +45,14 @@ static const char *reason(CUresult result)
 
 static bool start(Fault *fault)
 {
-    if (!load(0, fault)) return false;
+    if (!load(0))
+        return fault_set(fault, RJ_ERROR_UNAVAILABLE,
+                         "there is no NVIDIA driver (libcuda.so.1); install one, or use RJ_AUTO or RJ_CPU");
+    if (!has_all_symbols)
+        return fault_set(fault, RJ_ERROR_UNAVAILABLE,
+                         "the NVIDIA driver is too old; install one for CUDA 12.0 or later");
     const CUresult result = driver.init(0);
+    if (driver_is_gone(result)) return driver_check(result, "starting", fault);
     if (result == CUDA_ERROR_STUB_LIBRARY)
         return fault_set(fault, RJ_ERROR_UNAVAILABLE,
                          "libcuda.so.1 is the toolkit's stub, not a driver; take its folder off the library path");
@@ -89,14 +94,26 @@ bool driver_is_loaded(void)
     static atomic_ullong loads_seen;
     if (loaded) return true;
     unsigned long long loads = 0;
+    pthread_mutex_lock(&looking);
     dl_iterate_phdr(count_loads, &loads);
+    pthread_mutex_unlock(&looking);
     if (loads == loads_seen) return loaded;
-    Fault ignored = {RJ_OK, ""};
     pthread_mutex_lock(&lock);
-    load(RTLD_NOLOAD, &ignored);
+    load(RTLD_NOLOAD);
     loads_seen = loads;
     pthread_mutex_unlock(&lock);
     return loaded;
+}
+
+bool driver_is_gone(CUresult result)
+{
+    return result == CUDA_ERROR_DEINITIALIZED || (result == CUDA_ERROR_NOT_INITIALIZED && is_forked_child());
+}
+
+bool is_kernel_fault(CUresult result)
+{
+    return result == CUDA_ERROR_ILLEGAL_ADDRESS || result == CUDA_ERROR_ASSERT ||
+           (result >= CUDA_ERROR_HARDWARE_STACK_ERROR && result <= CUDA_ERROR_LAUNCH_FAILED);
 }
 
 bool driver_check(CUresult result, const char *doing, Fault *fault)
@@ -105,9 +122,16 @@ bool driver_check(CUresult result, const char *doing, Fault *fault)
     if (result == CUDA_ERROR_OUT_OF_MEMORY)
         return fault_set(fault, RJ_ERROR_MEMORY, "out of memory while %s; free some, or work in smaller pieces",
                          doing);
+    if (result == CUDA_ERROR_DEINITIALIZED)
+        return fault_set(fault, RJ_ERROR_UNAVAILABLE,
+                         "CUDA has shut down, as the process is exiting; make the call before exit()");
+    if (driver_is_gone(result))
+        return fault_set(
+            fault, RJ_ERROR_UNAVAILABLE,
+            "CUDA does not work in a child that was forked after it started; fork first, or exec a new program");
     return fault_set(
-        fault, RJ_ERROR_DEVICE,
-        "CUDA failed while %s (error %d, %s); check that arrays are as long as they are said to be, and "
-        "that functors follow no host pointers",
-        doing, result, reason(result));
+        fault, RJ_ERROR_DEVICE, "CUDA failed while %s (error %d, %s); %s", doing, result, reason(result),
+        is_kernel_fault(result)
+            ? "check that arrays are as long as they are said to be, and that functors follow no host pointers, then restart the process"
+            : "check nvidia-smi, and that the stream and the arrays still exist");
 }

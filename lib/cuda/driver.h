@@ -14,25 +14,33 @@ typedef struct CUfunc_st *CUfunction;
 typedef struct CUstream_st *CUstream;
 typedef unsigned long long CUdeviceptr;
 
-enum {
-    CUDA_ERROR_OUT_OF_MEMORY = 2,
-    CUDA_ERROR_STUB_LIBRARY = 34,
-    CUDA_ERROR_NO_DEVICE = 100,
+/* X(name, value) */
+#define DRIVER_CONSTANTS(X) \
+    X(CUDA_ERROR_OUT_OF_MEMORY, 2) \
+    X(CUDA_ERROR_NOT_INITIALIZED, 3) \
+    X(CUDA_ERROR_DEINITIALIZED, 4) \
+    X(CUDA_ERROR_STUB_LIBRARY, 34) \
+    X(CUDA_ERROR_NO_DEVICE, 100) \
+    X(CUDA_ERROR_ILLEGAL_ADDRESS, 700) \
+    X(CUDA_ERROR_ASSERT, 710) \
+    X(CUDA_ERROR_HARDWARE_STACK_ERROR, 714) \
+    X(CUDA_ERROR_LAUNCH_FAILED, 719) \
+    X(CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, 906) \
+    X(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16) \
+    X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75) \
+    X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76) \
+    X(CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 2) \
+    X(CU_POINTER_ATTRIBUTE_IS_MANAGED, 8) \
+    X(CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 9) \
+    X(CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, 11) \
+    X(CU_POINTER_ATTRIBUTE_RANGE_SIZE, 12) \
+    X(CU_MEMORYTYPE_DEVICE, 2) \
+    X(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8) \
+    X(CU_MEMHOSTALLOC_DEVICEMAP, 2) \
+    X(CU_STREAM_CAPTURE_MODE_RELAXED, 2)
 
-    CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT = 16,
-    CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR = 75,
-    CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR = 76,
-
-    CU_POINTER_ATTRIBUTE_MEMORY_TYPE = 2,
-    CU_POINTER_ATTRIBUTE_IS_MANAGED = 8,
-    CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL = 9,
-    CU_POINTER_ATTRIBUTE_RANGE_START_ADDR = 11,
-    CU_POINTER_ATTRIBUTE_RANGE_SIZE = 12,
-    CU_MEMORYTYPE_DEVICE = 2,
-
-    CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
-    CU_MEMHOSTALLOC_DEVICEMAP = 2,
-};
+#define DRIVER_CONSTANT(name, value) name = (value),
+enum { DRIVER_CONSTANTS(DRIVER_CONSTANT) };
 
 /* X(member, symbol, parameters) */
 // clang-format off
@@ -47,6 +55,10 @@ enum {
     X(retain_context, cuDevicePrimaryCtxRetain, (CUcontext *context, int device)) \
     X(push_context, cuCtxPushCurrent_v2, (CUcontext context)) \
     X(pop_context, cuCtxPopCurrent_v2, (CUcontext *context)) \
+    X(context_id, cuCtxGetId, (CUcontext context, unsigned long long *id)) \
+    X(stream_context, cuStreamGetCtx, (CUstream stream, CUcontext *context)) \
+    X(is_capturing, cuStreamIsCapturing, (CUstream stream, int *status)) \
+    X(exchange_capture_mode, cuThreadExchangeStreamCaptureMode, (int *mode)) \
     X(pointer_attributes, cuPointerGetAttributes, (unsigned count, int *attributes, void **values, CUdeviceptr at)) \
     X(allocate, cuMemAlloc_v2, (CUdeviceptr *at, size_t bytes)) \
     X(free, cuMemFree_v2, (CUdeviceptr at)) \
@@ -69,13 +81,18 @@ typedef struct {
     DRIVER_FUNCTIONS(DRIVER_MEMBER)
 } Driver;
 
-/* Usable once driver_start() or driver_is_loaded() has returned true. */
+/* Usable once driver_start() has returned true. `version`, `error_string` and `pointer_attributes`, which older
+ * drivers have too, are usable once driver_is_loaded() has. */
 extern Driver driver;
 
 /* Loads and initialises the driver. RJ_ERROR_UNAVAILABLE says why there is none. */
 bool driver_start(Fault *fault);
 /* Whether the process has the driver loaded. If not, no pointer can be a device pointer. Never initialises it. */
 bool driver_is_loaded(void);
+/* Whether the result says that the driver has left this process for good: by a fork, or as it exits. */
+bool driver_is_gone(CUresult result);
+/* Whether it says that some kernel, maybe the user's, has faulted. CUDA then gives it to every later call. */
+bool is_kernel_fault(CUresult result);
 /* Turns the result of `doing` something, such as "launching a kernel", into a fault. True if it succeeded. */
 bool driver_check(CUresult result, const char *doing, Fault *fault);
 

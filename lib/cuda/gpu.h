@@ -29,13 +29,19 @@ typedef struct Gpu {
     Trouble queued; /* The first that such work met. */
 } Gpu;
 
-/* Makes `context->gpu` if need be, and the device current. device_leave undoes the latter. */
+/* Readies `context->gpu` for work on the context's stream, and makes the device current. device_leave undoes that.
+ */
 Gpu *gpu_enter(rj_context *context, Fault *fault);
 
+/* If the fault is a lack of memory and the pools hold some, frees them and withdraws it. Before a job has its
+ * memory, whatever failed may then be tried again. */
+bool gpu_make_room(rj_context *context, Fault *fault);
 bool gpu_reserve(rj_context *context, size_t scratch_bytes, size_t tag_bytes, Fault *fault);
 bool gpu_clear(const rj_context *context, void *at, size_t bytes, Fault *fault);
 /* Whether it is host memory that the driver does not know. */
 bool is_pageable(const void *memory);
+/* How many of the bytes one copy can take. It cannot run out of a range that cudaHostRegister has pinned. */
+size_t bytes_in_one_piece(const void *memory, size_t bytes);
 /* Queues a copy between any two kinds of memory, unless the job has a fault. It may wait for one with the host. */
 void gpu_transfer(Job *job, void *to, const void *from, size_t bytes);
 /* Waits for the stream, and takes the trouble that its kernels reported. */

@@ -1,5 +1,6 @@
 #include "lib/cuda/kernel_cache.h"
 
+#include <fenv.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -134,6 +135,22 @@ static rj_route make(Entry *entry, const Launch *launch, Fault *fault)
     return route;
 }
 
+/* A thread that was cancelled in here would keep the lock, and pull its stack from under the compiler. And a kernel
+ * outlasts its first caller, so that one's rounding mode must not reach the numbers in it. */
+static rj_route make_undisturbed(Entry *entry, const Launch *launch, Fault *fault)
+{
+    int cancelling = 0;
+    fenv_t callers;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancelling);
+    fegetenv(&callers), fesetenv(FE_DFL_ENV);
+    pthread_mutex_lock(&entry->lock);
+    const rj_route route = make(entry, launch, fault);
+    pthread_mutex_unlock(&entry->lock);
+    fesetenv(&callers);
+    pthread_setcancelstate(cancelling, NULL);
+    return route;
+}
+
 const Kernel *kernel_for(const Launch *launch, const Device *device)
 {
     Fault *fault = &launch->job->call.fault;
@@ -145,11 +162,7 @@ const Kernel *kernel_for(const Launch *launch, const Device *device)
     Entry *entry = entry_for(key, device);
     if (!entry) return fault_out_of_memory(fault), NULL;
     rj_route route = entry->ready ? entry->route : RJ_ROUTE_NONE;
-    if (!route) {
-        pthread_mutex_lock(&entry->lock);
-        route = make(entry, launch, fault);
-        pthread_mutex_unlock(&entry->lock);
-    }
+    if (!route) route = make_undisturbed(entry, launch, fault);
     Report *report = &launch->job->context->report;
     if (route > report->route) report->route = route;
     return route ? &entry->kernel : NULL;

@@ -36,6 +36,7 @@ cuda_sources = files(
   'disk_cache.c',
   'driver.c',
   'gpu.c',
+  'isolation.c',
   'kernel_cache.c',
   'launch.c',
   'launchers/check_segments.c',

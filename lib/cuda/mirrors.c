@@ -81,7 +81,8 @@ bool mirrors_make(Job *job, Memory memory, Mirrors *mirrors)
     for (const Access *access = job->accesses; access && !call_failed(call); access = access->next)
         if (access->memory == memory && access->reach.writes)
             bounce_bytes = larger(bounce_bytes, plan_return(call, mirrors, access->array, memory));
-    if (bounce_bytes && !(mirrors->bounce = malloc(bounce_bytes))) fault_out_of_memory(&call->fault);
+    if (bounce_bytes && !(mirrors->bounce = host_allocate(job->context, bounce_bytes)))
+        fault_out_of_memory(&call->fault);
     return !call_failed(call);
 }
 

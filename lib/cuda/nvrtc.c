@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <limits.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,12 +11,11 @@
 #include "lib/codegen/translate.h"
 #include "lib/core/basics.h"
 #include "lib/cuda/driver.h"
+#include "lib/cuda/isolation.h"
 
 typedef struct Program *Program;
 
 enum { NVRTC_ERROR_OUT_OF_MEMORY = 1, NVRTC_ERROR_INVALID_OPTION = 5, NVRTC_ERROR_COMPILATION = 6 };
-/* NVRTC recurses deeply, and the caller's stack may be small. */
-enum { COMPILER_STACK_BYTES = 64 << 20 };
 
 // clang-format off
 #define NVRTC_FUNCTIONS(X) \
@@ -167,7 +165,7 @@ static void explain(const Compilation *c, Program program, int result)
     text_free(&log);
 }
 
-static void *compile(void *compilation)
+static void compile(void *compilation)
 {
     const Compilation *c = compilation;
     char architecture[48];
@@ -180,40 +178,10 @@ static void *compile(void *compilation)
     if (!result) result = fetch(c->cubin, program, nvrtc.cubin_size, nvrtc.cubin);
     if (result) explain(c, program, result);
     if (program) nvrtc.destroy(&program);
-    return NULL;
-}
-
-/* NVRTC replaces the handlers of these signals. The last compilation to end puts back what the first one found. */
-static void guard_signals(int change)
-{
-    static const int signals[] = {SIGINT, SIGTERM};
-    static struct sigaction saved[COUNT_OF(signals)];
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static int compiling;
-    pthread_mutex_lock(&lock);
-    for (size_t k = 0; k < COUNT_OF(signals); k++) {
-        if (compiling == 0) sigaction(signals[k], NULL, &saved[k]);
-        if (compiling + change == 0) sigaction(signals[k], &saved[k], NULL);
-    }
-    compiling += change;
-    pthread_mutex_unlock(&lock);
 }
 
 bool nvrtc_compile(Text *cubin, const char *text, int architecture, Fault *fault)
 {
-    if (!nvrtc_version(fault)) return false;
-    Compilation compilation = {cubin, text, architecture, fault};
-    pthread_attr_t attributes;
-    pthread_t thread;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, COMPILER_STACK_BYTES);
-    guard_signals(+1);
-    if (pthread_create(&thread, &attributes, compile, &compilation))
-        fault_set(fault, RJ_ERROR_MEMORY,
-                  "no thread could be started for the compiler; free some memory, or end some threads");
-    else
-        pthread_join(thread, NULL);
-    guard_signals(-1);
-    pthread_attr_destroy(&attributes);
-    return !fault->status;
+    return nvrtc_version(fault) && run_isolated(compile, &(Compilation){cubin, text, architecture, fault}, fault) &&
+           !fault->status;
 }

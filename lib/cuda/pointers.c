@@ -1,4 +1,8 @@
 /* What the driver knows of a pointer. */
+#include <errno.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
 #include "lib/cuda/cuda.h"
 #include "lib/cuda/gpu.h"
 
@@ -6,6 +10,7 @@ typedef struct {
     bool known, on_device, managed;
     int ordinal;
     Extent allocation; /* Empty where the driver cannot tell. */
+    CUresult lost;     /* Why the driver no longer answers, if it may have handed out memory before. */
 } Whereabouts;
 
 /* A driver that has not been started has handed out no memory, and its error means just that. */
@@ -19,9 +24,10 @@ static Whereabouts whereabouts(uintptr_t address)
     CUdeviceptr start = 0;
     size_t bytes = 0;
     void *values[] = {&type, &managed, &ordinal, &start, &bytes};
-    if (driver.pointer_attributes(COUNT_OF(attributes), attributes, values, address)) return (Whereabouts){0};
+    const CUresult result = driver.pointer_attributes(COUNT_OF(attributes), attributes, values, address);
+    if (result) return (Whereabouts){.lost = driver_is_gone(result) || is_kernel_fault(result) ? result : 0};
     return (Whereabouts){
-        type != 0, type == CU_MEMORYTYPE_DEVICE || managed, managed, ordinal, {start, start + bytes}};
+        type != 0, type == CU_MEMORYTYPE_DEVICE || managed, managed, ordinal, {start, start + bytes}, 0};
 }
 
 bool is_pageable(const void *memory)
@@ -29,10 +35,29 @@ bool is_pageable(const void *memory)
     return !whereabouts((uintptr_t)memory).known;
 }
 
+size_t bytes_in_one_piece(const void *memory, size_t bytes)
+{
+    const uintptr_t address = (uintptr_t)memory;
+    const Whereabouts found = whereabouts(address);
+    const bool is_pinned =
+        found.known && !found.on_device && found.allocation.begin <= address && address < found.allocation.end;
+    return is_pinned ? smaller(bytes, found.allocation.end - address) : bytes;
+}
+
+/* Where the driver cannot say, the kernel tells what was device memory from the host's own, with no signal. */
+static bool is_out_of_reach(uintptr_t address)
+{
+    char byte = 0;
+    const struct iovec to = {&byte, 1}, from = {(void *)address, 1};
+    return process_vm_readv(getpid(), &to, 1, &from, 1, 0) < 0 && errno == EFAULT;
+}
+
 static bool locate(Job *job, Access *access)
 {
     const Iter *array = access->array;
     const Whereabouts found = whereabouts(array->array.offset);
+    if (found.lost && is_out_of_reach(array->array.offset))
+        return driver_check(found.lost, "locating an array", &job->call.fault);
     if (!found.on_device) return true;
     access->memory = found.managed ? IN_MANAGED_MEMORY : IN_DEVICE_MEMORY;
     if (!found.managed && job->context->backend != RJ_CPU && found.ordinal != job->context->device)
@@ -56,8 +81,11 @@ bool cuda_locate(Job *job)
 
 bool cuda_free(rj_context *context, void *memory)
 {
-    const Whereabouts found = driver_is_loaded() ? whereabouts((uintptr_t)memory) : (Whereabouts){0};
-    if (!found.on_device) return false;
+    if (!driver_is_loaded()) return false;
+    const Whereabouts found = whereabouts((uintptr_t)memory);
+    /* A reset, a fork or the driver's end may have taken device memory away. */
+    if (!found.on_device)
+        return is_out_of_reach((uintptr_t)memory) || (context && context->gpu && !driver_is_gone(found.lost));
     Fault ignored = {RJ_OK, ""};
     if (context) cuda_drain(context, &ignored);
     const Device *device = device_open(found.ordinal, &ignored);

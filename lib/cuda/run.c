@@ -11,7 +11,9 @@ static Launch *prepare(Job *job, const Step *step, const Device *device)
     Launch *launch = step ? NEW(&job->call, Launch, 1) : NULL;
     if (!launch) return NULL;
     *launch = (Launch){job, step, &device->card, .plan = plan_step(step, &device->card)};
-    if (launch->plan.variant.file) launch->kernel = kernel_for(launch, device);
+    if (launch->plan.variant.file && !(launch->kernel = kernel_for(launch, device)) &&
+        gpu_make_room(job->context, &job->call.fault))
+        launch->kernel = kernel_for(launch, device);
     launch->next = prepare(job, step->next, device);
     return launch;
 }
@@ -123,7 +125,7 @@ static bool fetch_to_host(Job *job, Mirrors *mirrors)
 {
     if (!mirrors_make(job, IN_DEVICE_MEMORY, mirrors)) return false;
     for (Mirror *mirror = mirrors->list; mirror; mirror = mirror->next) {
-        mirror->block.at = aligned_alloc(BLOCK_ALIGNMENT, room_for(mirror->block.bytes));
+        mirror->block.at = host_allocate(job->context, mirror->block.bytes);
         if (!mirror->block.at) return fault_out_of_memory(&job->call.fault);
     }
     mirrors_fill(job, mirrors);

@@ -1,9 +1,9 @@
 /* Copies between host and device. The driver moves pageable memory through one thread's memcpy, at a fraction of
  * what the bus can carry. A long copy goes instead through two pinned buffers: all cores fill or empty one while
  * the other is on the bus. */
-#include <omp.h>
 #include <string.h>
 
+#include "lib/core/process.h"
 #include "lib/cuda/gpu.h"
 
 enum {
@@ -15,7 +15,7 @@ enum {
 
 static void copy_on_all_cores(const rj_context *context, char *to, const char *from, size_t bytes)
 {
-#pragma omp parallel for num_threads(context->threads ? context->threads : omp_get_max_threads())
+#pragma omp parallel for num_threads((int)threads_allowed(context->threads))
     for (size_t done = 0; done < bytes; done += THREAD_BYTES)
         memcpy(to + done, from + done, smaller(THREAD_BYTES, bytes - done));
 }
@@ -67,13 +67,20 @@ static bool has_buffers(Gpu *gpu)
     return gpu->relay;
 }
 
-void gpu_transfer(Job *job, void *to, const void *from, size_t bytes)
+static void transfer_piece(Job *job, void *to, const void *from, size_t bytes)
 {
-    if (call_failed(&job->call) || to == from) return;
     const bool is_long = bytes >= MIN_RELAYED_BYTES;
     const bool up = is_long && is_pageable(from), down = is_long && is_pageable(to);
     if (up == down || !has_buffers(job->context->gpu))
         queue_copy(job, to, from, bytes);
     else
         (up ? relay_up : relay_down)(job, to, from, bytes);
+}
+
+void gpu_transfer(Job *job, void *to, const void *from, size_t bytes)
+{
+    for (size_t done = 0, piece = 0; done < bytes && to != from && !call_failed(&job->call); done += piece) {
+        piece = bytes_in_one_piece((char *)to + done, bytes_in_one_piece((const char *)from + done, bytes - done));
+        transfer_piece(job, (char *)to + done, (const char *)from + done, piece);
+    }
 }

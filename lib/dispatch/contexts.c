@@ -24,15 +24,22 @@ static bool backend_from_environment(rj_backend *backend, Fault *fault)
     return true;
 }
 
-static void release(void *context)
+static void release(rj_context *context)
 {
     cuda_release(context);
     cpu_release(context);
 }
 
+/* A later destructor of the thread that asks for the context sets it up again, and so has it released again. */
+static void release_default(void *context)
+{
+    release(context);
+    default_context.is_default = false;
+}
+
 static void make_default_key(void)
 {
-    pthread_key_create(&default_key, release);
+    pthread_key_create(&default_key, release_default);
 }
 
 rj_context *rj_default(void)
@@ -40,7 +47,7 @@ rj_context *rj_default(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     rj_context *context = &default_context;
     if (context->is_default) return context;
-    context->is_default = true, context->logs = log_enabled();
+    context->is_default = true, context->logs = log_enabled(), context->release_cpu = cpu_release;
     backend_from_environment(&context->backend, &context->unusable);
     pthread_once(&once, make_default_key);
     pthread_setspecific(default_key, context);
@@ -58,6 +65,7 @@ static rj_context *create(rj_backend backend, int device, Fault *fault)
     rj_context *context = calloc(1, sizeof *context);
     if (!context) return fault_out_of_memory(fault), NULL;
     context->backend = backend, context->device = device, context->logs = log_enabled();
+    context->release_cpu = cpu_release;
     if (backend != RJ_CUDA || cuda_is_usable(context, fault)) return context;
     free(context);
     return NULL;
@@ -75,7 +83,7 @@ rj_status rj_context_create(rj_backend backend, int device, rj_context **context
 
 void rj_context_destroy(rj_context *rj)
 {
-    if (!rj || rj->is_default) return;
+    if (!rj || rj->is_default || rj == &default_context) return;
     release(rj);
     free(rj);
 }
@@ -97,11 +105,14 @@ static rj_status report(rj_context *rj, const Fault *fault, const char *function
     return fault_report(fault, function, rj ? rj->message : orphan_message());
 }
 
-/* The old stream must be done with the pooled scratch before the new one uses it. */
 rj_status rj_set_stream(rj_context *rj, void *stream)
 {
     Fault fault;
-    if (is_given(rj, &fault) && stream != rj->stream && cuda_drain(rj, &fault)) rj->stream = stream;
+    if (!is_given(rj, &fault)) return report(rj, &fault, __func__);
+    if (rj->gpu || (stream && rj_context_backend(rj) == RJ_CUDA))
+        cuda_set_stream(rj, stream, &fault);
+    else
+        rj->stream = stream;
     return report(rj, &fault, __func__);
 }
 
@@ -136,7 +147,7 @@ static void *allocate(rj_context *rj, size_t count, size_t size, Fault *fault)
     if (rj->unusable.status) return *fault = rj->unusable, NULL;
     if (bytes <= PTRDIFF_MAX && (rj->backend == RJ_CUDA || rj_context_backend(rj) == RJ_CUDA))
         return cuda_allocate(rj, bytes, fault);
-    void *memory = bytes <= PTRDIFF_MAX ? aligned_alloc(BLOCK_ALIGNMENT, round_up(bytes, BLOCK_ALIGNMENT)) : NULL;
+    void *memory = host_allocate(rj, bytes);
     if (!memory)
         fault_set(fault, RJ_ERROR_MEMORY,
                   "there is no room for %zu elements of %zu bytes; free some memory, or ask for less", count, size);
@@ -151,9 +162,7 @@ void *rj_alloc(rj_context *rj, size_t count, size_t size)
     return memory;
 }
 
-/* A pointer that the driver does not know is malloc's, unless the context hands out only device memory: then the
- * driver has gone, and the memory with it. */
 void rj_free(rj_context *rj, void *memory)
 {
-    if (memory && !cuda_free(rj, memory) && !(rj && rj->gpu)) free(memory);
+    if (memory && !cuda_free(rj, memory)) free(memory);
 }

@@ -1,9 +1,9 @@
 /* The functions and declarations that RJ_FUNCTION and its kin register as a program or plugin loads. */
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "lib/core/hash.h"
+#include "lib/core/process.h"
 #include "lib/core/type.h"
 #include "lib/functor/function.h"
 
@@ -19,7 +19,7 @@ typedef struct Entry {
 
 /* By the function's address, or by the key if there is none. */
 static Entry *buckets[BUCKETS];
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+LOCK_AWAITED_BY_FORKS(lock)
 
 #define EACH_ENTRY(entry) \
     for (size_t bucket = 0; bucket < BUCKETS; bucket++) \

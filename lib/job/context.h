@@ -27,6 +27,7 @@ struct rj_context {
     Fault unusable;  /* What every call answers, for a default context that could not be set up as asked. */
     struct Cpu *cpu; /* Each backend's own, made when it is first needed. */
     struct Gpu *gpu;
+    void (*release_cpu)(rj_context *context); /* Frees `cpu`, for layers that do not know that backend. */
     size_t forgone;              /* What the GPU would have saved on host arrays: see lib/dispatch/trip.c. */
     void (*rehearse)(void *job); /* If set, it is shown each finished Job, and none is run. */
     Report report;
@@ -34,5 +35,9 @@ struct rj_context {
     char explanation[MESSAGE_BYTES + 256];
     char message[MESSAGE_BYTES];
 };
+
+/* Memory for free(), aligned to BLOCK_ALIGNMENT, or NULL. The CPU's pooled scratch is given back before giving up.
+ */
+void *host_allocate(rj_context *context, size_t bytes);
 
 #endif

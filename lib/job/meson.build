@@ -1,5 +1,6 @@
 job_sources = files(
   'histogram.c',
+  'context.c',
   'job.c',
   'lengths.c',
   'merge.c',

@@ -1,4 +1,4 @@
-/* The stand-in's device and context, and its failures on demand. */
+/* The stand-in's device, and its failures on demand. */
 #include "tests/standin/internal.h"
 
 #include <pthread.h>
@@ -13,10 +13,6 @@ StandinUsage standin_held;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static uint64_t random_state;
-static struct CUctx_st {
-    bool retained;
-} primary;
-static _Thread_local unsigned contexts_pushed;
 static struct {
     unsigned passes;
     CUresult error;
@@ -101,21 +97,41 @@ static Device choose_device(const char *name)
     die("RAMJET_STANDIN_SM is \"%s\"; choose 75, 80, 86 or 90", name);
 }
 
+bool is_playing(const char *set_up)
+{
+    const char *chosen = getenv("RAMJET_STANDIN_PLAY");
+    return chosen && strcmp(chosen, set_up) == 0;
+}
+
+static void open_lock(void)
+{
+    pthread_mutex_init(&lock, NULL);
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(NULL, NULL, open_lock);
+}
+
 CUresult cuInit(unsigned flags)
 {
     LOCKED;
     if (flags) return INVALID_VALUE;
-    if (device.architecture) return 0;
+    if (is_playing("stub")) return CUDA_ERROR_STUB_LIBRARY;
+    if (is_playing("no_gpu")) return CUDA_ERROR_NO_DEVICE;
+    if (is_playing("mismatch")) return DRIVER_MISMATCH;
+    if (device.architecture) return is_gone() ? broken : 0;
     const char *chosen_seed = getenv("RAMJET_TEST_SEED");
     random_state = seed = chosen_seed ? strtoull(chosen_seed, NULL, 0) : 0;
     device = choose_device(getenv("RAMJET_STANDIN_SM"));
+    if (is_playing("old_gpu")) device.architecture = 70;
     memory_start();
     return 0;
 }
 
 CUresult cuDriverGetVersion(int *version)
 {
-    *version = 13000;
+    *version = is_playing("old_driver") ? 11080 : is_playing("driver_12") ? 12000 : 13000;
     return 0;
 }
 
@@ -136,10 +152,10 @@ CUresult cuGetErrorString(CUresult error, const char **string)
 CUresult cuDeviceGetCount(int *count)
 {
     *count = 1;
-    return 0;
+    return is_gone() ? broken : 0;
 }
 
-static CUresult check_device(int ordinal)
+CUresult check_device(int ordinal)
 {
     if (!device.architecture) die("a device is used before cuInit");
     return ordinal ? INVALID_DEVICE : 0;
@@ -168,38 +184,4 @@ CUresult cuDeviceGetAttribute(int *value, int attribute, int handle)
     default: die("device attribute %d is unknown here; add it to %s", attribute, __FILE__);
     }
     return check_device(handle);
-}
-
-CUresult cuDevicePrimaryCtxRetain(CUcontext *context, int handle)
-{
-    LOCKED;
-    primary.retained = true;
-    *context = &primary;
-    return check_device(handle);
-}
-
-void require_context(const char *call)
-{
-    if (!contexts_pushed) die("%s is called with no current context", call);
-}
-
-CUresult cuCtxPushCurrent_v2(CUcontext context)
-{
-    if (context != &primary || !primary.retained) die("the context to push was never retained");
-    contexts_pushed++;
-    return 0;
-}
-
-CUresult cuCtxPopCurrent_v2(CUcontext *context)
-{
-    require_context(__func__);
-    contexts_pushed--;
-    if (context) *context = &primary;
-    return 0;
-}
-
-CUresult cuCtxGetCurrent(CUcontext *context)
-{
-    *context = contexts_pushed ? &primary : NULL;
-    return 0;
 }

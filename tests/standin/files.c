@@ -57,7 +57,12 @@ bool run_script(const char *script, const char *const *arguments)
     for (size_t k = 0; arguments[k]; k++) words[4 + k] = arguments[k];
     pid_t child;
     int status;
-    if (posix_spawn(&child, "/bin/sh", NULL, NULL, (char *const *)words, environ)) die("cannot start a shell");
+    /* The library compiles with signals blocked, which a shell must not inherit. */
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    if (posix_spawn(&child, "/bin/sh", NULL, &attributes, (char *const *)words, environ))
+        die("cannot start a shell");
     while (waitpid(child, &status, 0) < 0)
         if (errno != EINTR) die("lost a child process: %m");
     return status == 0;

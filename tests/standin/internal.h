@@ -21,13 +21,15 @@
 /* Starts one that standin_fail_after() counts, too. */
 #define FALLIBLE \
     const CUresult failure = standin_failure(__func__); \
-    if (failure) return failure; \
+    if (failure || broken) return failure ? failure : broken; \
     IN_CONTEXT
 
 EXPORTED int standin_lock(void);
 EXPORTED void standin_unlock(const int *locked);
 EXPORTED extern StandinUsage standin_held;
-void require_context(const char *call);
+/* Whether RAMJET_STANDIN_PLAY names this broken set-up. */
+EXPORTED bool is_playing(const char *set_up);
+CUresult check_device(int ordinal);
 
 typedef struct {
     int architecture; /* 90 for sm_90 */
@@ -44,26 +46,37 @@ void *zeroed(size_t bytes);
 uint64_t random_word(void);
 void fill_with_garbage(void *at, size_t bytes);
 
+/* ---- contexts.c ---- */
+
+extern CUresult broken;
+/* Whether it is broken by a fork or an exit, and not by a kernel. */
+bool is_gone(void);
+/* Changes at each reset. */
+extern unsigned long long primary_id;
+CUcontext require_context(const char *call);
+
 /* ---- memory.c ---- */
 
 typedef enum { FREE, DEVICE_MEMORY, PINNED_MEMORY, MANAGED_MEMORY } MemoryKind;
 
 typedef struct {
     MemoryKind kind;
+    int ordinal;
     size_t bytes;
 } Allocation;
 
 /* Each allocation lies in a slot of its own, MARGIN bytes from its start, so an address names its allocation. */
-enum { SLOTS = 2048, SLOT_BITS = 32, MARGIN = 1 << 24 };
+enum { MOST_SLOTS = 2048, SLOT_BITS = 32, MARGIN = 1 << 24 };
 extern char *arena;
-extern Allocation allocations[SLOTS];
+extern Allocation allocations[MOST_SLOTS];
+extern size_t slots;
 
 /* The allocation that `at` is in or near, which may be FREE, and how far into it. NULL for host memory. */
 static inline const Allocation *allocation_near(const void *at, ptrdiff_t *offset)
 {
     const size_t distance = (uintptr_t)at - (uintptr_t)arena, slot = distance >> SLOT_BITS;
     *offset = (ptrdiff_t)(distance - (slot << SLOT_BITS)) - MARGIN;
-    return slot < SLOTS ? &allocations[slot] : NULL;
+    return slot < slots ? &allocations[slot] : NULL;
 }
 
 static inline bool fits(ptrdiff_t offset, size_t bytes, size_t room)
@@ -72,12 +85,16 @@ static inline bool fits(ptrdiff_t offset, size_t bytes, size_t room)
 }
 
 void memory_start(void);
+void memory_reset(void);
+void memory_withdraw(void);
 /* Device memory can be touched only while it is open. */
 void memory_open(bool open);
 
 /* ---- queue.c ---- */
 
 void queue_drain(void);
+/* A call such as an allocation spoils a capture, unless the thread's mode is relaxed. */
+void note_unsafe_call(void);
 
 /* ---- compiler.c ---- */
 
@@ -115,6 +132,7 @@ struct CUfunc_st {
     const char *folder;
     int most_shared_bytes;
     struct CUfunc_st *next;
+    unsigned long long context_id;
 };
 
 /* ---- scheduler.c ---- */

@@ -104,7 +104,7 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *
     for (*function = module->functions; *function; *function = (*function)->next)
         if ((*function)->entry == entry) return 0;
     *function = zeroed(sizeof **function);
-    **function = (struct CUfunc_st){entry, module->folder, DEFAULT_SHARED_BYTES, module->functions};
+    **function = (struct CUfunc_st){entry, module->folder, DEFAULT_SHARED_BYTES, module->functions, primary_id};
     module->functions = *function;
     return 0;
 }

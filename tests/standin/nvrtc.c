@@ -2,6 +2,7 @@
 #include "tests/standin/internal.h"
 
 #include <regex.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -67,11 +68,33 @@ static int architecture_of(int option_count, const char *const *options)
     return 0;
 }
 
+/* Like the real one, it takes over two signals, and does not outlive the exit handlers that it adds as it first
+ * compiles.
+ */
+static bool destroyed;
+
+static void destroy(void)
+{
+    LOCKED;
+    if (standin_held.programs) abort();
+    destroyed = true;
+}
+
+static void begin_compilation(void)
+{
+    LOCKED;
+    static bool constructed;
+    if (destroyed) abort();
+    if (!constructed && is_playing("fragile_nvrtc")) constructed = !atexit(destroy);
+    signal(SIGINT, SIG_DFL), signal(SIGTERM, SIG_DFL);
+}
+
 int nvrtcCompileProgram(Program *program, int option_count, const char *const *options)
 {
     if (standin_failure(__func__)) return NVRTC_OUT_OF_MEMORY;
     const int architecture = architecture_of(option_count, options);
-    if (!architecture) return NVRTC_INVALID_OPTION;
+    if (!architecture || is_playing("old_nvrtc")) return NVRTC_INVALID_OPTION;
+    begin_compilation();
     if (standin_compile(program->text, program->headers, program->header_count, architecture, &program->image)) {
         standin_record(program->text, option_count, options);
         return 0;

@@ -6,6 +6,8 @@
 
 struct CUstream_st {
     bool blocking; /* It keeps order with the legacy stream. */
+    CUcontext context;
+    unsigned long long context_id;
 };
 
 typedef struct Work {
@@ -35,8 +37,27 @@ static bool are_ordered(CUstream a, CUstream b)
            ((uintptr_t)b <= LEGACY_STREAM && is_blocking(a));
 }
 
+static struct {
+    CUstream stream;
+    bool spoiled;
+} capture;
+static _Thread_local int capture_mode;
+
+static bool touches_capture(CUstream stream)
+{
+    if ((uintptr_t)stream > THREAD_STREAM && stream->context_id != primary_id)
+        die("a stream is used after a reset");
+    return capture.stream && are_ordered(stream, capture.stream);
+}
+
+void note_unsafe_call(void)
+{
+    capture.spoiled |= capture_mode != CU_STREAM_CAPTURE_MODE_RELAXED;
+}
+
 static void enqueue(Work work)
 {
+    capture.spoiled |= touches_capture(work.stream);
     *queue_end = memcpy(zeroed(sizeof work), &work, sizeof work);
     queue_end = &(*queue_end)->next;
     standin_held.queued++;
@@ -144,6 +165,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks_x, unsigned blocks_
 {
     FALLIBLE;
     const Entry *entry = function->entry;
+    if (function->context_id != primary_id) die("%s is launched after a reset", entry->name);
     if (blocks_y != 1 || blocks_z != 1 || threads_y != 1 || threads_z != 1 || threads_x % 32 || extra)
         die("%s: only one-dimensional grids of whole warps, with `parameters`, run here", entry->name);
     if (!blocks_x || blocks_x > INT32_MAX || !threads_x || threads_x > entry->most_threads || threads_x > 1024 ||
@@ -161,6 +183,9 @@ CUresult cuStreamSynchronize(CUstream stream)
 {
     const CUresult failure = standin_failure(__func__);
     IN_CONTEXT;
+    if (broken) return broken;
+    note_unsafe_call();
+    capture.spoiled |= touches_capture(stream);
     finish(stream);
     return failure;
 }
@@ -182,7 +207,7 @@ CUresult cuStreamCreate(CUstream *stream, unsigned flags)
 {
     IN_CONTEXT;
     *stream = zeroed(sizeof **stream);
-    (*stream)->blocking = !flags;
+    **stream = (struct CUstream_st){!flags, require_context(__func__), primary_id};
     return 0;
 }
 
@@ -193,4 +218,40 @@ CUresult cuStreamDestroy_v2(CUstream stream)
     finish(stream);
     free(stream);
     return 0;
+}
+
+CUresult cuStreamGetCtx(CUstream stream, CUcontext *context)
+{
+    *context = (uintptr_t)stream <= THREAD_STREAM ? require_context(__func__) : stream->context;
+    return broken;
+}
+
+CUresult cuStreamIsCapturing(CUstream stream, int *status)
+{
+    IN_CONTEXT;
+    *status = touches_capture(stream);
+    return *status && stream != capture.stream ? CUDA_ERROR_STREAM_CAPTURE_IMPLICIT : broken;
+}
+
+CUresult cuThreadExchangeStreamCaptureMode(int *mode)
+{
+    const int old = capture_mode;
+    capture_mode = *mode, *mode = old;
+    return 0;
+}
+
+CUresult cuStreamBeginCapture_v2(CUstream stream, int mode)
+{
+    IN_CONTEXT;
+    if (capture.stream || mode) die("only one capture, in the global mode, runs here");
+    capture.stream = stream, capture.spoiled = false;
+    return 0;
+}
+
+CUresult cuStreamEndCapture(CUstream stream, void **graph)
+{
+    IN_CONTEXT;
+    if (stream != capture.stream) return INVALID_VALUE;
+    capture.stream = NULL, *graph = NULL;
+    return capture.spoiled ? CAPTURE_INVALIDATED : 0;
 }

@@ -6,7 +6,7 @@
 
 /* The driver's codes that the library has no name for. */
 enum { INVALID_VALUE = 1, INVALID_DEVICE = 101, INVALID_IMAGE = 200, NOT_FOUND = 500, NOT_READY = 600 };
-enum { ILLEGAL_ADDRESS = 700 };
+enum { ILLEGAL_ADDRESS = 700, CONTEXT_IS_DESTROYED = 709, CAPTURE_INVALIDATED = 901, DRIVER_MISMATCH = 803 };
 
 #pragma GCC visibility push(default)
 
@@ -17,6 +17,16 @@ void standin_fail_after(unsigned passes, CUresult error);
 CUresult standin_failure(const char *call);
 /* Withdraws that request. Returns the name of the call that failed by it, or NULL if none did. */
 const char *standin_stop_failing(void);
+
+/* Has every later call answer `error`, as after a kernel's fault or the driver's end, and takes device memory out
+ * of the host's reach. A forked child starts so, with CUDA_ERROR_NOT_INITIALIZED, unless standin_outlive_forks().
+ */
+void standin_break(CUresult error);
+void standin_outlive_forks(void);
+/* Has an allocation claim to be on another GPU. */
+void standin_move(const void *allocation, int ordinal);
+/* Leaves room for only `bytes` more than are held now. SIZE_MAX lifts the limit. */
+void standin_leave_room(size_t bytes);
 
 typedef struct {
     size_t allocations, bytes; /* Of device, pinned and managed memory. */
@@ -31,11 +41,17 @@ StandinUsage standin_usage(void);
 #define STANDIN_PROTOTYPE(member, symbol, parameters) CUresult symbol parameters;
 DRIVER_FUNCTIONS(STANDIN_PROTOTYPE)
 CUresult cuCtxGetCurrent(CUcontext *context);
+CUresult cuCtxCreate_v2(CUcontext *context, unsigned flags, int handle);
+CUresult cuCtxDestroy_v2(CUcontext context);
 CUresult cuCtxSynchronize(void);
+CUresult cuDevicePrimaryCtxReset_v2(int handle);
 CUresult cuMemAllocManaged(CUdeviceptr *at, size_t bytes, unsigned flags);
 CUresult cuStreamCreate(CUstream *stream, unsigned flags);
 CUresult cuStreamDestroy_v2(CUstream stream);
 CUresult cuStreamQuery(CUstream stream);
+/* One stream at a time can be captured. Its graph is always NULL. */
+CUresult cuStreamBeginCapture_v2(CUstream stream, int mode);
+CUresult cuStreamEndCapture(CUstream stream, void **graph);
 
 /* NVRTC's. */
 typedef struct Program Program;
