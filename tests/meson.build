@@ -39,6 +39,12 @@ topics = [
   'cpu',
   'routes',
   'pointers',
+  'neighbours',
+  'processes',
+  'setups',
+  'big',
+  'endurance',
+  'descriptors',
   'precompiled',
   'disk_cache',
   'word_count',
@@ -95,7 +101,7 @@ if standin_found
 endif
 
 subdir('c_functors')
-more_dependencies = {'c_functors': c_functors_dep}
+more_dependencies = {'c_functors': c_functors_dep, 'processes': dependency('openmp')}
 plugins = []
 foreach factor : ['2', '3']
   plugins += shared_module(
@@ -143,3 +149,11 @@ foreach backend, arguments : backends
     )
   endif
 endforeach
+
+if nvcc.found()
+  subdir('toolkit')
+  if cudart.found()
+    program = executable('test_runtime', runtime_sources, dependencies: [harness_dep, runtime_dependencies])
+    test('runtime', program, args: 'card', suite: 'card', timeout: 600, kwargs: backends['card'])
+  endif
+endif

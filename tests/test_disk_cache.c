@@ -9,10 +9,22 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "tests/harness/programs.h"
+
+/* With KILL set, this stands in for libc's function, and the process dies when half of an entry is written. */
+ssize_t write(int file, const void *bytes, size_t count)
+{
+    char link[32], path[PATH_MAX] = "";
+    snprintf(link, sizeof link, "/proc/self/fd/%d", file);
+    const bool dies = getenv("KILL") && readlink(link, path, sizeof path - 1) > 0 && strstr(path, ".kernel");
+    const ssize_t written = syscall(SYS_write, file, bytes, dies ? count / 2 : count);
+    if (dies) raise(SIGKILL);
+    return written;
+}
 
 /* ---- The processes. WANT names the route that they must take, and OTHER picks a second kernel. ---- */
 
@@ -27,6 +39,15 @@ CHILD(scan)
     assert_true(values[0] == 1 && values[1] == (other ? 3 : 2) && values[2] == (other ? 7 : 4));
     if (want)
         assert_int_equal(rj_last_route(rj_default()), strcmp(want, "cached") ? RJ_ROUTE_COMPILED : RJ_ROUTE_CACHED);
+}
+
+CHILD(dies_in_mid_write)
+{
+    int status = 0;
+    const pid_t child = fork();
+    if (!child) setenv("KILL", "1", 1), scan(), _exit(EXIT_SUCCESS);
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
 }
 
 static char root[] = "/tmp/ramjet-test-XXXXXX";
@@ -133,6 +154,15 @@ TEST_ON(ON_GPU, a_damaged_entry_is_a_miss_and_is_replaced)
         assert_int_equal(truncate(entry, length), 0);
         scan_in(folder, "WANT=compiled");
     }
+    scan_in(folder, "WANT=cached");
+}
+
+TEST_ON(ON_GPU, a_writer_that_is_killed_leaves_nothing_that_passes_for_an_entry)
+{
+    const char *folder = fresh_folder();
+    run_child(dies_in_mid_write, "RAMJET_BACKEND=cuda", joined("RAMJET_CACHE_DIR=", folder, ""));
+    assert_words(only_entry(folder), ".kernel.");
+    scan_in(folder, "WANT=compiled");
     scan_in(folder, "WANT=cached");
 }
 

@@ -89,6 +89,31 @@ TEST(a_far_larger_accumulator_is_refused)
                    "bytes");
 }
 
+RJ_FUNCTION(int32_t, digits, (int8_t a, int8_t b, int8_t c, int8_t d, int8_t e, int8_t f, int8_t g, int8_t h),
+            { return ((((((a * 10 + b) * 10 + c) * 10 + d) * 10 + e) * 10 + f) * 10 + g) * 10 + h; });
+
+TEST(a_function_may_have_8_parameters)
+{
+    int32_t *out = blank(int32_t, 1);
+    rj_iter members[8];
+    for (int k = 0; k < 8; k++) members[k] = rj_constant(k + 1);
+    assert_ok(rj_transform(rj, rj_zip_of(members, 8), rj_scalar(out), rj_fn(digits)));
+    assert_values(out, 12345678);
+}
+
+SLOW_TEST(an_element_that_is_only_moved_may_have_a_mebibyte)
+{
+    const size_t size = 1 << 20;
+    const uint8_t *in = random_array(uint8_t, 2 * size);
+    uint8_t *items = placed(in, 2 * size);
+    const rj_iter two = rj_array_of((rj_type){RJ_BYTES, 4, 1 << 20}, items, 2, size, false);
+    assert_ok(rj_sort_by_key(rj, input_of(int32_t, 2, 1), two, rj_less));
+    assert_items(items, in + size, size);
+    assert_items(items + size, in, size);
+    const rj_iter too_large = rj_array_of((rj_type){RJ_BYTES, 1, (1 << 20) + 1}, items, 1, size + 1, false);
+    assert_refused(rj_reverse(rj, too_large), RJ_ERROR_LIMIT, "1 MiB");
+}
+
 static void *scan_and_sort(void *items)
 {
     const rj_iter all = rj_array((int32_t *)items, SEVERAL_TILES);

@@ -1,42 +1,8 @@
 /* Arrays in host, device and managed memory, among them those that a program has from CUDA itself. */
-#include "tests/harness/harness.h"
+#include "tests/harness/driver.h"
 #include "tests/harness/operators.h"
 
-#include <dlfcn.h>
-
 enum { N = SEVERAL_TILES, ATTACH_GLOBAL = 1 };
-
-static void *driver_function(const char *name)
-{
-    void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD),
-         *function = library ? dlsym(library, name) : NULL;
-    assert_non_null(function);
-    return function;
-}
-
-/* Calls a function of the driver's with these types of parameters. */
-#define CU(name, parameters, ...) assert_int_equal(((int(*) parameters)driver_function(#name))(__VA_ARGS__), 0)
-
-/* cudaMalloc and its kin work in the primary context too. */
-static void enter_primary_context(void)
-{
-    void *context = NULL;
-    CU(cuDevicePrimaryCtxRetain, (void **, int), &context, 0);
-    CU(cuCtxPushCurrent_v2, (void *), context);
-}
-
-static void leave_context(void)
-{
-    void *context = NULL;
-    CU(cuCtxPopCurrent_v2, (void **), &context);
-}
-
-static void *current_context(void)
-{
-    void *context = NULL;
-    CU(cuCtxGetCurrent, (void **), &context);
-    return context;
-}
 
 static void check_scan(uint32_t *in, uint32_t *out)
 {

@@ -1,0 +1,62 @@
+#!/usr/bin/env python3
+"""Has the C compiler check the library's own declarations of the driver and NVRTC against the toolkit's headers.
+
+declarations.py INCLUDE_FOLDER COMPILER
+"""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+SOURCES = Path(__file__).resolve().parents[2] / "lib/cuda"
+OLDEST_DRIVER = 12000
+# The library writes int for each of these enums, so the checks do too.
+ENUMS = "CUresult CUdevice_attribute CUpointer_attribute CUfunction_attribute CUstreamCaptureStatus CUstreamCaptureMode"
+
+
+def as_ints(text: str) -> str:
+    return re.sub(r"\b(nvrtcResult|" + ENUMS.replace(" ", "|") + r")\b", "int", text)
+
+
+def same_type(symbol: str, ours: str, theirs: str) -> str:
+    return f'_Static_assert(__builtin_types_compatible_p({as_ints(ours)}, {as_ints(theirs)}), "{symbol}");'
+
+
+def driver_checks(text: str, typedefs: str) -> list[str]:
+    checks = [f'_Static_assert({name} == {value}, "{name}");' for name, value in re.findall(r"X\((CU\w+), (\d+)\)", text)]
+    checks += [f'_Static_assert(sizeof({name}) == sizeof(int), "{name}");' for name in ENUMS.split()]
+    checks += re.findall(r"typedef (?:struct|unsigned) [^{;]*;", text)
+    for symbol, parameters in re.findall(r"X\(\w+, (cu\w+), (\([^)]*\))\)", text):
+        name = symbol.removesuffix("_v2")
+        versions = re.findall(rf"\*PFN_{name}_v(\d+)\)(\([^)]*\))", typedefs)
+        # A function's first version has the bare name, and its second ends in _v2.
+        known = sorted((int(version), theirs) for version, theirs in versions if int(version) <= OLDEST_DRIVER)
+        checks.append(f'_Static_assert({len(known)} == {1 + (name != symbol)}, "{symbol} is CUDA 12.0\'s version");')
+        checks += [same_type(symbol, f"int {parameters}", f"int {theirs}") for _, theirs in known[-1:]]
+    return checks
+
+
+def nvrtc_checks(text: str, header: str) -> list[str]:
+    checks = [f'_Static_assert({name} == {value}, "{name}");' for name, value in re.findall(r"(NVRTC_ERROR_\w+) = (\d+)", text)]
+    checks.append("typedef nvrtcProgram Program;")
+    for result, symbol, parameters in re.findall(r"X\(([\w *]+), \w+, (nvrtc\w+), (\([^)]*\))\)", text):
+        theirs = re.findall(rf"^([\w *]+?) ?{symbol}(\([^)]*\));", header, re.MULTILINE)[0]
+        checks.append(same_type(symbol, result + parameters, " ".join(theirs)))
+    return checks
+
+
+def main(include: Path, compiler: str) -> int:
+    driver, nvrtc = ((SOURCES / name).read_text().replace("\\\n", "") for name in ("driver.h", "nvrtc.c"))
+    checks = driver_checks(driver, (include / "cudaTypedefs.h").read_text())
+    checks += nvrtc_checks(nvrtc, (include / "nvrtc.h").read_text())
+    rows = len(re.findall(r"\bX\((?!name|member)", driver + nvrtc))
+    if sum("compatible" in check or re.match(r"_Static_assert\(CU", check) is not None for check in checks) != rows:
+        sys.exit("a row of the library's tables was not understood")
+    program = "\n".join(["#include <cudaTypedefs.h>", "#include <nvrtc.h>", *checks])
+    command = [compiler, "-fsyntax-only", "-isystem", str(include), "-x", "c", "-"]
+    return subprocess.run(command, input=program, text=True, check=False).returncode
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1]), sys.argv[2]))
