@@ -89,8 +89,8 @@ static Input overlapping_input(size_t n)
 {
     const rj_type type = type_of_kind(shared->kinds[0]);
     const size_t latest = shared->length - n;
-    const size_t first =
-        random_below(2) && n && shared->places[0] <= latest ? shared->places[0] : random_below(latest + 1);
+    const bool together = random_below(2) && n && rj_length(shared->it) && shared->places[0] <= latest;
+    const size_t first = together ? shared->places[0] : random_below(latest + 1);
     const Input in = {rj_array_of(type, shared->memory + first * type.size, n, type.size, true), shared->kinds[0],
                       host_array(Number, n)};
     describe("the output's array from %zu", first);
