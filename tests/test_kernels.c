@@ -131,3 +131,17 @@ TEST(segmented_sort_kernels)
         rj_segmented_sort(rj, rj_offsets(input(offsets, COUNT(offsets))), rj_array(items, N), rj_fn(by_high_half)));
     assert_items(items, want, N);
 }
+
+/* The first sort ends in windows, one of which is crowded, and the second in a copy from the spare. */
+TEST(radix_sort_kernels)
+{
+    enum { LONG = 200003, EQUALS = 100 };
+    uint32_t *in = host_array(uint32_t, LONG), *want = host_array(uint32_t, LONG);
+    for (uint32_t i = 0; i < LONG; i++) in[LONG - 1 - i] = want[i] = (i < EQUALS ? i / 2 : i * (UINT32_MAX / LONG));
+    for (unsigned shift = 0; shift <= 24; shift += 24) {
+        for (size_t i = 0; i < LONG; i++) in[i] >>= shift, want[i] >>= shift;
+        uint32_t *items = placed(in, LONG);
+        assert_ok(rj_sort(rj, rj_array(items, LONG), rj_less));
+        assert_items(items, want, LONG);
+    }
+}

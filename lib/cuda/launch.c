@@ -14,6 +14,13 @@ Plan plan_step(const Step *step, const Card *card)
     return planners[step->primitive](step, card);
 }
 
+const Step *planned_step(Call *call, const Step *step, const Plan *plan)
+{
+    Step *copy = plan->by_key ? call_copy(call, step, sizeof *step) : NULL;
+    if (copy) copy->op = step->key->formula, copy->test = NULL;
+    return copy ? copy : step;
+}
+
 typedef struct {
     Visitor visitor;
     uintptr_t addresses;

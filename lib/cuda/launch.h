@@ -17,6 +17,7 @@ typedef struct {
     const char *entries[MAX_ENTRIES]; /* The kernel's entry points. */
     size_t scratch_bytes;
     size_t tag_words;
+    bool by_key; /* The kernel has the step's key as `Op`, and no `Test`. */
     void (*run)(Launch *launch);
 } Plan;
 
@@ -33,6 +34,8 @@ struct Launch {
 #define DECLARE_PLANNER(primitive, name) Plan plan_##name(const Step *step, const Card *card);
 PRIMITIVES(DECLARE_PLANNER)
 Plan plan_step(const Step *step, const Card *card);
+/* The step that the plan's kernel is generated from. */
+const Step *planned_step(Call *call, const Step *step, const Plan *plan);
 
 typedef struct {
     size_t blocks, threads, shared_bytes;

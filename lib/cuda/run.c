@@ -11,6 +11,8 @@ static Launch *prepare(Job *job, const Step *step, const Device *device)
     Launch *launch = step ? NEW(&job->call, Launch, 1) : NULL;
     if (!launch) return NULL;
     *launch = (Launch){job, step, &device->card, .plan = plan_step(step, &device->card)};
+    launch->step = planned_step(&job->call, step, &launch->plan);
+    if (call_failed(&job->call)) return NULL;
     if (launch->plan.variant.file && !(launch->kernel = kernel_for(launch, device)) &&
         gpu_make_room(job->context, &job->call.fault))
         launch->kernel = kernel_for(launch, device);

@@ -7,8 +7,42 @@ typedef struct {
     Segments segments; /* Both are NULL for a sort of the whole. */
 } Order;
 
+/* ---- Signs. A key holds them as masks, so signed arrays that are sorted as bits need no kernels of their own.
+ * ---- */
+
+static Iter *without_signs(Call *call, Iter *it)
+{
+    if (it->kind != &zip_kind) return is_signed(it->type) ? as_bits(call, it) : it;
+    Iter *members[MAX_MEMBERS] = {NULL};
+    for (size_t k = 0; k < it->count; k++) members[k] = without_signs(call, it->children[k]);
+    return zip(call, members, it->count);
+}
+
+static Term *with_signs(Builder *builder, const Functor *self, Use use, const Arguments *arguments)
+{
+    (void)use;
+    return term_convert(builder, arguments->at[0], self->type);
+}
+
+static void drop_signs(Call *call, Iter **in, Iter **out, Functor **before)
+{
+    Iter *from = without_signs(call, *in), *to = *in == *out ? from : without_signs(call, *out);
+    Functor *signs = functor_recipe(call, with_signs, (*in)->argument, NULL);
+    if (call_failed(call) || types_equal(from->type, (*in)->type) || !types_equal(from->type, to->type)) return;
+    signs->type = (*in)->type;
+    *in = from, *out = to, *before = functor_by(call, signs, *before);
+}
+
+/* ---- Steps ---- */
+
+bool has_key(Call *call, const Functor *before, const Type *type)
+{
+    return fit(call, before, USE_ORDER, type, type) && fit_sort_key(call, before, type);
+}
+
 static void add_sort_step(Call *call, Iter *in, Iter *out, Order order)
 {
+    if (!call_failed(call) && has_key(call, order.before, in->type)) drop_signs(call, &in, &out, &order.before);
     if (call_failed(call)) return;
     Step step = {PRIMITIVE_SORT, in->length, .test = fit(call, order.before, USE_ORDER, in->type, in->type),
                  .copes = OVERLAP_SAME_POSITION};

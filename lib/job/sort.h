@@ -19,6 +19,9 @@ typedef struct {
  * there as `key` too. */
 void add_sort(Call *call, Sort sort);
 
+/* Whether `before` is an order of this type that is built from built-ins. A fault if it is no order of it. */
+bool has_key(Call *call, const Functor *before, const Type *type);
+
 /* Up to this size, moving an element in every pass costs less than fetching it for every comparison. */
 enum { MAX_SORTED_BYTES = 64 };
 

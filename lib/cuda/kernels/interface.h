@@ -85,6 +85,30 @@ typedef struct {
     unsigned pass;
 } SortParameters;
 
+/* A radix sort's digits are the bytes of its keys, and their places count from the lowest. */
+enum { DIGITS = 256, MAX_PLACES = 8 };
+
+/* What a radix sort's kernels decide and keep track of. It starts as zeros. */
+typedef struct {
+    Word starts[MAX_PLACES][DIGITS]; /* Where each digit's elements go. Until that is known, their number. */
+    Word moved[MAX_PLACES];          /* Tiles that a pass has finished. */
+    Word unsorted;                   /* The low bits of a key, which the passes leave to windows. */
+    unsigned taken[MAX_PLACES];      /* Tickets for tiles. */
+    unsigned places;                 /* A bit for each that gets a pass. */
+    unsigned spans;                  /* How many are to be mended. */
+} RadixSchedule;
+
+typedef struct {
+    Word length, flip, share_length;
+    RadixSchedule *schedule;
+    Word *ring;  /* DIGITS words for each of the latest tiles. */
+    Word *cuts;  /* The end of each share. */
+    Span *spans; /* What is to be mended. */
+    unsigned tiles, ring_tiles;
+    unsigned ahead;  /* How many tiles ahead to prefetch. */
+    unsigned copies; /* The input is not the output. */
+} RadixParameters;
+
 /* The operators that have atomic forms. */
 enum { ATOMIC_PLUS, ATOMIC_MIN, ATOMIC_MAX, ATOMIC_AND, ATOMIC_OR, ATOMIC_XOR };
 

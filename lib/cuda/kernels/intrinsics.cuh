@@ -5,6 +5,8 @@
 #define DEVICE __device__ __forceinline__
 #define UNROLL _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
+#define PRAGMA(text) _Pragma(#text)
+#define UNROLL_BY(count) PRAGMA(unroll count)
 /* An entry point, for blocks of `threads`, of which a multiprocessor should have registers for `blocks`. */
 #define KERNEL(threads, blocks) extern "C" __global__ void __launch_bounds__(threads, blocks)
 /* Marks a kernel's parameter whose address may be taken without a copy. */
@@ -63,6 +65,44 @@ DEVICE u32 or_warp(u32 bits)
 #endif
 }
 
+DEVICE u32 add_warp(u32 value)
+{
+#if __CUDA_ARCH__ >= 800
+    return __reduce_add_sync(~0u, value);
+#else
+    for (u32 distance = 1; distance < 32; distance *= 2) value += __shfl_xor_sync(~0u, value, distance);
+    return value;
+#endif
+}
+
+/* The lanes for which `bit` is zero or not, as it is for this one. The complement is a multiplication, since the
+ * ballots keep the logic unit busy, and its -1 comes from the grid's height so that it stays one. */
+DEVICE u32 lanes_agreeing(u32 bit)
+{
+    u32 lanes;
+    asm volatile(
+        "{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; @!p mad.lo.s32 %0, %0, %2, %2; }"
+        : "=r"(lanes)
+        : "r"(bit), "r"(0 - gridDim.y));
+    return lanes;
+}
+
+DEVICE u32 and_of_three(u32 a, u32 b, u32 c)
+{
+    asm("lop3.b32 %0, %0, %1, %2, 0x80;" : "+r"(a) : "r"(b), "r"(c));
+    return a;
+}
+
+/* The lanes whose `byte` is the same as this one's. Eight ballots take less than half as long as match.any. */
+DEVICE u32 lanes_with_byte(u32 byte)
+{
+    u32 lanes = lanes_agreeing(byte & 1) & lanes_agreeing(byte & 2);
+    UNROLL
+    for (u32 bit = 4; bit < 256; bit *= 4)
+        lanes = and_of_three(lanes, lanes_agreeing(byte & bit), lanes_agreeing(byte & 2 * bit));
+    return lanes;
+}
+
 /* ---- Bits ---- */
 
 DEVICE u32 count_ones(u32 bits) { return __popc(bits); }
@@ -73,6 +113,21 @@ DEVICE u32 lowest_one(u64 bits) { return __ffsll(bits) - 1; }
 DEVICE u32 highest_one(u32 bits) { return 31 - __clz(bits); }
 DEVICE u32 highest_one(u64 bits) { return 63 - __clzll(bits); }
 DEVICE u64 multiply_high(u64 a, u64 b) { return __umul64hi(a, b); }
+
+/* Places count from the lowest byte. */
+DEVICE u32 byte_of(u32 bits, u32 place)
+{
+    u32 byte;
+    asm("prmt.b32 %0, %1, 0, %2;" : "=r"(byte) : "r"(bits), "r"(0x4440 + place));
+    return byte;
+}
+
+DEVICE u32 byte_of(u64 bits, u32 place)
+{
+    u32 bytes;
+    asm("prmt.b32 %0, %1, %2, %3;" : "=r"(bytes) : "r"((u32)bits), "r"((u32)(bits >> 32)), "r"(place));
+    return bytes & 255;
+}
 
 /* `bits`, as a new value of which the compiler knows nothing. */
 DEVICE u32 opaque(u32 bits)

@@ -1,6 +1,7 @@
 /* The shapes and passes of kernels/sort.cuh. */
 #include <string.h>
 
+#include "lib/cuda/launchers/radix_sort.h"
 #include "lib/cuda/launchers/segments.h"
 
 enum { SORT_TILES, CUT_RUNS, MERGE_RUNS, FIND_SPANS };
@@ -98,6 +99,7 @@ static void run(Launch *launch)
 
 Plan plan_sort(const Step *step, const Card *card)
 {
+    if (sorts_by_digits(step)) return plan_by_digits(step, card);
     const bool segmented = step->iters[ROLE_SEGMENTS];
     const Shape shape = shape_of(step, card);
     const size_t tiles = divide_up(step->length, tile_length(shape));

@@ -47,12 +47,14 @@ static void name_row(Row *row, Fault *fault)
              (unsigned long long)hash.low);
 }
 
-static void add_row(const Step *step, Fault *fault)
+static void add_row(Call *call, const Step *step)
 {
+    Fault *fault = &call->fault;
     const Card card = card_of(architecture, 1);
     const Plan plan = plan_step(step, &card);
     size_t words = 0;
     if (!plan.variant.file) return;
+    step = planned_step(call, step, &plan);
     const Hash key = kernel_key(step, &plan.variant, &words);
     for (size_t k = 0; k < row_count; k++)
         if (hashes_equal(rows[k].key, key) && rows[k].architecture == architecture) return;
@@ -64,7 +66,7 @@ static void add_row(const Step *step, Fault *fault)
 
 static void rehearse(void *job)
 {
-    for (const Step *step = ((Job *)job)->steps; step; step = step->next) add_row(step, &((Job *)job)->call.fault);
+    for (const Step *step = ((Job *)job)->steps; step; step = step->next) add_row(&((Job *)job)->call, step);
 }
 
 typedef struct {

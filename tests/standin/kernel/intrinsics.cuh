@@ -11,6 +11,7 @@ extern const char __ehdr_start[] __attribute__((visibility("hidden"))),
 #define DEVICE inline
 #define UNROLL
 #define ROLLED
+#define UNROLL_BY(count)
 #define UNIFORM const
 
 /* build.sh rewrites `KERNEL(threads, blocks) name(parameters)` to this. */
@@ -86,6 +87,22 @@ DEVICE u32 shuffle_word_down(u32 word, u32 distance, CALL_SITE)
     return shuffle_word(word, lane + distance < 32 ? lane + distance : lane, line);
 }
 
+UNCHECKED DEVICE u32 add_warp(u32 value, CALL_SITE)
+{
+    const auto *all = standin_exchange(value, line);
+    u32 sum = 0;
+    for (u32 lane = 0; lane < 32; lane++) sum += all[lane];
+    return sum;
+}
+
+UNCHECKED DEVICE u32 lanes_with_byte(u32 byte, CALL_SITE)
+{
+    const auto *all = standin_exchange(byte, line);
+    u32 lanes = 0;
+    for (u32 lane = 0; lane < 32; lane++) lanes |= u32(all[lane] == byte) << lane;
+    return lanes;
+}
+
 /* ---- Bits. With no bit set, these give what the card does. ---- */
 
 DEVICE u32 count_ones(u32 bits) { return __builtin_popcount(bits); }
@@ -95,6 +112,7 @@ DEVICE u32 lowest_one(u64 bits) { return __builtin_ffsll(bits) - 1; }
 DEVICE u32 highest_one(u32 bits) { return bits ? 31 - __builtin_clz(bits) : -1; }
 DEVICE u32 highest_one(u64 bits) { return bits ? 63 - __builtin_clzll(bits) : -1; }
 DEVICE u64 multiply_high(u64 a, u64 b) { return (unsigned __int128)a * b >> 64; }
+DEVICE u32 byte_of(u64 bits, u32 place) { return bits >> 8 * place & 255; }
 DEVICE u32 opaque(u32 bits) { return bits; }
 template <u32 STEP> DEVICE void add_to_either(bool first, u32 &a, u32 &b) { (first ? a : b) += STEP; }
 

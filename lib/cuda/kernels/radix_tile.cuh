@@ -1,0 +1,127 @@
+/* Distributes a tile of elements by one digit of their keys, stably. Each warp counts its digits first, so the
+ * tile's counts are known early, and an element goes straight to its slot in shared memory when it is ranked.
+ * Each of the first DIGITS threads looks after one digit, in sorted order. */
+#pragma once
+
+#include "radix_keys.cuh"
+
+/* The elements of a tile that have one digit. */
+struct alignas(16) Run {
+    u64 target;
+    u32 slot, length;
+};
+
+template <u32 N> struct RadixTile {
+    /* At most 32 runs are longer than LONG_RUN. */
+    static constexpr u32 LENGTH = THREADS * N, LONG_RUN = LENGTH / 32;
+
+    struct Memory {
+        Run runs[DIGITS], long_runs[32];
+        u32 counters[WARPS][DIGITS];
+        u32 sums[WARPS], long_run_count, last_digit;
+        Slot slots[LENGTH + DIGITS];
+    };
+
+    const Arguments &p;
+    const RadixParameters &q;
+    Memory &memory;
+    u32 place;
+    Item items[N];
+    u32 digits[divide_up(N, 4u)]; /* Four to a word, so that a key is computed once. */
+    u32 length;
+
+    DEVICE u32 digit(u32 k) const { return byte_of(digits[k / 4], k % 4); }
+    static DEVICE bool has_digit() { return thread_index() < DIGITS; }
+
+    /* A warp holds consecutive elements, in rows of 32. */
+    DEVICE void load(bool spare, u64 first, u64 end)
+    {
+        length = smaller<u64>(end - first, LENGTH);
+        read_strided<32>(p, spare, first, length, warp_index() * 32 * N + lane_index(), LENGTH, items);
+    }
+
+    /* Returns how many items have this thread's digit. */
+    DEVICE u32 count()
+    {
+        u32 *counters = memory.counters[warp_index()];
+        EACH(k, DIGITS / 128) ((Vector *)counters)[32 * k + lane_index()] = {};
+        sync_warp();
+        EACH(k, N) {
+            const u32 own = digit_of(p, items[k], place);
+            atomic_add(counters + own, 1u);
+            digits[k / 4] = k % 4 ? digits[k / 4] + (own << k % 4 * 8) : own;
+        }
+        if (thread_index() == THREADS - 1) memory.last_digit = digit(N - 1);
+        sync_block();
+        u32 total = 0;
+        if (has_digit())
+            EACH(warp, WARPS) total += memory.counters[warp][digit_at(q, place, thread_index())];
+        return total;
+    }
+
+    /* Of the items that have this thread's digit, those that only fill a short tile. They end the run. */
+    DEVICE u32 fillers() const
+    {
+        return digit_at(q, place, thread_index()) == memory.last_digit ? LENGTH - length : 0;
+    }
+
+    /* Turns each counter into the first slot for its warp and digit, and returns the run's. Odd lengths spread
+     * equal runs over the banks. */
+    DEVICE u32 allot_slots(u32 total)
+    {
+        if (thread_index() == 0) memory.long_run_count = 0;
+        const u32 first = sum_before(total | 1, DIGITS, memory.sums);
+        u32 slot = first;
+        if (has_digit())
+            EACH(warp, WARPS) {
+                u32 &counter = memory.counters[warp][digit_at(q, place, thread_index())];
+                const u32 own = counter;
+                counter = slot, slot += own;
+            }
+        return first;
+    }
+
+    /* The last of the lanes that have a digit takes slots for them all. */
+    DEVICE void rank()
+    {
+        sync_block();
+        EACH(k, N) {
+            const u32 own = digit(k), alike = lanes_with_byte(own);
+            const u32 last = highest_one(alike), so_far = count_ones(alike << (31 - lane_index()));
+            u32 first = so_far;
+            if (lane_index() == last) first = atomic_add(memory.counters[warp_index()] + own, so_far);
+            memory.slots[shuffle_word(first, last) + so_far - 1].set(items[k]);
+        }
+    }
+
+    /* By each thread that has a digit. A barrier must follow. */
+    DEVICE void aim(Run run)
+    {
+        if (run.length > LONG_RUN) memory.long_runs[atomic_add(&memory.long_run_count, 1u)] = run, run.length = 0;
+        memory.runs[thread_index()] = run;
+    }
+
+    /* Lanes are aligned with the target, so only a run's two ends write part of a sector. */
+    template <u32 TEAM, class Side> DEVICE void store_run(Side side, Run run) const
+    {
+        constexpr u32 ROWS = TEAM > 32 ? 4 : divide_up(LENGTH / DIGITS + 20, 32u);
+        ROLLED
+        for (i32 at = thread_index() % TEAM - (u32)run.target % 8; at < (i32)run.length; at += ROWS * TEAM) {
+            const u64 target = run.target + at;
+            const Slot *slot = memory.slots + (i32)(run.slot + at);
+            EACH(k, ROWS)
+                if (at + k * TEAM < run.length) side.write(p, target + k * TEAM, slot[k * TEAM].get());
+        }
+    }
+
+    /* A warp stores a run, and the whole block a long one. */
+    DEVICE void store(bool spare) const
+    {
+        on_side(spare, [&](auto side) {
+            UNROLL_BY(4)
+            for (u32 k = 0; k < DIGITS; k += WARPS) store_run<32>(side, memory.runs[k + warp_index()]);
+            ROLLED
+            for (u32 k = 0; k < memory.long_run_count; k++) store_run<THREADS>(side, memory.long_runs[k]);
+        });
+    }
+};
