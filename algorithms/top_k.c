@@ -1,5 +1,6 @@
-/* Parts of the sorted order. Each sorts a copy of the input, and takes its part of that. */
+/* Parts of the sorted order. Each sorts a copy of the elements that could be among them, and takes its part. */
 #include "algorithms/parts.h"
+#include "lib/job/shortlist.h"
 #include "lib/job/sort.h"
 
 /* `segments` may be NULL. */
@@ -11,10 +12,15 @@ static Iter *sorted_copy(Call *call, Iter *segments, Iter *in, Functor *before)
     return copy;
 }
 
+static Iter *sorted_start(Call *call, Iter *in, size_t k, Functor *before)
+{
+    return sliced(call, sorted_copy(call, NULL, shortlist(call, in, k, before), before), 0, k);
+}
+
 static void add_top_k(Call *call, Iter *in, Iter *out, Functor *before)
 {
     const size_t length = length_of(call, in), k = out ? smaller(length, out->length) : 0;
-    add_copy(call, sliced(call, sorted_copy(call, NULL, sliced(call, in, 0, k ? length : 0), before), 0, k), out);
+    add_copy(call, sorted_start(call, in, k, before), out);
 }
 
 rj_status rj_top_k(rj_context *rj, rj_iter in, rj_iter out, rj_functor before)
@@ -32,7 +38,7 @@ rj_status rj_nth_element(rj_context *rj, rj_iter in, size_t n, rj_functor before
     if (n >= length)
         call_fail(call, RJ_ERROR_RANGE, "n",
                   "it is %zu, and in has %zu elements; count from 0 to the length less one", n, length);
-    add_copy(call, sliced(call, sorted_copy(call, NULL, items, FUNCTOR(before)), n, 1), OUTPUT(result));
+    add_copy(call, sliced(call, sorted_start(call, items, n + 1, FUNCTOR(before)), n, 1), OUTPUT(result));
     return dispatch(call);
 }
 

@@ -124,6 +124,8 @@ Iter *converted(Call *call, Iter *it, const Type *type);
 Iter *permuted(Call *call, Iter *it, Iter *map);
 Iter *shuffled(Call *call, Iter *it, uint64_t seed);
 Iter *discard(Call *call);
+/* The segments that rj_rows gives. */
+Iter *row_segments(Call *call, const char *argument, size_t count, size_t length);
 /* Segments as a zip of two uint64_t, in which a negative bound is one past every end. */
 Iter *segment_bounds(Call *call, Iter *segments);
 

@@ -27,6 +27,13 @@ Iter *open_offsets(Call *call, const Node *node, Iter *const *children)
     return neighbours(call, children[0]);
 }
 
+Iter *row_segments(Call *call, const char *argument, size_t count, size_t length)
+{
+    Iter *offsets = counting(call, size_constant(call, 0), size_constant(call, length));
+    if (offsets) offsets->argument = argument;
+    return neighbours(call, sliced(call, offsets, 0, count + 1));
+}
+
 Iter *open_rows(Call *call, const Node *node, Iter *const *children)
 {
     (void)children;
@@ -34,9 +41,7 @@ Iter *open_rows(Call *call, const Node *node, Iter *const *children)
     if (larger(larger(count, length), saturating_multiply(count, length)) >= PTRDIFF_MAX)
         return call_fail(call, RJ_ERROR_RANGE, node->argument,
                          "rj_rows would pass 2^63; check that the count and the length are not negative");
-    Iter *offsets = counting(call, size_constant(call, 0), size_constant(call, length));
-    if (offsets) offsets->argument = node->argument;
-    return neighbours(call, sliced(call, offsets, 0, count + 1));
+    return row_segments(call, node->argument, count, length);
 }
 
 /* A function may return a pair as a struct. */

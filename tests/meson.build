@@ -11,6 +11,7 @@ topics = [
   'scan',
   'by_key',
   'find',
+  'radix_sort',
   'predicates',
   'elementwise',
   'rearrange',

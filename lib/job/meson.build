@@ -7,6 +7,7 @@ job_sources = files(
   'overlap.c',
   'primitives.c',
   'segments.c',
+  'shortlist.c',
   'sort.c',
   'step.c',
 )
