@@ -10,6 +10,7 @@ families = [
   'select',
   'segmented',
   'sort',
+  'radix_sort',
   'merge',
   'histogram',
   'segmented_sort',
