@@ -88,12 +88,25 @@ static Iter *accept(Call *call, const Iter *it, const Type *given)
     return as_written(call, it);
 }
 
+/* A processor's prefetcher stops at the end of a page. Touching the first lines of those that the next batch will
+ * use gets their addresses translated, and sets it going there. */
+static void prime_next_pages(const Iter *it, Positions at)
+{
+    enum { PAGE = 4096, MOST_AHEAD = 2 * PAGE, LINE = 64, PRIMED = 4 * LINE };
+    const size_t end = at.first + at.count, size = it->type->size;
+    if (it->array.strided || end >= it->length) return;
+    const uintptr_t next = (uintptr_t)array_address(it) + end * size;
+    for (uintptr_t page = round_up(next, PAGE); page < next + smaller(at.count * size, MOST_AHEAD); page += PAGE)
+        for (size_t line = 0; line < PRIMED; line += LINE) __builtin_prefetch((const void *)(page + line), 0, 2);
+}
+
 static Column read(const Iter *it, Batch *batch, Positions at)
 {
     const char *first = array_address(it);
     const ptrdiff_t stride = it->array.stride;
     const bool aligned = it->array.alignment == it->type->alignment;
     if (!at.list) {
+        prime_next_pages(it, at);
         const Column column = {.at = first + (ptrdiff_t)at.first * stride, .step = stride};
         return aligned ? column : dense_column(column_copy(batch, column, it->type, at.count), it->type);
     }
@@ -112,10 +125,12 @@ static void write(const Iter *it, Batch *batch, Positions at, Column column)
     (void)batch;
     char *first = array_address(it);
     const ptrdiff_t stride = it->array.stride;
-    if (at.list)
+    if (at.list) {
         scatter_elements(first, stride, at.list, column, at.count, it->type->size);
-    else
+    } else {
+        prime_next_pages(it, at);
         column_store(column, it->type, at.count, first + (ptrdiff_t)at.first * stride, stride);
+    }
 }
 
 static void pack(const Iter *it, Packing *packing)

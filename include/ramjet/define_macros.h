@@ -67,7 +67,9 @@ __attribute__((unused)) static char rj_unit_;
 
 /* The body of an rj_fold over the type T, given a statement that sets rj_a_ to f(rj_a_, rj_b_).
  * A compiler may not regroup floats, and would wait for each result. So a long run of them is grouped here: in trees
- * of 8 for a total, and for a scan in fours that are joined to the total at once. Operands keep their order. */
+ * of 8 for a total, and for a scan in fours that are joined to the total at once. Operands keep their order.
+ * Such loops take too many instructions for the processor to look far ahead, so they ask for memory early. */
+#define RJ_PREFETCH_(p, writes) __builtin_prefetch((const void *)((uintptr_t)(p) + 4096), writes);
 #define RJ_UNROLL_ _Pragma("GCC unroll 8")
 #define RJ_JOIN_(to, left, right, ...) { rj_a_ = left; rj_b_ = right; __VA_ARGS__; to = rj_a_; }
 #define RJ_RUN_ALONG_(T, floating, ...) { \
@@ -76,6 +78,7 @@ __attribute__((unused)) static char rj_unit_;
     const ptrdiff_t rj_grouped_ = (floating) && rj_n_ >= 32 ? rj_n_ / 8 * 8 : 0; \
     for (ptrdiff_t rj_i_ = 0; !rj_to_ && rj_i_ < rj_grouped_; rj_i_ += 8) { \
         T rj_x_[8]; \
+        RJ_PREFETCH_(rj_from_ + rj_i_, 0) \
         RJ_UNROLL_ for (int rj_k_ = 0; rj_k_ < 8; rj_k_++) rj_x_[rj_k_] = rj_from_[rj_i_ + rj_k_]; \
         RJ_UNROLL_ for (int rj_k_ = 0; rj_k_ < 7; rj_k_++) \
             RJ_JOIN_(rj_x_[rj_k_], rj_x_[2 * rj_k_ % 8], rj_x_[2 * rj_k_ % 8 + 1], __VA_ARGS__) \
@@ -83,6 +86,7 @@ __attribute__((unused)) static char rj_unit_;
     } \
     for (ptrdiff_t rj_i_ = 0; rj_to_ && rj_i_ < rj_grouped_; rj_i_ += 4) { \
         T rj_before_ = rj_sum_, rj_part_ = rj_from_[rj_i_]; \
+        RJ_PREFETCH_(rj_to_ + rj_i_, 1) \
         RJ_UNROLL_ for (int rj_k_ = 0; rj_k_ < 4; rj_k_++) { \
             if (rj_k_) RJ_JOIN_(rj_part_, rj_part_, rj_from_[rj_i_ + rj_k_], __VA_ARGS__) \
             RJ_JOIN_(rj_to_[rj_i_ + rj_k_] = rj_sum_, rj_before_, rj_part_, __VA_ARGS__) \

@@ -2,6 +2,7 @@
 #include "lib/cpu/cpu.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #include "lib/core/process.h"
 #include "lib/cpu/team.h"
@@ -28,13 +29,20 @@ static struct Cpu *swap_pool(rj_context *context, struct Cpu *pool)
     return __atomic_exchange_n(&context->cpu, pool, __ATOMIC_ACQ_REL);
 }
 
+/* A sort scatters over all of its scratch, which small pages would make it pay for in the TLB. */
+static void ask_for_huge_pages(char *memory, size_t bytes)
+{
+    const size_t huge = 2 << 20, skipped = round_up((uintptr_t)memory, huge) - (uintptr_t)memory;
+    if (bytes >= skipped + huge) madvise(memory + skipped, (bytes - skipped) / huge * huge, MADV_HUGEPAGE);
+}
+
 static struct Cpu *take_pool(rj_context *context, size_t bytes)
 {
     struct Cpu *pool = swap_pool(context, NULL);
     if (pool && pool->bytes >= bytes) return pool;
     free(pool);
     pool = bytes < PTRDIFF_MAX / 2 ? aligned_alloc(TEAM_ALIGNMENT, sizeof *pool + bytes) : NULL;
-    if (pool) pool->bytes = bytes;
+    if (pool) pool->bytes = bytes, ask_for_huge_pages(pool->memory, bytes);
     return pool;
 }
 

@@ -12,15 +12,6 @@ typedef struct {
     bool chained; /* The carry is taken from the end of each scanned batch, and nothing is folded. */
 } Scanner;
 
-void cpu_plan_scan(const Step *step, Plan *plan)
-{
-    operator_footprint(step->op, &plan->footprint);
-    if (step->test) runs_of_keys_footprint(step, &plan->footprint);
-    if (step->iters[ROLE_SEGMENTS]) segments_footprint(step, &plan->footprint);
-    footprint_add(&plan->footprint, step->op->type, 2);
-    plan_batches(plan, step->length, LONG_BATCH);
-}
-
 /* Whether the grouping of operands cannot show in a result. */
 static bool is_exact(const Type *type)
 {
@@ -30,6 +21,17 @@ static bool is_exact(const Type *type)
     for (size_t k = 0; type->layout && k < type->layout->count; k++)
         if (is_float(number_type(type->layout->kinds[k]))) return false;
     return type->layout && type->layout->count;
+}
+
+/* A lone thread hands no turn on, so it takes short batches, unless that would show. */
+void cpu_plan_scan(const Step *step, Plan *plan)
+{
+    operator_footprint(step->op, &plan->footprint);
+    if (step->test) runs_of_keys_footprint(step, &plan->footprint);
+    if (step->iters[ROLE_SEGMENTS]) segments_footprint(step, &plan->footprint);
+    footprint_add(&plan->footprint, step->op->type, 2);
+    plan_batches(plan, step->length,
+                 plan->allowed_threads == 1 && is_exact(step->op->type) ? SHORT_BATCH : LONG_BATCH);
 }
 
 static void carry_on(Scanner *scanner, Batch *batch, Runs last, const char *total)
