@@ -11,6 +11,9 @@ library_arguments = [
   # A column's bytes are read as whatever type its formula gives them.
   '-fno-strict-aliasing',
 ]
+# A short call clears and copies many small structs. Tuned for no processor in particular, GCC does that with string
+# instructions, which take long to start. This changes nothing about where the library runs.
+library_arguments += compiler.get_supported_arguments('-mtune=skylake', '-fno-plt')
 library_settings = {
   'c_args': library_arguments,
   'dependencies': [

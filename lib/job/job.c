@@ -35,6 +35,15 @@ Iter *job_result(Call *call, const char *argument, rj_kind kind, void *address)
     return address ? array(call, argument, number_type(kind), address, 1) : temporary(call, number_type(kind), 1);
 }
 
+Step *job_add(Call *call, const Step *step)
+{
+    Step *copy = call_copy(call, step, sizeof *step), **last = &job_of(call)->steps;
+    if (!copy) return NULL;
+    copy->iters[ROLE_GATE] = job_of(call)->gate;
+    while (*last) last = &(*last)->next;
+    return *last = copy;
+}
+
 typedef struct {
     Visitor visitor;
     Job *job;
@@ -43,29 +52,24 @@ typedef struct {
 } Survey;
 
 /* What is reached through other indices may never be used, unless it is all that there is. */
-static void verify(Visitor *visitor, Iter *it, Reach reach)
+static void verify(Call *call, const Iter *it, Reach reach)
 {
     const bool used = reach.parallel || it->length == 1 || it->kind->node == NODE_PERMUTED;
-    if (used && it->kind->verify) it->kind->verify(&((Survey *)visitor)->job->call, it);
+    if (used && it->kind->verify) it->kind->verify(call, it);
 }
 
-Step *job_add(Call *call, const Step *step)
+static void note_access(const Survey *survey, Iter *it, Reach reach)
 {
-    Step *copy = call_copy(call, step, sizeof *step), **last = &job_of(call)->steps;
-    if (!copy) return NULL;
-    copy->iters[ROLE_GATE] = job_of(call)->gate;
-    visit_step(&(Survey){{.iter = verify}, .job = job_of(call)}.visitor, copy);
-    while (*last) last = &(*last)->next;
-    return *last = copy;
-}
-
-static void note_access(Visitor *visitor, Iter *it, Reach reach)
-{
-    const Survey *survey = (const Survey *)visitor;
-    if (!is_array(it) || it->array.block || !it->length) return;
     const Access access = {it, reach, survey->step, survey->role, .next = survey->job->accesses};
     Access *copy = call_copy(&survey->job->call, &access, sizeof access);
     if (copy) survey->job->accesses = copy;
+}
+
+static void survey_iter(Visitor *visitor, Iter *it, Reach reach)
+{
+    const Survey *survey = (const Survey *)visitor;
+    verify(&survey->job->call, it, reach);
+    if (is_array(it) && !it->array.block && it->length) note_access(survey, it, reach);
 }
 
 static void note_functions(Visitor *visitor, const Formula *formula)
@@ -83,7 +87,7 @@ static void survey_job(Job *job)
 {
     job->accesses = NULL;
     for (Step *step = job->steps; step; step = step->next) {
-        Survey survey = {{note_access, note_functions}, job, step, 0};
+        Survey survey = {{survey_iter, note_functions}, job, step, 0};
         for (Role role = 0; role < ROLE_COUNT; role++)
             if (step->iters[role])
                 survey.role = role, visit_iter(&survey.visitor, step->iters[role], role_reach(role));
@@ -99,7 +103,7 @@ bool job_finish(Job *job)
     if (call_failed(&job->call)) return false;
     const Step *first = job->steps;
     survey_job(job);
-    resolve_overlaps(job);
+    if (!call_failed(&job->call)) resolve_overlaps(job);
     if (job->steps != first && !call_failed(&job->call)) survey_job(job);
     return !call_failed(&job->call);
 }

@@ -58,9 +58,10 @@ Iter *job_result(Call *call, const char *argument, rj_kind kind, void *address);
 /* An array that lasts for the job, or for a zip type a zip of arrays. */
 Iter *temporary(Call *call, const Type *type, size_t length);
 
-/* Verifies the step's iterators and appends a copy of it. */
+/* Appends a copy of the step. */
 Step *job_add(Call *call, const Step *step);
-/* After the last step: refuses outputs that share bytes, and copies inputs that an output would spoil. */
+/* After the last step: verifies the iterators, refuses outputs that share bytes, and copies inputs that an output
+ * would spoil. */
 bool job_finish(Job *job);
 
 /* The bytes from the lowest to past the highest of an array that is not empty. */
