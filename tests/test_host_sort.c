@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Either side of an insertion sort, a tile, a chunk for each thread, and a second split. */
-static const size_t lengths[] = {2, 24, 25, 300, 6144, 6145, 8191, 12289, 200003};
+static const size_t lengths[] = {2, 24, 25, 300, 5632, 5633, 8191, 12289, 200003};
 
 typedef uint64_t Spread(size_t i);
 
@@ -41,7 +41,13 @@ static uint64_t far_clusters(size_t i)
     return (uint64_t)random_below(3) << 62 | (uint64_t)(i % 2) << 31 | random_below(1000);
 }
 
-static Spread *const spreads[] = {uniform, equal, falling, around_zero, all_magnitudes, far_clusters};
+/* The first split leaves buckets of a few tiles. */
+static uint64_t few_clusters(size_t i)
+{
+    return (uint64_t)random_below(20) << 58 | random_bits() >> (20 + i % 16);
+}
+
+static Spread *const spreads[] = {few_clusters, uniform, equal, falling, around_zero, all_magnitudes, far_clusters};
 
 typedef struct {
     int64_t major, minor;

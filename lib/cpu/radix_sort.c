@@ -1,6 +1,7 @@
 /* A radix sort from the most significant digit. The team splits a bucket by the leading bits in which its keys
  * differ, moving it between the data and the spare. A bucket that fits a tile is finished by one task, within the
- * cache. So evenly spread keys cross memory twice, however wide they are. */
+ * cache. So evenly spread keys cross memory twice, however wide they are. A bucket of a few tiles is too short to
+ * share, so one task splits it alone. */
 #include "lib/cpu/radix_sort.h"
 
 #include <string.h>
@@ -9,11 +10,12 @@
 
 enum {
     BATCH = 256,
-    SHORTEST_TILE = 6144,
+    SHORTEST_TILE = 5632,
+    MOST_LONE_TILES = 64,
     SHORTEST_CHUNK = 4096,
     /* The threads' own memory stays within a 20th of the data, or within SMALL_SCRATCH. */
     SCRATCH_DIVISOR = 20,
-    SMALL_SCRATCH = 1 << 21,
+    SMALL_SCRATCH = 1900000,
 };
 
 typedef struct {
@@ -30,9 +32,11 @@ typedef struct {
 
 typedef struct {
     const Step *step;
-    size_t tile;
+    Team *team;
+    Worker *alone; /* If set, it does all the tasks. */
+    size_t tile, longest_task;
     Chunk *chunks;   /* One more than are used, which has where each digit ends. */
-    Bucket *waiting; /* A stack of buckets that are longer than a tile. */
+    Bucket *waiting; /* A stack of buckets that are longer than a task. */
     size_t waiting_count;
 
     Bucket bucket; /* The one at hand, whose digit is `(key - low) >> shift`. */
@@ -43,7 +47,7 @@ typedef struct {
 /* It has room for a little more than the mean bucket after one split. */
 static size_t tile_length(size_t length)
 {
-    return smaller(smaller(larger(length / MOST_DIGITS * 5 / 4, SHORTEST_TILE), MOST_KEYS), length);
+    return smaller(smaller(larger(length / MOST_DIGITS * 9 / 8, SHORTEST_TILE), MOST_KEYS), length);
 }
 
 /* A task's own memory is a tile's keys and two arrays of their indices, or the places of a chunk. */
@@ -60,9 +64,10 @@ void plan_radix_sort(const Step *step, Plan *plan)
     if (tile == step->length) return;
 
     const size_t share = saturating_multiply(step->length / SCRATCH_DIVISOR, step->iters[ROLE_IN]->type->size);
-    const size_t affordable = larger(share, SMALL_SCRATCH) / (team_bytes(plan) + sizeof(Chunk));
+    const size_t fixed = sizeof(Chunk) + step->length / tile * sizeof(Bucket);
+    const size_t affordable = (larger(share, SMALL_SCRATCH) - fixed) / (team_bytes(plan) + sizeof(Chunk));
     plan->threads = larger(1, smaller(smaller(affordable, plan->allowed_threads), step->length / SHORTEST_CHUNK));
-    plan->shared_bytes = (plan->threads + 1) * sizeof(Chunk) + step->length / tile * sizeof(Bucket);
+    plan->shared_bytes = fixed + plan->threads * sizeof(Chunk);
 }
 
 /* ---- Elements and their keys ---- */
@@ -206,6 +211,12 @@ static void move_chunk_home(Worker *worker, size_t number, void *state)
 
 /* ---- Splitting ---- */
 
+static void run_tasks(Sorting *sorting, size_t count, Task *task)
+{
+    if (!sorting->alone) team_run(sorting->team, count, task, sorting);
+    for (size_t number = 0; sorting->alone && number < count; number++) task(sorting->alone, number, sorting);
+}
+
 static Bucket with_next_word(Bucket bucket)
 {
     bucket.word++, bucket.bits = 64;
@@ -220,20 +231,33 @@ static Bucket digit_bucket(const Sorting *sorting, size_t digit)
     return bucket;
 }
 
+static void sort_bucket(Sorting *sorting, Bucket bucket);
+
+/* Not inlined, so that only such a bucket pays for the stack. */
+__attribute__((noinline)) static void sort_alone(Worker *worker, const Sorting *sorting, Bucket bucket)
+{
+    Chunk chunks[2];
+    Bucket waiting[MOST_LONE_TILES];
+    sort_bucket(
+        &(Sorting){sorting->step, sorting->team, worker, sorting->tile, sorting->tile, chunks, .waiting = waiting},
+        bucket);
+}
+
 static void finish_digit(Worker *worker, size_t digit, void *state)
 {
     const Sorting *sorting = state;
     const Bucket bucket = digit_bucket(sorting, digit);
-    if (bucket.begin < bucket.end && bucket.end - bucket.begin <= sorting->tile)
-        finish_bucket(worker, sorting, bucket);
+    const size_t length = bucket.end - bucket.begin;
+    if (length && length <= sorting->longest_task)
+        (length <= sorting->tile ? finish_bucket : sort_alone)(worker, sorting, bucket);
 }
 
 /* False if the keys agree in this word. The bits fall with each split whatever the keys do, so the sort ends. */
-static bool choose_digit(Sorting *sorting, Team *team)
+static bool choose_digit(Sorting *sorting)
 {
     const Bucket *bucket = &sorting->bucket;
     KeyRange range = NO_KEYS;
-    team_run(team, sorting->chunk_count, survey_chunk, sorting);
+    run_tasks(sorting, sorting->chunk_count, survey_chunk);
     for (size_t c = 0; c < sorting->chunk_count; c++) range = range_union(range, sorting->chunks[c].range);
     const size_t bits = smaller(range_bits(range), bucket->bits);
     const size_t wanted = levels_for(divide_up(4 * (bucket->end - bucket->begin), SHORTEST_TILE));
@@ -254,51 +278,59 @@ static void counts_to_places(Sorting *sorting)
 }
 
 /* Leaves the bucket at hand describing its parts. */
-static void split(Sorting *sorting, Team *team)
+static void split(Sorting *sorting)
 {
     Bucket *bucket = &sorting->bucket;
-    team_run(team, sorting->chunk_count, count_chunk, sorting);
+    run_tasks(sorting, sorting->chunk_count, count_chunk);
     counts_to_places(sorting);
-    team_run(team, sorting->chunk_count, scatter_chunk, sorting);
+    run_tasks(sorting, sorting->chunk_count, scatter_chunk);
     bucket->source = bucket->source == ROLE_SPARE ? ROLE_WRITTEN : ROLE_SPARE;
     bucket->bits = sorting->shift;
     if (!bucket->bits) *bucket = with_next_word(*bucket);
 }
 
-static void sort_parts(Sorting *sorting, Team *team)
+static void sort_parts(Sorting *sorting)
 {
-    team_run(team, sorting->digits, finish_digit, sorting);
+    run_tasks(sorting, sorting->digits, finish_digit);
     for (size_t digit = 0; digit < sorting->digits; digit++) {
         const Bucket part = digit_bucket(sorting, digit);
-        if (part.end - part.begin > sorting->tile) sorting->waiting[sorting->waiting_count++] = part;
+        if (part.end - part.begin > sorting->longest_task) sorting->waiting[sorting->waiting_count++] = part;
     }
 }
 
-static void sort_long_bucket(Sorting *sorting, Team *team)
+static void sort_long_bucket(Sorting *sorting)
 {
     Bucket *bucket = &sorting->bucket;
     const Step *step = sorting->step;
-    sorting->chunk_count = smaller(team->size, (bucket->end - bucket->begin) / SHORTEST_CHUNK);
-    while (bucket->word < step->key->count && !choose_digit(sorting, team)) *bucket = with_next_word(*bucket);
-    if (bucket->word < step->key->count) split(sorting, team);
+    sorting->chunk_count =
+        smaller(sorting->alone ? 1 : sorting->team->size, (bucket->end - bucket->begin) / SHORTEST_CHUNK);
+    while (bucket->word < step->key->count && !choose_digit(sorting)) *bucket = with_next_word(*bucket);
+    if (bucket->word < step->key->count) split(sorting);
     if (bucket->word < step->key->count)
-        sort_parts(sorting, team);
+        sort_parts(sorting);
     else if (step->iters[bucket->source] != step->iters[ROLE_WRITTEN])
-        team_run(team, sorting->chunk_count, move_chunk_home, sorting);
+        run_tasks(sorting, sorting->chunk_count, move_chunk_home);
+}
+
+static void sort_bucket(Sorting *sorting, Bucket bucket)
+{
+    sorting->waiting[sorting->waiting_count++] = bucket;
+    while (sorting->waiting_count) {
+        sorting->bucket = sorting->waiting[--sorting->waiting_count];
+        sort_long_bucket(sorting);
+    }
 }
 
 void run_radix_sort(const Step *step, Team *team)
 {
     const Bucket whole = {0, step->length, ROLE_IN, .bits = 64};
-    Sorting sorting = {step, tile_length(step->length), .chunks = (void *)team->shared};
-    if (sorting.tile == step->length) {
+    const size_t tile = tile_length(step->length), share = step->length / (4 * team->size);
+    Sorting sorting = {step, team, .tile = tile,
+                       .longest_task = larger(tile, smaller(share, MOST_LONE_TILES * tile))};
+    if (tile == step->length) {
         finish_bucket(team->workers, &sorting, whole);
         return;
     }
-    sorting.waiting = (void *)(sorting.chunks + team->size + 1);
-    sorting.waiting[sorting.waiting_count++] = whole;
-    while (sorting.waiting_count) {
-        sorting.bucket = sorting.waiting[--sorting.waiting_count];
-        sort_long_bucket(&sorting, team);
-    }
+    sorting.chunks = (void *)team->shared, sorting.waiting = (void *)(sorting.chunks + team->size + 1);
+    sort_bucket(&sorting, whole);
 }
