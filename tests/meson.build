@@ -24,6 +24,7 @@ topics = [
   'composed_examples',
   'sort',
   'merge_sort',
+  'host_loops',
   'host_sort',
   'segmented_sort',
   'search',

@@ -1,5 +1,6 @@
 #include "benchmarks/platform.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,9 +16,11 @@ void platform_describe(void)
     printf("The CPU, with %ld cores online. The plain loops and qsort use one.\n", sysconf(_SC_NPROCESSORS_ONLN));
 }
 
+/* Only differences matter. */
 size_t platform_free_memory(void)
 {
-    return 0;
+    const struct mallinfo2 heap = mallinfo2();
+    return PTRDIFF_MAX - heap.uordblks - heap.hblkhd;
 }
 
 void *platform_allocate(size_t bytes)

@@ -60,9 +60,9 @@ DEFINE_LIMITED(sort_by_function)
 
 /* The floor of 6 is for 16 cores. */
 static const Row rows[] = {
-    {"sort, 10^7 int32, all cores", 10000000, ALL_CORES, make_sort_i32, sort_i32, LIBRARIES(i32, 2.0), 0},
-    {"sort, 10^7 int64, all cores", 10000000, ALL_CORES, make_sort_i64, sort_i64, LIBRARIES(i64, 2.0), 0},
-    {"sort, 10^7 bell-shaped floats, all cores", 10000000, ALL_CORES, make_bell, sort_f32, LIBRARIES(f32, 2.0), 0},
+    {"sort, 10^7 int32, all cores", 10000000, ALL_CORES, make_sort_i32, sort_i32, LIBRARIES(i32, 2.0), 1.05},
+    {"sort, 10^7 int64, all cores", 10000000, ALL_CORES, make_sort_i64, sort_i64, LIBRARIES(i64, 2.0), 1.05},
+    {"sort, 10^7 bell-shaped floats, all cores", 10000000, ALL_CORES, make_bell, sort_f32, LIBRARIES(f32, 2.0), 1.05},
     {"sort, 10^5 int32, all cores", 100000, ALL_CORES, make_sort_i32, sort_i32, LIBRARIES(i32, 0), 0},
     {"sort, 10^7 int32, one core", 10000000, ONE_CORE, make_sort_i32, limited_sort_i32, LIBRARIES(i32, 0), 0},
     {"sort, 10^6 int32, qsort's comparator, one core", 1000000, ONE_CORE, make_sort_i32, limited_sort_by_pointer,
