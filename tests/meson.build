@@ -20,6 +20,7 @@ topics = [
   'select',
   'random',
   'views',
+  'messages',
   'from_thrust',
   'composed_examples',
   'sort',
