@@ -7,10 +7,20 @@ rj_status rj_gather(rj_context *rj, rj_iter map, rj_iter in, rj_iter out)
     return dispatch(call);
 }
 
+/* A mask may leave out every index, so `it` may be empty. A bad index then lands on a spare element of the type of
+ * `moved`. */
+static Iter *permuted_if_wanted(Call *call, Iter *it, Iter *map, const Iter *moved)
+{
+    if (call_failed(call) || it->length) return permuted(call, it, map);
+    return permuted_within(call, temporary(call, moved->type, 1), map, 0);
+}
+
 rj_status rj_gather_where(rj_context *rj, rj_iter map, rj_iter mask, rj_iter in, rj_iter out)
 {
     BEGIN_CALL(call, rj);
-    add_masked_copy(call, permuted(call, INPUT(in), INPUT(map)), truths(call, INPUT(mask)), OUTPUT(out));
+    Iter *source = INPUT(in);
+    add_masked_copy(call, permuted_if_wanted(call, source, INPUT(map), source), truths(call, INPUT(mask)),
+                    OUTPUT(out));
     return dispatch(call);
 }
 
@@ -18,7 +28,7 @@ rj_status rj_gather_where(rj_context *rj, rj_iter map, rj_iter mask, rj_iter in,
 static void add_scatter(Call *call, Iter *in, Iter *map, Iter *mask, Iter *out)
 {
     common_length(call, (Iters){{in, map, mask}}, (Iters){{NULL}});
-    add_masked_copy(call, in, mask, permuted(call, out, map));
+    add_masked_copy(call, in, mask, mask ? permuted_if_wanted(call, out, map, in) : permuted(call, out, map));
 }
 
 rj_status rj_scatter(rj_context *rj, rj_iter in, rj_iter map, rj_iter out)

@@ -122,6 +122,8 @@ Iter *transformed_output(Call *call, Iter *it, const Functor *f);
 /* By the rules for storing an element. */
 Iter *converted(Call *call, Iter *it, const Type *type);
 Iter *permuted(Call *call, Iter *it, Iter *map);
+/* Only the first `length` elements of `it` are in range. */
+Iter *permuted_within(Call *call, Iter *it, Iter *map, size_t length);
 Iter *shuffled(Call *call, Iter *it, uint64_t seed);
 Iter *discard(Call *call);
 /* The segments that rj_rows gives. */

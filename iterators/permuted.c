@@ -10,7 +10,7 @@ rj_iter rj_permuted(rj_iter it, rj_iter indices)
     return describe_iter(&(Draft){NODE_PERMUTED, .children = {&it, &indices}});
 }
 
-Iter *permuted(Call *call, Iter *it, Iter *map)
+Iter *permuted_within(Call *call, Iter *it, Iter *map, size_t length)
 {
     if (!readable(call, map)) return NULL;
     if (!is_integer(map->type))
@@ -20,8 +20,14 @@ Iter *permuted(Call *call, Iter *it, Iter *map)
         iter_new(call, &permuted_kind, it->type, (Iter *[]){it, converted(call, map, number_type(RJ_U64))}, 2);
     if (!result) return NULL;
     result->length = map->length;
+    result->word = smaller(length, PTRDIFF_MAX); /* A negative index has become one past this. */
     if (map->argument) result->argument = map->argument;
     return result;
+}
+
+Iter *permuted(Call *call, Iter *it, Iter *map)
+{
+    return it ? permuted_within(call, it, map, it->length) : NULL;
 }
 
 Iter *open_permuted(Call *call, const Node *node, Iter *const *children)
@@ -32,7 +38,7 @@ Iter *open_permuted(Call *call, const Node *node, Iter *const *children)
 
 static Iter *accept(Call *call, const Iter *it, const Type *given)
 {
-    return permuted(call, accepting(call, it->children[SOURCE], given), it->children[MAP]);
+    return permuted_within(call, accepting(call, it->children[SOURCE], given), it->children[MAP], it->word);
 }
 
 static const char *blamed(const Iter *it)
@@ -40,15 +46,9 @@ static const char *blamed(const Iter *it)
     return it->children[MAP]->argument ? it->children[MAP]->argument : it->argument;
 }
 
-/* A negative index has become one past this. */
-static size_t limit(const Iter *it)
-{
-    return smaller(it->children[SOURCE]->length, PTRDIFF_MAX);
-}
-
 static bool verify(Call *call, const Iter *it)
 {
-    if (limit(it) || !it->length) return true;
+    if (it->children[SOURCE]->length || !it->length) return true;
     return call_fail(call, RJ_ERROR_RANGE, blamed(it), "an index selects from an empty sequence; give it elements");
 }
 
@@ -56,7 +56,7 @@ static Positions mapped(const Iter *it, Batch *batch, Positions at)
 {
     const Iter *map = it->children[MAP];
     size_t *list = (void *)column_copy(batch, iter_read(map, batch, at), map->type, at.count);
-    for (size_t i = 0, end = limit(it); i < at.count; i++) {
+    for (size_t i = 0, end = it->word; i < at.count; i++) {
         if (list[i] < end) continue;
         trouble_note(&batch->trouble, TROUBLE_INDEX, blamed(it), list[i], end);
         list[i] = 0;
@@ -76,7 +76,7 @@ static void write(const Iter *it, Batch *batch, Positions at, Column column)
 
 static void pack(const Iter *it, Packing *packing)
 {
-    pack_argument(packing, limit(it));
+    pack_argument(packing, it->word);
     pack_argument(packing, (uintptr_t)blamed(it));
 }
 

@@ -70,6 +70,18 @@ SLOW_TEST(a_mask_hides_bad_indices_and_keeps_the_other_places)
     assert_items(second, scattered, N);
 }
 
+SLOW_TEST(a_sequence_may_be_empty_if_the_mask_leaves_out_every_index)
+{
+    int32_t *items = blank(int32_t, 2);
+    const rj_iter none = rj_array((int32_t *)NULL, 0), x = rj_array(items, 2);
+    const rj_iter zeros = input_of(int32_t, 0, 0), one_wanted = input_of(int32_t, 0, 1);
+    assert_ok(rj_gather_where(rj, zeros, zeros, none, x));
+    assert_ok(rj_scatter_where(rj, x, zeros, zeros, none));
+    assert_blank(items, 2);
+    assert_refused(rj_gather_where(rj, zeros, one_wanted, none, x), RJ_ERROR_RANGE, ": map:", "the 0 elements");
+    assert_refused(rj_scatter_where(rj, x, zeros, one_wanted, none), RJ_ERROR_RANGE, ": map:", "the 0 elements");
+}
+
 SLOW_TEST(zips_are_gathered_and_scattered_from_unbounded_inputs)
 {
     int32_t first[3] = {0};
