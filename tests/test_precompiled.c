@@ -38,8 +38,8 @@ typedef struct {
 #define KINDS(X) \
     X(RJ_BOOL, bool) \
     X(RJ_I8, int8_t) \
-    X(RJ_U8, uint8_t) X(RJ_I32, int32_t) X(RJ_U32, uint32_t) X(RJ_I64, int64_t) X(RJ_U64, uint64_t) \
-        X(RJ_F32, float) X(RJ_F64, double)
+    X(RJ_U8, uint8_t) \
+    X(RJ_I32, int32_t) X(RJ_U32, uint32_t) X(RJ_I64, int64_t) X(RJ_U64, uint64_t) X(RJ_F32, float) X(RJ_F64, double)
 
 static Numbers numbers(rj_kind kind, const int32_t *values, size_t n)
 {
