@@ -16,12 +16,12 @@
 #include "tests/harness/programs.h"
 
 /* With KILL set, this stands in for libc's function, and the process dies when half of an entry is written. */
-ssize_t write(int file, const void *bytes, size_t count)
+ssize_t write(int fd, const void *buf, size_t n)
 {
-    char link[32], path[PATH_MAX] = "";
-    snprintf(link, sizeof link, "/proc/self/fd/%d", file);
-    const bool dies = getenv("KILL") && readlink(link, path, sizeof path - 1) > 0 && strstr(path, ".kernel");
-    const ssize_t written = syscall(SYS_write, file, bytes, dies ? count / 2 : count);
+    char path[32], target[PATH_MAX] = "";
+    snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
+    const bool dies = getenv("KILL") && readlink(path, target, sizeof target - 1) > 0 && strstr(target, ".kernel");
+    const ssize_t written = syscall(SYS_write, fd, buf, dies ? n / 2 : n);
     if (dies) raise(SIGKILL);
     return written;
 }

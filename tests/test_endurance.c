@@ -3,7 +3,6 @@
 #include "tests/harness/operators.h"
 
 #include <limits.h>
-#include <malloc.h>
 #include <pthread.h>
 #include <stdatomic.h>
 
@@ -23,12 +22,6 @@ TEST_ON(ON_GPU, scans_stay_right_when_their_tags_come_round_again)
         assert_int_equal(rj->gpu->last_tag, round == 4 ? UINT_MAX : 1);
         if (round != 4) rj->gpu->last_tag = round == 3 ? UINT_MAX - 1 : UINT_MAX;
     }
-}
-
-static size_t host_bytes_held(void)
-{
-    const struct mallinfo2 usage = mallinfo2();
-    return usage.uordblks + usage.hblkhd;
 }
 
 /* Other processes change the card's free memory, so the test counts the library's calls instead: the driver numbers

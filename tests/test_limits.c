@@ -103,14 +103,14 @@ TEST(a_function_may_have_8_parameters)
 
 SLOW_TEST(an_element_that_is_only_moved_may_have_a_mebibyte)
 {
-    const size_t size = 1 << 20;
-    const uint8_t *in = random_array(uint8_t, 2 * size);
-    uint8_t *items = placed(in, 2 * size);
-    const rj_iter two = rj_array_of((rj_type){RJ_BYTES, 4, 1 << 20}, items, 2, size, false);
+    enum { SIZE = 1 << 20 };
+    const uint8_t *in = random_array(uint8_t, (size_t)2 * SIZE);
+    uint8_t *items = placed(in, (size_t)2 * SIZE);
+    const rj_iter two = rj_array_of((rj_type){RJ_BYTES, 4, SIZE}, items, 2, SIZE, false);
     assert_ok(rj_sort_by_key(rj, input_of(int32_t, 2, 1), two, rj_less));
-    assert_items(items, in + size, size);
-    assert_items(items + size, in, size);
-    const rj_iter too_large = rj_array_of((rj_type){RJ_BYTES, 1, (1 << 20) + 1}, items, 1, size + 1, false);
+    assert_items(items, in + SIZE, SIZE);
+    assert_items(items + SIZE, in, SIZE);
+    const rj_iter too_large = rj_array_of((rj_type){RJ_BYTES, 1, SIZE + 1}, items, 1, SIZE + 1, false);
     assert_refused(rj_reverse(rj, too_large), RJ_ERROR_LIMIT, "1 MiB");
 }
 

@@ -3,7 +3,6 @@
 #include "tests/harness/operators.h"
 #include "tests/harness/programs.h"
 
-#include <malloc.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -58,7 +57,7 @@ static atomic_int compiled;
 static void *compile_and_run(void *number)
 {
     rj_context *own = rj_default();
-    uint32_t *items = malloc(N * sizeof *items);
+    uint32_t *items = calloc(N, sizeof *items);
     pthread_barrier_wait(&start);
     bool right = !rj_set_threads(own, 1) && maps_ten(own, (uintptr_t)number % 2 ? tripled : halved);
     compiled += rj_last_route(own) == RJ_ROUTE_COMPILED;
@@ -87,12 +86,6 @@ static void *sort_with_default_context(void *number)
     const bool sorted = !rj_set_threads(rj_default(), 1) && !rj_sort(rj_default(), rj_array(items, N), rj_less);
     free(items);
     return sorted ? number : NULL;
-}
-
-static size_t host_bytes_held(void)
-{
-    const struct mallinfo2 usage = mallinfo2();
-    return usage.uordblks + usage.hblkhd;
 }
 
 CHILD(ends_many_threads)
@@ -215,7 +208,7 @@ static void call_at_exit(void)
     for (size_t k = 0; k < COUNT(functions); k++)
         if (!maps_ten(own, functions[k]) && !strstr(rj_error_message(own), "the process is exiting"))
             _exit(EXIT_FAILURE);
-    uint32_t items[3];
+    uint32_t items[3] = {0};
     if (rj_context_create(RJ_CPU, 0, &own) || !counts_up(own, items, COUNT(items), 2)) _exit(EXIT_FAILURE);
     rj_context_destroy(own);
 }

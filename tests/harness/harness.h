@@ -88,6 +88,9 @@ enum { BLANK = 0xA5 };
 /* A copy in host memory of the `n` elements at `p`, which may be anywhere. */
 #define fetched(p, n) ((__typeof__(((void)0, *(p))) *)fetch_bytes(p, (n) * sizeof *(p)))
 
+/* What malloc() has handed out and not got back. Under a sanitizer, which looks for leaks itself, it may be 0. */
+size_t host_bytes_held(void);
+
 void *host_bytes(size_t bytes);
 void *random_bytes(size_t bytes);
 void *place_bytes(const void *from, size_t bytes);

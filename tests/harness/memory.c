@@ -1,6 +1,7 @@
 /* A test's memory. It is kept in a list, because a failed assertion jumps past any clean-up in the test. */
 #include "tests/harness/internal.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -45,6 +46,12 @@ void *host_bytes(size_t bytes)
 {
     keep((Block){.memory = calloc(bytes ? bytes : 1, 1)});
     return blocks->memory;
+}
+
+size_t host_bytes_held(void)
+{
+    const struct mallinfo2 usage = mallinfo2();
+    return usage.uordblks + usage.hblkhd;
 }
 
 void *place_bytes(const void *from, size_t bytes)

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { NVRTC_OUT_OF_MEMORY = 1, NVRTC_INVALID_OPTION = 5, NVRTC_COMPILATION = 6 };
 
@@ -95,6 +96,8 @@ int nvrtcCompileProgram(Program *program, int option_count, const char *const *o
     const int architecture = architecture_of(option_count, options);
     if (!architecture || is_playing("old_nvrtc")) return NVRTC_INVALID_OPTION;
     begin_compilation();
+    /* A kernel from the cache would leave no time to exit in. */
+    if (is_playing("fragile_nvrtc")) usleep(300000);
     if (standin_compile(program->text, program->headers, program->header_count, architecture, &program->image)) {
         standin_record(program->text, option_count, options);
         return 0;

@@ -7,8 +7,12 @@
 struct CUstream_st {
     bool blocking; /* It keeps order with the legacy stream. */
     CUcontext context;
-    unsigned long long context_id;
+    unsigned long long context_id; /* 0 once it is destroyed. */
+    CUstream older;
 };
+
+/* They are kept, so that the use of a dead one shows. */
+static CUstream streams;
 
 typedef struct Work {
     struct Work *next;
@@ -46,7 +50,7 @@ static _Thread_local int capture_mode;
 static bool touches_capture(CUstream stream)
 {
     if ((uintptr_t)stream > THREAD_STREAM && stream->context_id != primary_id)
-        die("a stream is used after a reset");
+        die("a stream is used after it was destroyed, or after a reset");
     return capture.stream && are_ordered(stream, capture.stream);
 }
 
@@ -207,7 +211,8 @@ CUresult cuStreamCreate(CUstream *stream, unsigned flags)
 {
     IN_CONTEXT;
     *stream = zeroed(sizeof **stream);
-    **stream = (struct CUstream_st){!flags, require_context(__func__), primary_id};
+    **stream = (struct CUstream_st){!flags, require_context(__func__), primary_id, streams};
+    streams = *stream;
     return 0;
 }
 
@@ -216,7 +221,7 @@ CUresult cuStreamDestroy_v2(CUstream stream)
     IN_CONTEXT;
     if ((uintptr_t)stream <= THREAD_STREAM) return INVALID_VALUE;
     finish(stream);
-    free(stream);
+    stream->context_id = 0;
     return 0;
 }
 
