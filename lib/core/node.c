@@ -34,12 +34,7 @@ typedef struct __attribute__((may_alias)) {
 
 _Static_assert(sizeof(Descriptor) == sizeof(rj_iter) && sizeof(Descriptor) == sizeof(rj_functor), "one format");
 
-/* Those that are used. The last is filled up with zeros. */
-static size_t words_in(const Descriptor *descriptor)
-{
-    return 1 + divide_up(descriptor->used, sizeof(uint64_t));
-}
-
+/* The last word is filled up with zeros. */
 static uint32_t checksum_of(const Descriptor *descriptor)
 {
     const uint64_t odd = 0x9E3779B97F4A7C15;
@@ -64,7 +59,9 @@ static Flaw flaw_of(const Descriptor *descriptor)
 /* A node's head is written before it is known to fit. */
 typedef union {
     Descriptor descriptor;
-    uint64_t words[(sizeof(Descriptor) + MAX_HEAD_BYTES) / sizeof(uint64_t)];
+    rj_iter it;
+    rj_functor functor;
+    uint8_t bytes[sizeof(Descriptor) + MAX_HEAD_BYTES];
 } Roomy;
 
 static uint8_t *end_of(Descriptor *out)
@@ -136,29 +133,28 @@ static void append_node(Descriptor *out, const Draft *draft)
     if (draft->value && draft->type) append(out, draft->value, draft->type->size);
 }
 
-/* Returns how many words are used. */
-static size_t describe(Roomy *roomy, const Draft *draft)
+static void describe(Roomy *roomy, const Draft *draft)
 {
     Descriptor *out = &roomy->descriptor;
     out->flaw = (uint16_t)flaw_in(draft), out->used = 0;
     if (!out->flaw) append_node(out, draft);
     memset(end_of(out), 0, sizeof(uint64_t));
     out->checksum = checksum_of(out);
-    return words_in(out);
 }
 
-/* A result whose address is never taken is built in the caller's memory, so its unused words are never copied.
- * `volatile` keeps the loop from becoming a memcpy, which would take the address. */
-#define DEFINE_DESCRIBE(T, name) \
-    T name(const Draft *draft) \
-    { \
-        Roomy roomy; \
-        T result; \
-        for (size_t k = describe(&roomy, draft); k--;) result.opaque[k] = ((volatile Roomy *)&roomy)->words[k]; \
-        return result; \
-    }
-DEFINE_DESCRIBE(rj_iter, describe_iter)
-DEFINE_DESCRIBE(rj_functor, describe_functor)
+rj_iter describe_iter(const Draft *draft)
+{
+    Roomy roomy;
+    describe(&roomy, draft);
+    return roomy.it;
+}
+
+rj_functor describe_functor(const Draft *draft)
+{
+    Roomy roomy;
+    describe(&roomy, draft);
+    return roomy.functor;
+}
 
 /* ---- Reading ---- */
 
