@@ -17,7 +17,8 @@ static uint64_t uniform(size_t i)
 
 static uint64_t equal(size_t i)
 {
-    return i - i + 7;
+    (void)i;
+    return 7;
 }
 
 static uint64_t falling(size_t i)
