@@ -141,6 +141,13 @@ BIG_TEST(a_long_sort_orders_and_keeps_its_elements)
 
 /* ---- Sizes that cannot be had ---- */
 
+/* AddressSanitizer's allocator must refuse them as libc's does. */
+const char *asan_options(void) __asm__("__asan_default_options");
+const char *asan_options(void)
+{
+    return "allocator_may_return_null=1";
+}
+
 TEST(an_array_whose_bytes_overflow_is_refused)
 {
     int64_t *x = blank(int64_t, 1);
