@@ -30,7 +30,9 @@ static bool ran_on_gpu(void)
 static void use_started_context(void)
 {
     use_context(RJ_AUTO);
-    rj_free(rj, rj_new(rj, int32_t, 1));
+    int32_t one = 1, *device = rj_new(rj, int32_t, 1);
+    assert_ok(rj_copy(rj, rj_scalar(&one), rj_scalar(device)));
+    rj_free(rj, device);
 }
 
 static int32_t *falling(size_t n)
