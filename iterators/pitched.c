@@ -88,7 +88,7 @@ static Column read(const Iter *it, Batch *batch, Positions at)
     size_t row = 0, column = 0;
     for (size_t i = 0; i < at.count; i++, column++) {
         const size_t number = number_at(it, at, i);
-        if (column >= grid[WIDTH] || number != row * grid[WIDTH] + column)
+        if (i == 0 || column == grid[WIDTH] || number != row * grid[WIDTH] + column)
             row = number / grid[WIDTH], column = number % grid[WIDTH];
         places[i] = grid[ORIGIN] + row * grid[ROW_STEP] + column * grid[COLUMN_STEP];
     }

@@ -74,13 +74,16 @@ static rj_iter any_leaf(void)
     case 3: return rj_discard();
     case 4: return one_in(2) ? rj_random_bits(random_bits()) : rj_random_uniform(random_bits());
     case 5: return rj_rows(any_size(), any_size());
+    case 6:
+        return rj_pitched(rj_array(arrays[random_below(ARRAYS)], 1 + random_below(2)), usual_length,
+                          (ptrdiff_t)random_below(16));
     default: return any_array();
     }
 }
 
 static rj_iter around(rj_iter it, size_t depth)
 {
-    switch (random_below(14)) {
+    switch (random_below(17)) {
     case 0: return rj_zip(it, any_iter(depth));
     case 1: return rj_zip_of((rj_iter[]){it, any_iter(depth), any_iter(depth)}, random_below(4));
     case 2: return rj_transformed(it, any_functor(depth));
@@ -94,6 +97,9 @@ static rj_iter around(rj_iter it, size_t depth)
     case 10: return rj_shuffled(it, random_bits());
     case 11: return rj_offsets(it);
     case 12: return rj_segment_numbers(it);
+    case 13: return rj_pitched(it, any_size(), 0);
+    case 14: return rj_transformed_input_output(it, any_functor(depth), any_functor(depth));
+    case 15: return rj_tabulated_output(any_functor(depth));
     default: return rj_segment_ranks(it);
     }
 }
@@ -149,7 +155,7 @@ static rj_iter any_segments(void)
 static rj_status call_any(rj_iter a, rj_iter b, rj_iter c, rj_iter d, rj_functor f, rj_functor g)
 {
     size_t number = 0, *result = one_in(8) ? NULL : &number;
-    switch (random_below(30)) {
+    switch (random_below(42)) {
     case 0: return rj_copy(rj, a, b);
     case 1: return rj_fill(rj, a, b);
     case 2: return rj_transform(rj, a, b, f);
@@ -179,6 +185,18 @@ static rj_status call_any(rj_iter a, rj_iter b, rj_iter c, rj_iter d, rj_functor
     case 26: return rj_lower_bound(rj, a, b, c, f);
     case 27: return rj_merge(rj, a, b, c, f);
     case 28: return rj_set_union(rj, a, b, c, f, result);
+    case 29: return rj_sequence(rj, a, b, c);
+    case 30: return rj_replace_copy_if(rj, a, b, f, c);
+    case 31: return rj_copy_where(rj, a, b, c, result);
+    case 32: return rj_gather_where(rj, a, b, c, d);
+    case 33: return rj_scatter_where(rj, a, b, c, d);
+    case 34: return rj_reverse(rj, a);
+    case 35: return rj_counts_to_offsets(rj, a, b);
+    case 36: return rj_unique_count(rj, a, f, result);
+    case 37: return rj_minmax_element(rj, a, f, result, NULL);
+    case 38: return rj_is_partitioned(rj, a, f, NULL);
+    case 39: return rj_nth_element(rj, a, any_size(), f, b);
+    case 40: return rj_segmented_top_k(rj, any_segments(), a, b, random_below(5), f);
     default: return rj_histogram_even(rj, a, b, c, d);
     }
 }
