@@ -5,6 +5,8 @@
 #include <math.h>
 #include <ramjet/define.h>
 
+#include "algorithms/parts.h"
+
 /* ---- Integers ----
  * The bin is distance * bins / range, rounded down. The ratio is held with 128 bits of fraction and rounded up:
  * times a distance below 2^64, that errs by less than 1 / range, so the whole part is exact. */
@@ -85,17 +87,6 @@ RJ_FUNCTION(uint64_t, float_bin, (double x, const FloatRuler *ruler), {
 static Functor *own(Call *call, rj_functor function)
 {
     return decode_functor(call, &function, "in");
-}
-
-/* A constant, worked out now, for an iterator over constants. */
-static Iter *folded(Call *call, Iter *it)
-{
-    Footprint footprint = {0};
-    iter_footprint(it, &footprint);
-    Batch batch = {.free = call_allocate(call, footprint.fixed + footprint.per_item)};
-    if (call_failed(call)) return NULL;
-    const char *value = column_dense(&batch, iter_read(it, &batch, (Positions){.count = 1}), it->type, 1);
-    return trouble_check(&batch.trouble, &call->fault) ? constant(call, it->type, value) : NULL;
 }
 
 /* The one element of `rulers`, computed once, if `misfits` allows it. */

@@ -49,3 +49,13 @@ void add_zero(Call *call, Iter *out)
 {
     add_copy(call, first_of(call, size_constant(call, 0)), out);
 }
+
+Iter *folded(Call *call, Iter *it)
+{
+    Footprint footprint = {0};
+    iter_footprint(it, &footprint);
+    Batch batch = {.free = call_allocate(call, footprint.fixed + footprint.per_item)};
+    if (call_failed(call)) return NULL;
+    const char *value = column_dense(&batch, iter_read(it, &batch, (Positions){.count = 1}), it->type, 1);
+    return trouble_check(&batch.trouble, &call->fault) ? constant(call, it->type, value) : NULL;
+}

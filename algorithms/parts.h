@@ -21,5 +21,7 @@ Iter *but_last(Call *call, Iter *it);
 Iter *narrow_indices(Call *call, size_t length);
 /* `out[0] = 0` */
 void add_zero(Call *call, Iter *out);
+/* A constant, worked out now, for an iterator over constants. */
+Iter *folded(Call *call, Iter *it);
 
 #endif

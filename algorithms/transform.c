@@ -10,7 +10,9 @@ rj_status rj_copy(rj_context *rj, rj_iter in, rj_iter out)
 rj_status rj_fill(rj_context *rj, rj_iter out, rj_iter value)
 {
     BEGIN_CALL(call, rj);
-    add_copy(call, repeated(call, INPUT(value)), OUTPUT(out));
+    Iter *values = repeated(call, INPUT(value)), *items = OUTPUT(out);
+    length_of(call, items);
+    add_copy(call, values, items);
     return dispatch(call);
 }
 
@@ -29,13 +31,33 @@ rj_status rj_transform_where(rj_context *rj, rj_iter in, rj_iter mask, rj_iter o
     return dispatch(call);
 }
 
+/* Converts to `self->type`, and tells `children[0]` whether that changed the value. */
+static Term *checked_conversion(Builder *builder, const Functor *self, Use use, const Arguments *arguments)
+{
+    Term *result = term_convert(builder, arguments->at[0], self->type);
+    Term *changed = apply_builtin(builder, RJ_NOT_EQUAL_TO, USE_TEST, ARGUMENTS(arguments->at[0], result));
+    Term *alarm = apply(builder, self->children[0], use, ARGUMENTS(changed));
+    return term_new(builder, TERM_AFTER, self->type, (Term *[]){result, alarm}, 2);
+}
+
+static Iter *start_in(Call *call, Iter *first, const Type *type)
+{
+    if (!is_integer(type) || !is_integer(first->type) || types_equal(type, first->type))
+        return converted(call, first, type);
+    Functor *check = functor_recipe(call, checked_conversion, first->argument,
+                                    functor_alarm(call, first->argument, TROUBLE_START));
+    if (check) check->type = type;
+    Iter *start = transformed(call, first, check, USE_MAP);
+    return start && first->kind == &constant_kind ? folded(call, start) : start;
+}
+
 /* Integers are counted in the output's type, so that it is the one that must hold them. */
 static Iter *counter_for(Call *call, const Iter *out, Iter *first, Iter *step)
 {
     if (call_failed(call)) return NULL;
     const bool floating = is_float(first->type) || is_float(step->type) || is_float(out->type);
     const Type *type = floating ? number_type(RJ_F64) : is_integer(out->type) ? out->type : first->type;
-    Iter *counter = counting(call, converted(call, first, type), step);
+    Iter *counter = counting(call, start_in(call, first, type), step);
     if (counter) counter->argument = out->argument;
     return counter;
 }

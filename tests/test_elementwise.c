@@ -33,6 +33,20 @@ SLOW_TEST(a_sequence_is_counted_in_the_outputs_type_or_in_double)
     assert_refused(rj_sequence(rj, ALL(bytes), rj_constant(0), rj_constant(1)), RJ_ERROR_RANGE, ": out:", "256");
 }
 
+SLOW_TEST(a_sequence_must_start_within_the_outputs_type)
+{
+    uint8_t *bytes = blank(uint8_t, 2);
+    int64_t *wide = blank(int64_t, 1);
+    const rj_iter out = rj_array(bytes, 2), one = rj_constant(1);
+    assert_refused(rj_sequence(rj, out, rj_constant(300), one), RJ_ERROR_RANGE, ": first:");
+    assert_refused(rj_sequence(rj, out, rj_constant(-8), one), RJ_ERROR_RANGE, ": first:");
+    assert_blank(bytes, 2);
+    assert_refused(rj_sequence(rj, rj_scalar(wide), rj_constant(UINT64_MAX), one), RJ_ERROR_RANGE, ": first:");
+    assert_refused(rj_sequence(rj, out, input_of(int32_t, 256), one), RJ_ERROR_RANGE, ": first:");
+    assert_ok(rj_sequence(rj, out, input_of(int32_t, 254), one));
+    assert_values(bytes, 254, 255);
+}
+
 SLOW_TEST(tabulate_maps_each_index)
 {
     record *want = host_array(record, N), *out = blank(record, N);
@@ -169,6 +183,7 @@ TEST(each_fault_names_its_argument)
     assert_refused(rj_sequence(rj, out, structs, one), RJ_ERROR_TYPE, ": first:");
     assert_refused(rj_sequence(rj, out, one, none), RJ_ERROR_LENGTH, ": step:");
     assert_refused(rj_sequence(rj, structs, one, one), RJ_ERROR_TYPE, ": out:");
+    assert_refused(rj_fill(rj, rj_discard(), one), RJ_ERROR_LENGTH, ": out:");
     assert_refused(rj_tabulate(rj, rj_discard(), rj_square), RJ_ERROR_LENGTH, ": out:");
     assert_refused(rj_tabulate(rj, out, rj_plus), RJ_ERROR_TYPE, ": f:");
     assert_refused(rj_transform_where(rj, out, two, out, rj_negate), RJ_ERROR_LENGTH, ": mask:");

@@ -12,6 +12,7 @@
       "keep indices from 0 to the length less one") \
     X(TROUBLE_COUNTER, RJ_ERROR_RANGE, \
       "element %llu of a counter does not fit its type; start it from a wider one") \
+    X(TROUBLE_START, RJ_ERROR_RANGE, "it does not fit the output's type; pass an output of a type that holds it") \
     X(TROUBLE_COUNT, RJ_ERROR_RANGE, \
       "the count or index %lld lies outside 0 to %lld; keep counts from 0 up, in a type that holds them") \
     X(TROUBLE_BIN_BOUNDS, RJ_ERROR_RANGE, \
