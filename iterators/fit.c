@@ -1,13 +1,26 @@
 /* Where functors and iterators meet: bound values, and the formulas that steps and iterators hold. */
 #include "iterators/iterator.h"
 
+static bool is_constant(const Iter *it)
+{
+    bool all = it->kind == &constant_kind || it->kind == &zip_kind || it->kind->node == NODE_TRANSFORMED;
+    for (size_t k = 0; all && k < it->count; k++) all = is_constant(it->children[k]);
+    return all;
+}
+
+static uint64_t source_form(const Iter *it)
+{
+    if (is_dense_array(it)) return SOURCE_DENSE_ARRAY;
+    if (it->length == RJ_UNBOUNDED && is_constant(it)) return SOURCE_CONSTANT;
+    return it->length <= 1 ? SOURCE_ONE_ELEMENT : SOURCE_SEQUENCE;
+}
+
 Functor *functor_lookup(Call *call, Iter *it)
 {
     Functor *source = readable(call, it) ? node_new(call, NODE_SOURCE, it->argument, NULL, 0) : NULL;
     if (!source) return NULL;
-    const bool single = it->length <= 1 || it->length == RJ_UNBOUNDED;
     source->type = it->type, source->value = it, source->read_only = is_array(it) && it->array.read_only;
-    source->words[0] = is_dense_array(it) ? SOURCE_DENSE_ARRAY : single ? SOURCE_VALUE : SOURCE_SEQUENCE;
+    source->words[0] = source_form(it);
     return source;
 }
 

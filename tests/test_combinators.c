@@ -47,6 +47,15 @@ TEST(what_a_function_writes_through_a_bound_pointer_reaches_the_host)
     assert_values(marks, 7, 1, 7, 1);
 }
 
+TEST(a_pointer_is_not_bound_to_a_copy_that_would_hide_elements_or_lose_writes)
+{
+    const rj_iter x = input_of(int32_t, 0), marks = input_of(uint8_t, 7, 7);
+    assert_refused(rj_transform(rj, x, x, rj_bind(rj_fn(look_up), rj_counting(0.5F))), RJ_ERROR_ARGUMENT,
+                   "rj_array");
+    assert_refused(rj_transform(rj, x, rj_discard(), rj_bind(rj_fn(mark), rj_permuted(marks, x))),
+                   RJ_ERROR_ARGUMENT, "rj_array");
+}
+
 TEST(a_bind_that_does_not_fit_is_refused)
 {
     const uint8_t fixed[2] = {0};

@@ -76,13 +76,15 @@ static const Type *parameter_type(Call *call, const Function *function, size_t k
 static Term *pass(Builder *builder, const Function *function, size_t k, Term *argument)
 {
     const rj_parameter *parameter = &function->definition.parameters[k];
-    if (parameter->pointer && argument->bound && argument->bound->words[0] == SOURCE_DENSE_ARRAY)
-        return pass_array(builder, function, k, argument);
-    if (parameter->pointer && argument->bound && argument->bound->words[0] == SOURCE_SEQUENCE)
-        return call_fail(builder->call, RJ_ERROR_ARGUMENT, builder->argument,
-                         "parameter %zu of %s is a pointer, and is bound to elements that are not side by side in "
-                         "memory; bind an rj_array or a constant",
-                         k + 1, function->definition.name);
+    const uint64_t form = parameter->pointer && argument->bound ? argument->bound->words[0] : SOURCE_CONSTANT;
+    if (form == SOURCE_DENSE_ARRAY) return pass_array(builder, function, k, argument);
+    /* Anything else is passed as a copy of its first element, which has no neighbours and keeps no writes. */
+    if (form == SOURCE_SEQUENCE || (form == SOURCE_ONE_ELEMENT && !parameter->read_only))
+        return call_fail(
+            builder->call, RJ_ERROR_ARGUMENT, builder->argument,
+            "parameter %zu of %s is a pointer, and is bound to elements that are not aligned and side by "
+            "side in memory; bind an rj_array or a constant",
+            k + 1, function->definition.name);
     Term *value = term_convert(builder, argument, parameter_type(builder->call, function, k, argument->type));
     if (!value) return NULL;
     return parameter->pointer && !parameter->read_only ? term_new(builder, TERM_COPY, value->type, &value, 1)

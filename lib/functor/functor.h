@@ -66,6 +66,6 @@ Functor *functor_recipe(Call *call, Recipe *recipe, const char *argument, Functo
 
 /* A NODE_SOURCE is an iterator that has been opened: `value` is its Iter, and `words[0]` one of these. As a child
  * of NODE_BIND it is a bound value. As a functor it maps an index, which must be in range, to its element. */
-enum { SOURCE_VALUE, SOURCE_DENSE_ARRAY, SOURCE_SEQUENCE };
+enum { SOURCE_CONSTANT, SOURCE_ONE_ELEMENT, SOURCE_DENSE_ARRAY, SOURCE_SEQUENCE };
 
 #endif
