@@ -23,10 +23,12 @@ rj_status rj_histogram_even(rj_context *rj, rj_iter in, rj_iter counts, rj_iter 
 static void add_histogram_range(Call *call, Iter *in, Iter *counts, Iter *edges)
 {
     const size_t length = length_of(call, in);
+    Functor *less = functor_builtin(call, RJ_LESS);
     if (call_failed(call)) return;
+    less->argument = is_number(in->type) ? edges->argument : in->argument;
     const size_t count = edges->length == RJ_UNBOUNDED ? saturating_add(length_of(call, counts), 1) : edges->length;
     const Haystack haystack = {1, {sliced(call, edges, 0, count)}};
-    Iter *table = binned_counts(call, upper_bounds(call, &haystack, in, functor_builtin(call, RJ_LESS)), count);
+    Iter *table = binned_counts(call, upper_bounds(call, &haystack, in, less), count);
     add_copy(call, sliced(call, table, count > 0, RJ_UNBOUNDED), count_output(call, counts, length));
 }
 

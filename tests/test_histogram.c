@@ -183,6 +183,8 @@ TEST(bad_arguments_to_a_histogram_are_refused)
     assert_refused(rj_histogram_even(rj, in, rj_discard(), zero, zero), RJ_ERROR_LENGTH, "counts");
     assert_refused(rj_histogram_even(rj, in, counts, rj_indices(0), zero), RJ_ERROR_LENGTH, "lower");
     assert_refused(rj_histogram_range(rj, zero, counts, in), RJ_ERROR_LENGTH, "in");
+    assert_refused(rj_histogram_range(rj, rj_zip(in, in), counts, in), RJ_ERROR_TYPE, ": in:");
+    assert_refused(rj_histogram_range(rj, in, counts, rj_zip(in, in)), RJ_ERROR_TYPE, ": edges:");
     assert_refused(rj_histogram_range(rj, in, counts, in), RJ_ERROR_LENGTH, "counts");
     assert_blank(got, 2);
 }
