@@ -60,6 +60,24 @@ TEST(a_constant_may_have_128_bytes)
                    "fill: value: ", "rj_scalar");
 }
 
+TEST(a_constant_of_more_than_256_bytes_is_refused)
+{
+    const rj_type type = {RJ_BYTES, 1, 257};
+    const rj_iter out = rj_array_of(type, blank(char, 257), 1, 257, false);
+    assert_refused(rj_fill(rj, out, rj_constant_of(type, host_bytes(257))), RJ_ERROR_LIMIT, "value: ", "rj_scalar");
+}
+
+/* Were the work to double with each level, no compiler would finish this kernel. */
+SLOW_TEST(zips_nested_as_deeply_as_they_may_be_are_ordered)
+{
+    rj_iter nest = input_of(int32_t, 3, 3, 3);
+    for (int level = 0; level < 11; level++)
+        nest = rj_zip(nest, level == 4 ? input_of(int32_t, 2, 1, 1) : input_of(int32_t, level < 4, 1, level < 4));
+    size_t index = 0;
+    assert_ok(rj_min_element(rj, nest, rj_less, &index));
+    assert_int_equal(index, 2);
+}
+
 TEST(an_accumulator_may_have_256_bytes)
 {
     const size_t n = 5003;

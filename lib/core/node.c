@@ -117,6 +117,8 @@ static Flaw flaw_in(const Draft *draft)
 {
     if (draft->type && (!type_is_valid(*draft->type) || draft->type->kind == RJ_VOID)) return BAD_TYPE;
     if (draft->type && draft->type->size > MAX_ELEMENT_BYTES) return HUGE_TYPE;
+    /* Kernels pass a larger element by its address, and a constant has none in device memory. */
+    if (draft->kind == NODE_CONSTANT && draft->type && draft->type->size > MAX_VALUE_BYTES) return TOO_LARGE;
     if (draft->has_list && !draft->list_count) return EMPTY_LIST;
     if (draft->list_count > MAX_MEMBERS) return TOO_MANY;
     if ((draft->has_list && !draft->list) || (draft->kind == NODE_CONSTANT && !draft->value)) return NULL_POINTER;

@@ -75,21 +75,27 @@ static Term *compare_numbers(Builder *builder, Operation operation, Term *a, Ter
     return term_select(builder, negative, term_literal(builder, RJ_BOOL, first && operation != OP_EQUAL), result);
 }
 
-static Term *compare(Builder *builder, const Builtin *builtin, Operation operation, Term *a, Term *b)
+/* `on_tie` is what the later members of a zip decide, or NULL if there are none. So each number is compared once
+ * each way, however deeply zips nest. */
+static Term *compare_then(Builder *builder, const Builtin *builtin, Operation operation, Term *a, Term *b,
+                          Term *on_tie)
 {
     if (call_failed(builder->call) || !fit(builder, builtin, a->type, b->type)) return NULL;
-    if (!is_zip(a->type)) return compare_numbers(builder, operation, a, b);
-    const size_t count = a->type->count;
-    Term *forward[MAX_MEMBERS] = {NULL}, *backward[MAX_MEMBERS] = {NULL};
-    for (size_t k = 0; k < count; k++) {
-        Term *x = term_member(builder, a, k), *y = term_member(builder, b, k);
-        const bool last = k + 1 == count;
-        forward[k] = compare(builder, builtin, operation == OP_LESS_EQUAL && !last ? OP_LESS : operation, x, y);
-        if (operation == OP_EQUAL && k) forward[0] = term_operation(builder, OP_AND, forward[0], forward[k]);
-        if (operation != OP_EQUAL && !last)
-            backward[k] = compare(builder, builtin, operation == OP_BEFORE ? OP_BEFORE : OP_LESS, y, x);
-    }
-    return operation == OP_EQUAL ? forward[0] : lexicographic(builder, forward, backward, count);
+    for (size_t k = a->type->count; k--;)
+        on_tie = compare_then(builder, builtin, operation, term_member(builder, a, k), term_member(builder, b, k),
+                              on_tie);
+    if (is_zip(a->type)) return on_tie;
+    if (!on_tie) return compare_numbers(builder, operation, a, b);
+    const Operation strict = operation == OP_LESS_EQUAL ? OP_LESS : operation;
+    Term *forward = compare_numbers(builder, strict, a, b);
+    if (operation == OP_EQUAL) return term_operation(builder, OP_AND, forward, on_tie);
+    return lexicographic(builder, (Term *[]){forward, on_tie}, (Term *[]){compare_numbers(builder, strict, b, a)},
+                         2);
+}
+
+static Term *compare(Builder *builder, const Builtin *builtin, Operation operation, Term *a, Term *b)
+{
+    return compare_then(builder, builtin, operation, a, b, NULL);
 }
 
 static Term *order(Builder *builder, const Builtin *builtin, Use use, Term *a, Term *b)
