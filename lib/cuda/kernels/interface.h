@@ -43,7 +43,8 @@ typedef struct {
 typedef struct {
     Tiling tiling;
     unsigned has_init, exclusive;
-    Word segments; /* How many, if it has any. */
+    Word segments;         /* How many, if it has any. */
+    unsigned groups_ahead; /* How far ahead to prefetch them, or 0. */
 } ScanParameters;
 
 /* An output that may prove too short. */

@@ -110,4 +110,8 @@ KERNEL(THREADS, BLOCKS) scan(UNIFORM Arguments p, UNIFORM ScanParameters q)
 #else
     deliver<Out>(p, strip, items);
 #endif
+#if HAS_SEGMENTS
+    /* Any earlier, this would hold up the tile's total, which later tiles wait for. */
+    if (q.groups_ahead && thread_index() == 0) prefetch_groups(p, q.segments, flags.passed, q.groups_ahead);
+#endif
 }

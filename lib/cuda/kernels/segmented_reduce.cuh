@@ -79,8 +79,7 @@ DEVICE Cursor cursor_at(const Arguments &p, u64 count, u64 chunk)
 {
     const u64 group = group_above(p, count, chunk);
     u64 left = chunk - (group ? get<Groups>(p, group - 1) : 0);
-    if (lane_index() == 0 && (group + 1) * GROUP_SEGMENTS <= count)
-        Segments::prefetch(p, group * GROUP_SEGMENTS, GROUP_SEGMENTS);
+    if (lane_index() == 0) prefetch_groups(p, count, {group, 1}, 0);
     ROLLED
     for (Index row = group * GROUP_SEGMENTS;; row += 32) {
         const Segment segment = checked(get_bounds(p, row + lane_index(), count));

@@ -60,13 +60,19 @@ DEVICE u64 group_above(const Arguments &p, u64 count, u64 value)
     return below;
 }
 
+struct GroupRange {
+    u64 first;
+    u32 count;
+};
+
 /* Of segments that ascend: calls `visit(segment)` for each that is not empty and has an element from `first` to
  * below `end`, and for some others, which are empty or lie outside. All lanes call it together. With a TEAM of
- * several warps, each visits its part. */
+ * several warps, each visits its part. Returns the last few groups that end before `end`. */
 template <u32 TEAM = 1, class Visit>
-DEVICE void each_segment(const Arguments &p, u64 count, u64 first, u64 end, Visit visit)
+DEVICE GroupRange each_segment(const Arguments &p, u64 count, u64 first, u64 end, Visit visit)
 {
     const u64 groups = groups_among(count);
+    GroupRange passed = {};
     /* Searching anew after 32 groups leaps over any number of empty segments. */
     ROLLED
     for (u64 reach = first, group; reach < end && (group = group_above(p, count, reach)) < groups;) {
@@ -79,7 +85,15 @@ DEVICE void each_segment(const Arguments &p, u64 count, u64 first, u64 end, Visi
             read_group(p, group + lowest_one(wanted), count, rows);
             EACH(r, GROUP_ROWS) visit(checked(rows[r]));
         }
-        reach = shuffle(own, 31);
+        reach = shuffle(own, 31), passed = {group, count_ones(ballot(own < end))};
     }
+    return passed;
+}
+
+/* Has L2 fetch the segments that lie `ahead` groups on from a range. */
+DEVICE void prefetch_groups(const Arguments &p, u64 count, const GroupRange &range, u32 ahead)
+{
+    const u64 first = (range.first + ahead) * GROUP_SEGMENTS;
+    if (first + range.count * GROUP_SEGMENTS <= count) Segments::prefetch(p, first, range.count * GROUP_SEGMENTS);
 }
 #endif

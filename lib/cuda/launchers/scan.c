@@ -11,6 +11,14 @@ static Tiles shape(const Step *step, const Card *card)
                     .flags = step->iters[ROLE_SEGMENTS] ? 2 : 0});
 }
 
+/* A tile prefetches segments as it ends, so for a tile twice as far ahead as that of the elements. Segments are
+ * taken to be evenly spread. */
+static unsigned groups_ahead(const Step *step, const Tiles *tiles)
+{
+    const Iter *groups = step->iters[ROLE_GROUPS];
+    return groups ? (unsigned)(2 * tiles->ahead * groups->length / tiles->grid.blocks) : 0;
+}
+
 static void run(Launch *launch)
 {
     const Step *step = launch->step;
@@ -18,7 +26,7 @@ static void run(Launch *launch)
     const Iter *segments = step->iters[ROLE_SEGMENTS];
     launch_kernel(launch, 0, tiles.grid,
                   &(ScanParameters){tiling_of(launch, &tiles), step->has_init, step->exclusive,
-                                    segments ? segments->length : 0});
+                                    segments ? segments->length : 0, groups_ahead(step, &tiles)});
 }
 
 Plan plan_scan(const Step *step, const Card *card)
