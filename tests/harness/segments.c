@@ -61,6 +61,13 @@ Segments random_segments(size_t n, size_t mean)
     return laid_out(n, (Layout){.mean = mean});
 }
 
+/* More than a warp searches at once, or than a CPU's task holds; and millions where there is time. */
+static size_t crowd_size(void)
+{
+    if (running_on(ON_STANDIN)) return 9000;
+    return running_on(ON_CARD) || running_in_full() ? 1500000 : 70000;
+}
+
 bool layout_at(size_t k, size_t n, Segments *segments)
 {
     const Layout layouts[] = {
@@ -71,7 +78,7 @@ bool layout_at(size_t k, size_t n, Segments *segments)
         {.mean = 2, .skewed = true},
         [GAPPY_LAYOUT] = {.mean = 3, .gap = 3},
         {.mean = n / 9 + 1, .gap = n / 5},
-        {.mean = 40, .gap = 1, .crowd = running_on(ON_STANDIN) ? 9000 : 1500000},
+        {.mean = 40, .gap = 1, .crowd = crowd_size()},
     };
     if (k < COUNT(layouts)) *segments = laid_out(n, layouts[k]);
     return k < COUNT(layouts);
