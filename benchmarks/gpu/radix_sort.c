@@ -3,7 +3,7 @@
 #include "benchmarks/row.h"
 
 Run cub_radix_sort_u16, cub_radix_sort_u32, cub_radix_sort_f32, cub_radix_sort_u64, cub_radix_sort_pairs,
-    cub_sort_and_take, thrust_sort_zip;
+    cub_radix_sort_copy, cub_sort_and_take, thrust_sort_zip;
 
 static void make_keys(Work *work, size_t size)
 {
@@ -31,6 +31,19 @@ static void make_unaligned(Work *work)
     uint32_t *room = in_place_array(work, (work->n + 1) * sizeof *room);
     work->keys = room + 1, work->keys_out = spare_array(work->n * sizeof *room);
     fill_keys(work->keys, work->n, KEYS_UNIFORM);
+}
+
+/* CUB does not sort so few in place. */
+static void make_copy(Work *work)
+{
+    work->keys = input_array(work, work->n * sizeof(uint32_t));
+    work->out = output_array(work, work->n * sizeof(uint32_t));
+    fill_keys(work->keys, work->n, (Keys)work->parameter);
+}
+
+static rj_status sort_copy(Work *work)
+{
+    return rj_sort_copy(work->rj, ITEMS(uint32_t, keys), ITEMS(uint32_t, out), rj_less);
 }
 
 static void make_pairs(Work *work)
@@ -69,7 +82,8 @@ static rj_status top(Work *work)
 #define SORT(name, n, keys, type, floor) {"radix sort, " name, n, keys, make_##type, sort_##type, \
     {PEER("CUB's radix sort", cub_radix_sort_##type, floor)}, (n) >= 1 << 26 ? 1.05 : 0}
 static const Row rows[] = {
-    SORT("1,000 uint32", 1000, KEYS_UNIFORM, u32, 0.95),
+    {"radix sort, 1,000 uint32, into another array", 1000, KEYS_UNIFORM, make_copy, sort_copy,
+     {PEER("CUB's radix sort", cub_radix_sort_copy, 0.95)}, 0},
     SORT("10^5 uint32", 100000, KEYS_UNIFORM, u32, 0.95),
     SORT("10^6 uint32", 1000000, KEYS_UNIFORM, u32, 0.95),
     SORT("10^7 uint32", 10000000, KEYS_UNIFORM, u32, 0.95),

@@ -67,6 +67,11 @@ RUN(cub_radix_sort_pairs)
     return CUB(DeviceRadixSort::SortPairs, keys, values, length(work));
 }
 
+RUN(cub_radix_sort_copy)
+{
+    return CUB(DeviceRadixSort::SortKeys, (const uint32_t *)work->keys, (uint32_t *)work->out, length(work));
+}
+
 RUN(cub_sort_and_take)
 {
     CUB(DeviceRadixSort::SortKeys, (const float *)work->keys, (float *)work->keys_out, length(work));
