@@ -70,7 +70,7 @@ DEVICE void read_strided(const Arguments &p, bool spare, u64 first, u32 count, u
     });
 }
 
-/* The sum over the threads before this one, among the first `count`. `sums` has room for WARPS. */
+/* The sum over the threads before this one, among the first `count`. `sums` has a word for each warp. */
 DEVICE u32 sum_before(u32 value, u32 count, u32 *sums)
 {
     const u32 so_far = scan_warp(value, 32, [](u32 a, u32 b) { return a + b; });

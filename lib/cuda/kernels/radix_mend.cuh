@@ -4,7 +4,7 @@
 
 #include "radix_tile.cuh"
 
-typedef RadixTile<WINDOW_ITEMS> MendTile;
+typedef RadixTile<THREADS, WINDOW_ITEMS> MendTile;
 
 struct MendMemory {
     MendTile::Memory tile;

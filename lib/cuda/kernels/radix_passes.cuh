@@ -4,7 +4,7 @@
 
 #include "radix_tile.cuh"
 
-typedef RadixTile<ITEMS> PassTile;
+typedef RadixTile<PASS_THREADS, ITEMS> PassTile;
 
 /* One digit's words in a ring of tiles. A word holds a stamp of its tile and place, a flag, and a count. */
 struct Chain {
@@ -21,12 +21,15 @@ struct Chain {
         post(word(tile), (u64)(stamp(tile) | flag) << 32 | count);
     }
 
-    /* A tile that falls half a ring behind holds up the rest, before they reuse the words that it still needs. */
-    DEVICE void await_room(u32 tile) const
+    /* A tile that falls half a ring behind holds up the rest, before they reuse the words that it still needs.
+     * The word is read early and tested late, to hide the wait for it. */
+    DEVICE u32 room_word(u32 tile) const
     {
-        if (tile < q.ring_tiles / 2) return;
-        const u32 earlier = tile - q.ring_tiles / 2;
-        while (((u32)(peek(word(earlier)) >> 32) ^ (stamp(earlier) | TOTAL)) >= TOTAL) nap();
+        return tile < q.ring_tiles / 2 ? 0 : peek(word(tile - q.ring_tiles / 2)) >> 32;
+    }
+    DEVICE bool has_room(u32 tile, u32 room_word) const
+    {
+        return tile < q.ring_tiles / 2 || (room_word ^ (stamp(tile - q.ring_tiles / 2) | TOTAL)) < TOTAL;
     }
 
     /* Where the tile's elements with this digit go. Tile 0 posts only a total, so the search ends there. */
@@ -68,9 +71,12 @@ DEVICE void arrange(PassTile &tile, u32 number)
 {
     const RadixParameters &q = tile.q;
     const Chain chain = {q, tile.place};
-    if (tile.has_digit()) chain.await_room(number);
+    u32 room_word = tile.has_digit() ? chain.room_word(number) : 0;
     const u32 total = tile.count(), count = total - tile.fillers();
-    if (tile.has_digit() && number) chain.tell(number, 0, count);
+    if (tile.has_digit() && number) {
+        while (!chain.has_room(number, room_word)) nap(), room_word = chain.room_word(number);
+        chain.tell(number, 0, count);
+    }
     const u32 slot = tile.allot_slots(total);
     tile.rank();
     if (!tile.has_digit()) return;
@@ -106,7 +112,7 @@ DEVICE void await_pass(const RadixParameters &q, u32 place, u32 moved)
     sync_block();
 }
 
-KERNEL(THREADS, BLOCKS) distribute(UNIFORM Arguments p, UNIFORM RadixParameters q)
+KERNEL(PASS_THREADS, 1) distribute(UNIFORM Arguments p, UNIFORM RadixParameters q)
 {
     bool spare = false;
     for (u32 places = q.schedule->places; places; spare = !spare) {

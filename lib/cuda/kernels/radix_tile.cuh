@@ -11,14 +11,15 @@ struct alignas(16) Run {
     u32 slot, length;
 };
 
-template <u32 N> struct RadixTile {
+/* For a block of TEAM threads, with N items each. */
+template <u32 TEAM, u32 N> struct RadixTile {
     /* At most 32 runs are longer than LONG_RUN. */
-    static constexpr u32 LENGTH = THREADS * N, LONG_RUN = LENGTH / 32;
+    static constexpr u32 TEAM_WARPS = TEAM / 32, LENGTH = TEAM * N, LONG_RUN = LENGTH / 32;
 
     struct Memory {
         Run runs[DIGITS], long_runs[32];
-        u32 counters[WARPS][DIGITS];
-        u32 sums[WARPS], long_run_count, last_digit;
+        u32 counters[TEAM_WARPS][DIGITS];
+        u32 sums[TEAM_WARPS], long_run_count, last_digit;
         Slot slots[LENGTH + DIGITS];
     };
 
@@ -51,11 +52,11 @@ template <u32 N> struct RadixTile {
             atomic_add(counters + own, 1u);
             digits[k / 4] = k % 4 ? digits[k / 4] + (own << k % 4 * 8) : own;
         }
-        if (thread_index() == THREADS - 1) memory.last_digit = digit(N - 1);
+        if (thread_index() == TEAM - 1) memory.last_digit = digit(N - 1);
         sync_block();
         u32 total = 0;
         if (has_digit())
-            EACH(warp, WARPS) total += memory.counters[warp][digit_at(q, place, thread_index())];
+            EACH(warp, TEAM_WARPS) total += memory.counters[warp][digit_at(q, place, thread_index())];
         return total;
     }
 
@@ -73,7 +74,7 @@ template <u32 N> struct RadixTile {
         const u32 first = sum_before(total | 1, DIGITS, memory.sums);
         u32 slot = first;
         if (has_digit())
-            EACH(warp, WARPS) {
+            EACH(warp, TEAM_WARPS) {
                 u32 &counter = memory.counters[warp][digit_at(q, place, thread_index())];
                 const u32 own = counter;
                 counter = slot, slot += own;
@@ -81,17 +82,20 @@ template <u32 N> struct RadixTile {
         return first;
     }
 
-    /* The last of the lanes that have a digit takes slots for them all. */
+    /* The last of the lanes that have a digit takes slots for them all. An item moves only after the next one's
+     * ballots, which fill the wait for that. */
     DEVICE void rank()
     {
+        u32 first = 0, last = 0, so_far = 0;
+        const auto slot = [&] { return shuffle_word(first, last) + so_far - 1; };
         sync_block();
         EACH(k, N) {
-            const u32 own = digit(k), alike = lanes_with_byte(own);
-            const u32 last = highest_one(alike), so_far = count_ones(alike << (31 - lane_index()));
-            u32 first = so_far;
+            const u32 own = digit(k), alike = lanes_with_byte(own), earlier_slot = k ? slot() : 0;
+            last = highest_one(alike), first = so_far = count_ones(alike << (31 - lane_index()));
             if (lane_index() == last) first = atomic_add(memory.counters[warp_index()] + own, so_far);
-            memory.slots[shuffle_word(first, last) + so_far - 1].set(items[k]);
+            if (k) memory.slots[earlier_slot].set(items[k - 1]);
         }
+        memory.slots[slot()].set(items[N - 1]);
     }
 
     /* By each thread that has a digit. A barrier must follow. */
@@ -102,15 +106,15 @@ template <u32 N> struct RadixTile {
     }
 
     /* Lanes are aligned with the target, so only a run's two ends write part of a sector. */
-    template <u32 TEAM, class Side> DEVICE void store_run(Side side, Run run) const
+    template <u32 WIDTH, class Side> DEVICE void store_run(Side side, Run run) const
     {
-        constexpr u32 ROWS = TEAM > 32 ? 4 : divide_up(LENGTH / DIGITS + 20, 32u);
+        constexpr u32 ROWS = WIDTH > 32 ? 4 : divide_up(LENGTH / DIGITS + 20, 32u);
         ROLLED
-        for (i32 at = thread_index() % TEAM - (u32)run.target % 8; at < (i32)run.length; at += ROWS * TEAM) {
+        for (i32 at = thread_index() % WIDTH - (u32)run.target % 8; at < (i32)run.length; at += ROWS * WIDTH) {
             const u64 target = run.target + at;
             const Slot *slot = memory.slots + (i32)(run.slot + at);
             EACH(k, ROWS)
-                if (at + k * TEAM < run.length) side.write(p, target + k * TEAM, slot[k * TEAM].get());
+                if (at + k * WIDTH < run.length) side.write(p, target + k * WIDTH, slot[k * WIDTH].get());
         }
     }
 
@@ -119,9 +123,9 @@ template <u32 N> struct RadixTile {
     {
         on_side(spare, [&](auto side) {
             UNROLL_BY(4)
-            for (u32 k = 0; k < DIGITS; k += WARPS) store_run<32>(side, memory.runs[k + warp_index()]);
+            for (u32 k = 0; k < DIGITS; k += TEAM_WARPS) store_run<32>(side, memory.runs[k + warp_index()]);
             ROLLED
-            for (u32 k = 0; k < memory.long_run_count; k++) store_run<THREADS>(side, memory.long_runs[k]);
+            for (u32 k = 0; k < memory.long_run_count; k++) store_run<TEAM>(side, memory.long_runs[k]);
         });
     }
 };

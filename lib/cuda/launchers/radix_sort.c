@@ -8,15 +8,18 @@ enum {
     WIDEST_ELEMENT = 32,
     THREADS = 512,
     SURVEY_THREADS = 1024,
-    /* Registers that each thread gives to a tile's elements, and to a window's. */
+    /* Registers that each of THREADS gives to a tile's elements, and to a window's. */
     TILE_REGISTERS = 80,
     WINDOW_REGISTERS = 36,
-    MOST_TILE_ITEMS = 64,
-    /* A window has about an element for each bin, and room for buckets that are an eighth fuller than that. */
-    BINS = 4096,
-    MOST_WINDOW_ITEMS = BINS / THREADS * 9 / 8,
-    /* Bounds on what a tile and a window need beside their elements, tags and bins. */
-    TILE_MARGIN = (THREADS / 32 + 6) * DIGITS * 4,
+    MOST_TILE_ITEMS = 60,
+    /* Elements of one register are quickest with twice the threads, each holding what it can without spilling. */
+    NARROW_ITEMS = 34,
+    /* More bins take longer to scan than they save in counting. */
+    BINS = 2048,
+    /* Room for two elements in each bin, and an eighth more. */
+    MOST_WINDOW_ITEMS = 9,
+    /* Bounds on what a tile and a window need beside their elements, counters, tags and bins. */
+    TILE_MARGIN = 6 * 1024,
     WINDOW_MARGIN = 256,
     PREFETCH_BYTES = 3500000,
     /* For each multiprocessor: enough to even out their loads, and few, since each ends with a short window. */
@@ -41,20 +44,21 @@ bool sorts_by_digits(const Step *step)
 /* ---- Shapes ---- */
 
 typedef struct {
-    size_t items, blocks; /* For each thread, and that a multiprocessor should hold at once. */
+    size_t threads, items; /* The items are for each thread. */
+    size_t blocks;         /* That a multiprocessor should hold at once. */
     size_t shared_bytes;
 } Shape;
 
 static size_t registers_for(const Type *type)
 {
-    size_t sum = 0;
+    size_t sum = is_zip(type) ? 0 : type->size / power_of_two_in(type->alignment, 4);
     for (size_t k = 0; k < type->count; k++) sum += registers_for(type->members[k]);
-    return is_zip(type) ? sum : type->size / power_of_two_in(type->alignment, 4);
+    return larger(sum, 1);
 }
 
-static size_t tile_bytes(size_t items, const Type *type)
+static size_t tile_bytes(size_t threads, size_t items, const Type *type)
 {
-    return TILE_MARGIN + (THREADS * items + DIGITS) * type->size;
+    return TILE_MARGIN + threads / 32 * sizeof(uint32_t[DIGITS]) + (threads * items + DIGITS) * type->size;
 }
 
 static size_t window_bytes(size_t items, const Type *type)
@@ -64,21 +68,25 @@ static size_t window_bytes(size_t items, const Type *type)
 
 static size_t mend_bytes(size_t items, const Type *type)
 {
-    return tile_bytes(items, type) + sizeof(uint32_t[MAX_PLACES][DIGITS]);
+    return tile_bytes(THREADS, items, type) + sizeof(uint32_t[MAX_PLACES][DIGITS]);
 }
 
 /* With as many blocks as fit, up to `most`. A multiprocessor keeps 1 KiB for each. */
 static Shape shape_within(size_t items, size_t shared_bytes, size_t most, const Card *card)
 {
-    return (Shape){items, smaller((card->shared_bytes + 1024) / (shared_bytes + 1024), most), shared_bytes};
+    return (Shape){THREADS, items, smaller((card->shared_bytes + 1024) / (shared_bytes + 1024), most),
+                   shared_bytes};
 }
 
 /* Long tiles make long runs, which fill more of the sectors that they touch. */
 static Shape pass_shape(const Type *type, const Card *card)
 {
+    const size_t doubled = 2 * (size_t)THREADS, narrow_bytes = tile_bytes(doubled, NARROW_ITEMS, type);
+    if (registers_for(type) == 1 && narrow_bytes <= card->shared_bytes)
+        return (Shape){doubled, NARROW_ITEMS, 1, narrow_bytes};
     size_t items = smaller(TILE_REGISTERS / registers_for(type), MOST_TILE_ITEMS);
-    while (tile_bytes(items, type) > card->shared_bytes) items--;
-    return (Shape){items, 1, tile_bytes(items, type)};
+    while (tile_bytes(THREADS, items, type) > card->shared_bytes) items--;
+    return (Shape){THREADS, items, 1, tile_bytes(THREADS, items, type)};
 }
 
 static size_t window_items(const Type *type, const Card *card)
@@ -128,7 +136,7 @@ static Division divide(const Step *step, const Card *card)
     Division d = {
         .pass = pass_shape(type, card), .finish = finish_shape(type, card), .mend = mend_shape(type, card)};
     const size_t window = THREADS * d.finish.items;
-    d.tiles = divide_up(step->length, THREADS * d.pass.items);
+    d.tiles = divide_up(step->length, d.pass.threads * d.pass.items);
     d.pass_blocks = smaller(d.tiles, d.pass.blocks * card->multiprocessors);
     /* A tile looks back past two for each block at most, and one for each can go past a tile that is held up. */
     d.ring_tiles = (size_t)2 << levels_for(3 * d.pass_blocks + 8);
@@ -154,7 +162,7 @@ static RadixParameters parameters_of(const Launch *launch, const Division *d)
         .spans = (void *)(launch->scratch + d->spans_offset),
         .tiles = (unsigned)d->tiles,
         .ring_tiles = (unsigned)d->ring_tiles,
-        .ahead = (unsigned)(PREFETCH_BYTES / d->pass.shared_bytes),
+        .ahead = (unsigned)(PREFETCH_BYTES / (d->pass.threads * d->pass.items * step->iters[ROLE_IN]->type->size)),
         .copies = step->iters[ROLE_IN] != step->iters[ROLE_WRITTEN],
     };
 }
@@ -169,7 +177,7 @@ static void run(Launch *launch)
     launch_clear(launch, launch->scratch, d.cuts_offset);
     launch_kernel(launch, SURVEY, (Grid){surveyors, SURVEY_THREADS, survey_bytes(key, counter_copies(key, card))},
                   &q);
-    launch_kernel(launch, DISTRIBUTE, (Grid){d.pass_blocks, THREADS, d.pass.shared_bytes}, &q);
+    launch_kernel(launch, DISTRIBUTE, (Grid){d.pass_blocks, d.pass.threads, d.pass.shared_bytes}, &q);
     launch_kernel(launch, CUT_SHARES, (Grid){divide_up(d.shares, THREADS / 32), THREADS, 0}, &q);
     launch_kernel(launch, FINISH, (Grid){d.shares, THREADS, d.finish.shared_bytes}, &q);
     launch_kernel(launch, MEND, (Grid){d.mend.blocks * card->multiprocessors, THREADS, d.mend.shared_bytes}, &q);
@@ -184,7 +192,7 @@ Plan plan_by_digits(const Step *step, const Card *card)
                               {"COPIES", counter_copies(step->key, card)},
                               {"THREADS", THREADS},
                               {"ITEMS", d.pass.items},
-                              {"BLOCKS", d.pass.blocks},
+                              {"PASS_THREADS", d.pass.threads},
                               {"PASS_BYTES", d.pass.shared_bytes},
                               {"BINS", BINS},
                               {"WINDOW_ITEMS", d.finish.items},
