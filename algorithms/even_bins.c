@@ -5,8 +5,6 @@
 #include <math.h>
 #include <ramjet/define.h>
 
-#include "algorithms/parts.h"
-
 /* ---- Integers ----
  * The bin is distance * bins / range, rounded down. The ratio is held with 128 bits of fraction and rounded up:
  * times a distance below 2^64, that errs by less than 1 / range, so the whole part is exact. */
@@ -51,11 +49,14 @@ RJ_FUNCTION(uint32_t, short_bin, (uint32_t x, const IntegerRuler *ruler), {
     return distance <= (uint32_t)ruler->span ? distance * (uint32_t)ruler->whole + (uint32_t)(fraction >> 32) : UINT32_MAX;
 });
 
+/* Where each integer has a bin to itself, one that is outside them wraps to past the last. */
+RJ_FUNCTION(uint32_t, unit_bin, (uint32_t x, const IntegerRuler *ruler), { return x - (uint32_t)ruler->first; });
+
 /* ---- Floats ----
  * An estimate gives the bin to within `slack`, which covers its own rounding and the edges'. Only an item that is so
  * near an edge is compared with it. */
 
-RJ_DECLARE(typedef struct { double lower, upper, bins, scale, slack; int64_t last; } FloatRuler;);
+RJ_DECLARE(typedef struct { double lower, upper, width, bins, reciprocal, scale, slack; } FloatRuler;);
 
 RJ_FUNCTION(bool, floats_misfit, (double lower, double upper, double bins), {
     return !(lower <= upper) || !isfinite((upper - lower) * bins);
@@ -64,66 +65,120 @@ RJ_FUNCTION(bool, floats_misfit, (double lower, double upper, double bins), {
 RJ_FUNCTION(FloatRuler, float_ruler, (double lower, double upper, double bins), {
     const double scale = bins / (upper - lower), slack = (fmax(-lower, upper) * scale + bins) * 0x1p-49;
     const bool sharp = scale > 0x1p-1000 && slack < bins;
-    return (FloatRuler){lower, upper, bins, sharp ? scale : 0, sharp ? slack : bins, (int64_t)bins - 1};
+    return (FloatRuler){lower, upper, upper - lower, bins, 1 / bins, sharp ? scale : 0, sharp ? slack : bins};
 });
 
 RJ_FUNCTION(uint64_t, float_bin, (double x, const FloatRuler *ruler), {
     if (!(x >= ruler->lower && x < ruler->upper)) return UINT64_MAX;
     const double estimate = (x - ruler->lower) * ruler->scale;
-    int64_t low = (int64_t)(estimate - ruler->slack), high = (int64_t)(estimate + ruler->slack);
-    if (low == high && high <= ruler->last) return (uint64_t)low;
-    high = high < ruler->last ? high : ruler->last;
-    for (low = low > 0 ? low : 0; low < high;) {
+    int64_t low = (int64_t)fmax(estimate - ruler->slack, 0), high = (int64_t)fmin(estimate + ruler->slack, ruler->bins - 1);
+    while (low < high) {
         const int64_t k = high - (high - low) / 2;
-        if (ruler->lower + (ruler->upper - ruler->lower) * (double)k / ruler->bins <= x) low = k;
+        if (ruler->lower + ruler->width * (double)k / ruler->bins <= x) low = k;
         else high = k - 1;
     }
     return (uint64_t)high;
+});
+
+/* For fewer than 2^20 bins and little slack, with no conversion, division or loop. Adding 2^20 leaves the estimate in
+ * fixed point in the sum's bits, and whatever is far outside the bins, or NaN, gives a number past the last. With so
+ * short a divisor, one correction by the remainder gives the very quotient that dividing would. */
+RJ_FUNCTION(uint32_t, short_float_bin, (double x, const FloatRuler *ruler), {
+    union { double sum; uint64_t bits; } raised = {(x - ruler->lower) * ruler->scale + (0x1p20 + 0x1p-20)};
+    const uint32_t bin = (uint32_t)(raised.bits >> 32) - 0x41300000, fraction = (uint32_t)raised.bits;
+    if (fraction > 1 << 13) return bin;
+    raised.bits -= fraction;
+    const double k = raised.sum - 0x1p20, product = ruler->width * k, rough = product * ruler->reciprocal;
+    const double edge = ruler->lower + fma(fma(-rough, ruler->bins, product), ruler->reciprocal, rough);
+    return bin - (x < (k == ruler->bins ? ruler->upper : edge));
 });
 // clang-format on
 
 /* ---- Putting them together ---- */
 
-static Functor *own(Call *call, rj_functor function)
+static Iter *through(Call *call, Iter *it, rj_functor function)
 {
-    return decode_functor(call, &function, "in");
+    return transformed(call, it, decode_functor(call, &function, "in"), USE_MAP);
 }
 
-/* The one element of `rulers`, computed once, if `misfits` allows it. */
-static Iter *settled(Call *call, Iter *rulers, Iter *misfits, bool constants)
+/* The ruler for bounds that are constants is worked out at once, which saves a step, and lets it pick a cheaper
+ * function. For others a step does that. */
+typedef struct {
+    Iter *lower, *upper;
+    size_t count;
+} Bounds;
+
+static bool are_known(Bounds bounds)
+{
+    return bounds.lower->kind == &constant_kind && bounds.upper->kind == &constant_kind;
+}
+
+static uint64_t bits_of(const Iter *known)
+{
+    uint64_t bits = 0;
+    conversion_loop(known->type, number_type(RJ_U64))(1, &bits, known->value, NULL);
+    return bits;
+}
+
+static double value_of(const Iter *known)
+{
+    double value = 0;
+    conversion_loop(known->type, number_type(RJ_F64))(1, &value, known->value, NULL);
+    return value;
+}
+
+static Iter *known_ruler(Call *call, const void *ruler, size_t size, bool misfit)
+{
+    trouble_check(&(Trouble){misfit ? TROUBLE_BIN_BOUNDS : NO_TROUBLE, .argument = "upper"}, &call->fault);
+    return constant(call, bytes_type(call, size, sizeof(uint64_t)), ruler);
+}
+
+static Iter *computed_ruler(Call *call, Iter *ruler, Iter *misfit)
 {
     Iter *both =
-        ZIP(call, rulers, transformed(call, misfits, functor_alarm(call, "upper", TROUBLE_BIN_BOUNDS), USE_MAP));
-    Iter *ruler = transformed(call, both, functor_member(call, 0), USE_MAP);
-    if (call_failed(call)) return NULL;
-    return constants ? folded(call, ruler) : copy_of(call, ruler);
+        ZIP(call, ruler, transformed(call, misfit, functor_alarm(call, "upper", TROUBLE_BIN_BOUNDS), USE_MAP));
+    return repeated(call, copy_of(call, transformed(call, both, functor_member(call, 0), USE_MAP)));
 }
 
-static bool is_short(const Iter *in, const Iter *ruler, size_t count)
+static rj_functor integer_function(const Type *type, const IntegerRuler *ruler, size_t count)
 {
-    if (!ruler || ruler->kind != &constant_kind || in->type->size > 4 || count > UINT32_MAX) return false;
-    const IntegerRuler *known = ruler->value;
-    return !known->skipped && known->range - 1 <= UINT32_MAX;
+    if (ruler->skipped || type->size > 4 || ruler->range - 1 > UINT32_MAX || count > UINT32_MAX)
+        return rj_fn(integer_bin);
+    return ruler->range == count && ruler->span + 1 == count ? rj_fn(unit_bin) : rj_fn(short_bin);
 }
 
-static Iter *integer_bins(Call *call, Iter *in, size_t count, Iter *lower, Iter *upper, bool constants)
+static Iter *integer_bins(Call *call, Iter *in, Bounds b)
 {
-    const uint64_t greatest = integer_maximum(in->type);
-    Iter *bounds = ZIP(call, lower, upper, lower, upper);
-    Iter *all = ZIP(call, bounds, size_constant(call, count),
-                    size_constant(call, is_signed(in->type) ? ~greatest : 0), size_constant(call, greatest));
-    Iter *ruler = settled(call, transformed(call, all, own(call, rj_fn(integer_ruler)), USE_MAP),
-                          transformed(call, bounds, own(call, rj_fn(integers_misfit)), USE_TEST), constants);
-    Functor *bin = own(call, is_short(in, ruler, count) ? rj_fn(short_bin) : rj_fn(integer_bin));
-    return transformed(call, ZIP(call, in, repeated(call, ruler)), bin, USE_MAP);
+    const uint64_t greatest = integer_maximum(in->type), least = is_signed(in->type) ? ~greatest : 0;
+    if (are_known(b)) {
+        const uint64_t lower = bits_of(b.lower), upper = bits_of(b.upper);
+        const double rough_lower = value_of(b.lower), rough_upper = value_of(b.upper);
+        const IntegerRuler ruler =
+            integer_ruler(lower, upper, rough_lower, rough_upper, b.count, (int64_t)least, greatest);
+        Iter *known =
+            known_ruler(call, &ruler, sizeof ruler, integers_misfit(lower, upper, rough_lower, rough_upper));
+        return through(call, ZIP(call, in, known), integer_function(in->type, &ruler, b.count));
+    }
+    Iter *ends = ZIP(call, b.lower, b.upper, b.lower, b.upper);
+    Iter *all =
+        ZIP(call, ends, size_constant(call, b.count), size_constant(call, least), size_constant(call, greatest));
+    Iter *ruler =
+        computed_ruler(call, through(call, all, rj_fn(integer_ruler)), through(call, ends, rj_fn(integers_misfit)));
+    return through(call, ZIP(call, in, ruler), rj_fn(integer_bin));
 }
 
-static Iter *float_bins(Call *call, Iter *in, size_t count, Iter *lower, Iter *upper, bool constants)
+static Iter *float_bins(Call *call, Iter *in, Bounds b)
 {
-    Iter *all = ZIP(call, lower, upper, size_constant(call, count));
-    Iter *ruler = settled(call, transformed(call, all, own(call, rj_fn(float_ruler)), USE_MAP),
-                          transformed(call, all, own(call, rj_fn(floats_misfit)), USE_TEST), constants);
-    return transformed(call, ZIP(call, in, repeated(call, ruler)), own(call, rj_fn(float_bin)), USE_MAP);
+    if (are_known(b)) {
+        const FloatRuler ruler = float_ruler(value_of(b.lower), value_of(b.upper), (double)b.count);
+        const bool plain = ruler.bins < 0x1p20 && ruler.slack < 0x1p-21 && ruler.width > 0x1p-900;
+        Iter *known = known_ruler(call, &ruler, sizeof ruler, floats_misfit(ruler.lower, ruler.upper, ruler.bins));
+        return through(call, ZIP(call, in, known), plain ? rj_fn(short_float_bin) : rj_fn(float_bin));
+    }
+    Iter *all = ZIP(call, b.lower, b.upper, size_constant(call, b.count));
+    Iter *ruler =
+        computed_ruler(call, through(call, all, rj_fn(float_ruler)), through(call, all, rj_fn(floats_misfit)));
+    return through(call, ZIP(call, in, ruler), rj_fn(float_bin));
 }
 
 static Iter *numbers(Call *call, Iter *it)
@@ -140,6 +195,5 @@ Iter *even_bins(Call *call, Iter *in, size_t count, Iter *lower, Iter *upper)
     upper = first_of(call, numbers(call, upper));
     if (call_failed(call)) return NULL;
     const bool integers = is_integer(in->type) && is_integer(lower->type) && is_integer(upper->type);
-    return (integers ? integer_bins : float_bins)(call, in, count, lower, upper,
-                                                  lower->kind == &constant_kind && upper->kind == &constant_kind);
+    return (integers ? integer_bins : float_bins)(call, in, (Bounds){lower, upper, count});
 }

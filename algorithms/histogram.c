@@ -5,11 +5,35 @@
 #include "lib/job/segments.h"
 #include "lib/job/sort.h"
 
+enum { BYTE_VALUES = 256 };
+
+/* Items, each of which stands for as many as its weight says, or for one if there are no weights. */
+typedef struct {
+    Iter *items, *weights;
+} Population;
+
+/* Bytes arrive faster than their bins can be worked out, so each value is counted first, and binned once. */
+static Population population_of(Call *call, Iter *in)
+{
+    if (call_failed(call) || !is_integer(in->type) || in->type->size > 1) return (Population){in, NULL};
+    const Type *byte = number_type(RJ_U8);
+    Iter *weights = temporary(call, number_type(RJ_U64), BYTE_VALUES);
+    add_binning(call, (Binning){converted(call, converted(call, in, byte), number_type(RJ_U32)), .out = weights});
+    return (Population){converted(call, converted(call, indices(call, BYTE_VALUES), byte), in->type), weights};
+}
+
+static void add_counts(Call *call, Iter *bins, Iter *weights, Iter *out)
+{
+    add_binning(call, (Binning){bins, out, weights, size_constant(call, 0), functor_builtin(call, RJ_PLUS)});
+}
+
+/* With a bin for each value of a byte, there is most likely nothing to work out. */
 static void add_histogram_even(Call *call, Iter *in, Iter *counts, Iter *lower, Iter *upper)
 {
     const size_t length = length_of(call, in), count = length_of(call, counts);
-    Iter *table = binned_counts(call, even_bins(call, in, count, lower, upper), count);
-    add_copy(call, table, count_output(call, counts, length));
+    const Population population = count == BYTE_VALUES ? (Population){in, NULL} : population_of(call, in);
+    add_counts(call, even_bins(call, population.items, count, lower, upper), population.weights,
+               count_output(call, counts, length));
 }
 
 rj_status rj_histogram_even(rj_context *rj, rj_iter in, rj_iter counts, rj_iter lower, rj_iter upper)
@@ -19,17 +43,20 @@ rj_status rj_histogram_even(rj_context *rj, rj_iter in, rj_iter counts, rj_iter 
     return dispatch(call);
 }
 
-/* An item's upper bound among the edges is one more than its bin, so the table starts with those below all bins. */
+/* An item's bin is one less than its upper bound among the edges. Below the first edge, that wraps round. */
 static void add_histogram_range(Call *call, Iter *in, Iter *counts, Iter *edges)
 {
     const size_t length = length_of(call, in);
     Functor *less = functor_builtin(call, RJ_LESS);
     if (call_failed(call)) return;
     less->argument = is_number(in->type) ? edges->argument : in->argument;
-    const size_t count = edges->length == RJ_UNBOUNDED ? saturating_add(length_of(call, counts), 1) : edges->length;
-    const Haystack haystack = {1, {sliced(call, edges, 0, count)}};
-    Iter *table = binned_counts(call, upper_bounds(call, &haystack, in, less), count);
-    add_copy(call, sliced(call, table, count > 0, RJ_UNBOUNDED), count_output(call, counts, length));
+    if (edges->length == RJ_UNBOUNDED) edges = sliced(call, edges, 0, length_of(call, counts) + 1);
+    const size_t count = larger(length_of(call, edges), 1) - 1;
+    const Population population = population_of(call, in);
+    Iter *bounds = upper_bounds(call, &(Haystack){1, {edges}}, population.items, less);
+    Iter *bins =
+        transformed(call, ZIP(call, bounds, size_constant(call, 1)), functor_builtin(call, RJ_MINUS), USE_MAP);
+    add_counts(call, bins, population.weights, count_output(call, output_with_room(call, counts, count), length));
 }
 
 rj_status rj_histogram_range(rj_context *rj, rj_iter in, rj_iter counts, rj_iter edges)
@@ -59,8 +86,7 @@ static void add_scatter_reduce(Call *call, Iter *in, Iter *map, Iter *out, Iter 
     if (call_failed(call)) return;
     const Type *type = accumulator_type(call, op, in->type, out->type);
     if (type && count && is_atomic(op, type))
-        add_copy(call, binned_totals(call, bins, count, converted(call, in, type), converted(call, init, type), op),
-                 out);
+        add_binning(call, (Binning){bins, out, converted(call, in, type), converted(call, init, type), op});
     else
         add_sorted_reduction(call, bins, (SegmentedReduction){in, out, init, .op = op});
 }

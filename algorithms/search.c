@@ -1,10 +1,10 @@
 #include "lib/dispatch/dispatch.h"
-#include <stdlib.h>
-#define TUNE(name, value) (getenv(name) ? (size_t)atol(getenv(name)) : (value))
 
 enum {
     /* A shorter sequence stays in the caches as it is. */
     LEAST_SAMPLED = 1 << 18,
+    /* Sampling this many elements takes less time than it saves one search. */
+    ELEMENTS_PER_NEEDLE = 64,
     /* Of a larger element there are too few in a cache line for samples to save loads. */
     MAX_SAMPLED_BYTES = 32,
 };
@@ -14,9 +14,9 @@ enum {
 static Haystack haystack_of(Call *call, Iter *sorted, size_t needles)
 {
     const size_t length = length_of(call, sorted);
-    const bool sampled =
-        length >= LEAST_SAMPLED && needles >= length / SEARCH_FANOUT && sorted->type->size <= MAX_SAMPLED_BYTES;
-    Haystack haystack = {.count = sampled ? TUNE("S_LEVELS", 3) : 1};
+    const bool sampled = length >= LEAST_SAMPLED && needles >= length / ELEMENTS_PER_NEEDLE &&
+                         sorted->type->size <= MAX_SAMPLED_BYTES;
+    Haystack haystack = {.count = sampled ? MAX_SEARCH_LEVELS : 1};
     haystack.levels[haystack.count - 1] = sorted;
     for (size_t k = haystack.count - 1; k--;)
         haystack.levels[k] = copy_of(call, sample_of(call, haystack.levels[k + 1]));

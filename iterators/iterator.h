@@ -131,10 +131,11 @@ Iter *row_segments(Call *call, const char *argument, size_t count, size_t length
 /* Segments as a zip of two uint64_t, in which a negative bound is one past every end. */
 Iter *segment_bounds(Call *call, Iter *segments);
 
+/* The window that a sample leaves is a cache line or less. On the H100, other fanouts and more levels did no
+ * better. */
+enum { SEARCH_FANOUT = 16, MAX_SEARCH_LEVELS = 4 };
+
 /* A bounded sequence to search. Each level is a sample of the next, and the last is the sequence itself. */
-enum { MAX_SEARCH_LEVELS = 5 };
-extern size_t search_fanout(void);
-#define SEARCH_FANOUT search_fanout()
 typedef struct {
     size_t count;
     Iter *levels[MAX_SEARCH_LEVELS];

@@ -1,9 +1,9 @@
 /* Where each needle belongs in a sorted sequence: the number of its elements that the formula says to pass.
  *
- * A search tries steps of falling powers of two, and takes each if it may pass the element at the step's end. Every
- * search tries the same steps, so a whole batch goes in lock step, with no branch and with all its loads in flight.
- * What a search finds in a sample leaves it only the last few steps to try in the next level. */
-#include <stdlib.h>
+ * A search narrows a window of places. It tries a step of half the width, and takes it if it may pass the
+ * element at the step's end. The width then shrinks by the step either way, so a whole batch goes in lock step,
+ * with no branch and with all its loads in flight. What a search finds in a sample is its window in the next level.
+ */
 #include <string.h>
 
 #include "iterators/kinds.h"
@@ -12,15 +12,9 @@ enum { NEEDLES, FIRST_LEVEL };
 
 static const IterKind searched_kind;
 
-size_t search_fanout(void)
-{
-    return getenv("S_FANOUT") ? (size_t)atol(getenv("S_FANOUT")) : 16;
-}
-
 Iter *sample_of(Call *call, Iter *level)
 {
-    return level ? viewed(call, level,
-                          (View){SEARCH_FANOUT - 1, (ptrdiff_t)SEARCH_FANOUT, level->length / SEARCH_FANOUT})
+    return level ? viewed(call, level, (View){SEARCH_FANOUT - 1, SEARCH_FANOUT, level->length / SEARCH_FANOUT})
                  : NULL;
 }
 
@@ -46,9 +40,9 @@ Iter *upper_bounds(Call *call, const Haystack *haystack, Iter *needles, Functor 
                   : NULL;
 }
 
-static size_t first_step(const Iter *it, size_t level)
+static size_t first_width(const Iter *it, size_t level)
 {
-    return level > FIRST_LEVEL ? SEARCH_FANOUT / 2 : ((size_t)1 << levels_for(it->children[level]->length + 1)) / 2;
+    return level > FIRST_LEVEL ? SEARCH_FANOUT : it->children[level]->length + 1;
 }
 
 /* `probes` has room for a position for each needle. The batch is left as it was. */
@@ -70,8 +64,8 @@ static Column read(const Iter *it, Batch *batch, Positions at)
     size_t *passed = memset(batch_take(batch, 2 * at.count, it->type), 0, at.count * sizeof *passed);
     for (size_t level = FIRST_LEVEL; level < it->count; level++) {
         for (size_t i = 0; i < at.count; i++) passed[i] *= SEARCH_FANOUT;
-        for (size_t step = first_step(it, level); step; step /= 2)
-            try_step(it, batch, it->children[level], step, needles, at.count, passed, passed + at.count);
+        for (size_t width = first_width(it, level); width > 1; width -= width / 2)
+            try_step(it, batch, it->children[level], width / 2, needles, at.count, passed, passed + at.count);
     }
     return dense_column(passed, it->type);
 }
@@ -85,27 +79,27 @@ static unsigned place_bits(const Iter *it)
 static void pack(const Iter *it, Packing *packing)
 {
     pack_key(packing, place_bits(it));
-    pack_argument(packing, first_step(it, FIRST_LEVEL));
     for (size_t level = FIRST_LEVEL; level < it->count; level++)
         pack_argument(packing, it->children[level]->length);
 }
 
+/* Only a window that a sample gave can reach past the end. */
 static void text(const Iter *it, bool writes, Text *out)
 {
     (void)writes;
-    text_print(
-        out,
-        "typedef u%u Place; Place passed[N] = {}; Child0::Item needles[N]; Child0::read<WIDE>(p, i, needles);\n"
-        "const auto try_step = [&](auto level, Place length, Place step) { EACH(k, N) {\n"
-        "    const Place next = smaller(passed[k] + step, length);\n"
-        "    if (Formula::apply(p, get<decltype(level)>(p, next - 1), needles[k])) passed[k] = next; } };\n"
-        "ROLLED for (Place step = p.word[WORD]; step; step /= 2) try_step(Child1(), p.word[WORD + 1], step);\n",
-        place_bits(it));
+    text_print(out, "typedef u%u Place; Place passed[N] = {};\n", place_bits(it));
+    text_add(out, "Child0::Item needles[N]; Child0::read<WIDE>(p, i, needles);\n"
+                  "const auto try_step = [&](auto level, Place step, Place end) { EACH(k, N) {\n"
+                  "    const Place next = smaller(passed[k] + step, end);\n"
+                  "    if (Formula::apply(p, get<decltype(level)>(p, next - 1), needles[k])) passed[k] = next; }\n"
+                  "    return step; };\n"
+                  "ROLLED for (Place width = p.word[WORD] + 1; width > 1;)\n"
+                  "    width -= try_step(Child1(), width / 2, ~Place(0));\n");
     for (size_t level = FIRST_LEVEL + 1; level < it->count; level++)
         text_print(out,
-                   "EACH(k, N) passed[k] *= %zu;\n"
-                   "UNROLL for (u32 step = %zu; step; step /= 2) try_step(Child%zu(), p.word[WORD + %zu], step);\n",
-                   (size_t)SEARCH_FANOUT, first_step(it, level), level, level);
+                   "EACH(k, N) passed[k] *= %d;\n"
+                   "UNROLL for (u32 step = %d; step; step /= 2) try_step(Child%zu(), step, p.word[WORD + %zu]);\n",
+                   SEARCH_FANOUT, SEARCH_FANOUT / 2, level, level - FIRST_LEVEL);
     text_add(out, "EACH(k, N) x[k] = passed[k];");
 }
 

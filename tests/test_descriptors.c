@@ -155,7 +155,7 @@ static rj_iter any_segments(void)
 static rj_status call_any(rj_iter a, rj_iter b, rj_iter c, rj_iter d, rj_functor f, rj_functor g)
 {
     size_t number = 0, *result = one_in(8) ? NULL : &number;
-    switch (random_below(42)) {
+    switch (random_below(47)) {
     case 0: return rj_copy(rj, a, b);
     case 1: return rj_fill(rj, a, b);
     case 2: return rj_transform(rj, a, b, f);
@@ -197,6 +197,11 @@ static rj_status call_any(rj_iter a, rj_iter b, rj_iter c, rj_iter d, rj_functor
     case 38: return rj_is_partitioned(rj, a, f, NULL);
     case 39: return rj_nth_element(rj, a, any_size(), f, b);
     case 40: return rj_segmented_top_k(rj, any_segments(), a, b, random_below(5), f);
+    case 41: return rj_set_difference_by_key(rj, a, b, a, b, c, d, f, result);
+    case 42: return rj_equal_range(rj, a, b, c, d, f);
+    case 43: return rj_binary_search(rj, a, b, c, f);
+    case 44: return rj_scatter_reduce(rj, a, b, c, d, f);
+    case 45: return rj_histogram_range(rj, a, b, c);
     default: return rj_histogram_even(rj, a, b, c, d);
     }
 }

@@ -40,6 +40,15 @@ TEST(there_may_be_any_number_of_bins)
     }
 }
 
+TEST(each_integer_may_have_a_bin_to_itself)
+{
+    int32_t *in = random_integers(N, 300);
+    in[0] = INT32_MIN, in[1] = INT32_MIN + 2, in[2] = INT32_MAX, in[3] = -1;
+    check_even(in, N, 256, 20, 276);
+    check_even(in, N, 9, INT32_MIN, INT32_MIN + 9);
+    check_even(in, N, 9, INT32_MAX - 3, INT32_MAX + 6LL);
+}
+
 /* The k-th of three numbers about each edge, both bounds included. */
 static Wide near_edge(size_t k, size_t bins, Wide lower, Wide upper)
 {
@@ -77,24 +86,33 @@ SLOW_TEST(bins_of_64_bit_integers_are_exact_between_bounds_in_memory)
 SLOW_TEST(bytes_are_counted_from_any_address)
 {
     const int8_t *in = random_array(int8_t, N), *bytes = placed(in, N);
-    for (size_t skipped = 0; skipped < 2; skipped++) {
-        uint64_t *want = host_array(uint64_t, 37), *got = blank(uint64_t, 37);
-        for (size_t i = skipped; i < N; i++) count_exactly(want, 37, in[i], -100, 300);
-        assert_ok(rj_histogram_even(rj, rj_array(bytes + skipped, N - skipped), rj_array(got, 37),
-                                    rj_constant(-100), rj_constant(300)));
-        assert_items(got, want, 37);
-    }
+    for (size_t skipped = 0; skipped < 2; skipped++)
+        for (size_t bins = 32; bins <= 256; bins *= 8) {
+            const rj_iter items = rj_array(bytes + skipped, N - skipped);
+            uint64_t *want = host_array(uint64_t, bins), *even = blank(uint64_t, bins),
+                     *ranged = blank(uint64_t, bins);
+            for (size_t i = skipped; i < N; i++) count_exactly(want, bins, in[i], -128, 128);
+            assert_ok(rj_histogram_even(rj, items, rj_array(even, bins), rj_constant(-128), rj_constant(128)));
+            assert_ok(rj_histogram_range(rj, items, rj_array(ranged, bins),
+                                         rj_counting_by(rj_constant(-128), rj_constant(256 / bins))));
+            assert_items(even, want, bins);
+            assert_items(ranged, want, bins);
+        }
 }
 
 static void check_float_edges(size_t bins, double lower, double upper)
 {
-    const size_t n = 3 * bins + 6;
+    const size_t n = 3 * bins + 300;
     double *in = host_array(double, n), *edges = host_array(double, bins + 1);
     uint64_t *want = host_array(uint64_t, bins), *got = blank(uint64_t, bins);
     for (size_t k = 0; k <= bins; k++) {
         in[3 * k] = edges[k] = k < bins ? lower + (upper - lower) * (double)k / (double)bins : upper;
         in[3 * k + 1] = nextafter(edges[k], -INFINITY), in[3 * k + 2] = nextafter(edges[k], INFINITY);
     }
+    /* Inside the bins and out, at every scale. */
+    for (size_t i = 3 * bins + 3; i < n; i++)
+        in[i] =
+            lower + ldexp(upper - lower, (int)random_below(i % 2 ? 3 : 60)) * ((double)random_below(99) / 70 - 0.4);
     in[n - 3] = NAN, in[n - 2] = INFINITY, in[n - 1] = -INFINITY;
     for (size_t i = 0; i < n; i++)
         for (size_t k = 0; k < bins; k++) want[k] += edges[k] <= in[i] && in[i] < edges[k + 1];
@@ -109,6 +127,9 @@ SLOW_TEST(bins_of_floats_are_exact_at_their_edges)
         {0, 1e-305}, {-1e305, 1e305}};
     for (size_t b = 0; b < COUNT(bounds); b++)
         for (size_t bins = 1; bins < 500; bins = bins * 6 + 4) check_float_edges(bins, bounds[b][0], bounds[b][1]);
+    const float *ends = random_floats(400);
+    for (size_t k = 0; k < 400; k += 2)
+        check_float_edges(1 + random_below(200), fmin(ends[k], ends[k + 1]) / 3, fmax(ends[k], ends[k + 1]) / 3);
 }
 
 SLOW_TEST(integers_may_have_bounds_that_are_floats)
@@ -146,6 +167,16 @@ SLOW_TEST(edges_may_be_computed_infinite_or_zips)
     assert_ok(rj_histogram_range(rj, rj_zip(rj_constant(1), rj_indices(9)), rj_array(got, 2),
                                  rj_zip(input_of(int, 0, 1, 2), rj_constant(4))));
     assert_values(got, 4, 5);
+}
+
+SLOW_TEST(counts_may_replace_the_items)
+{
+    int32_t *items = placed(((int32_t[]){3, 0, 3, 9}), 4);
+    assert_ok(rj_histogram_even(rj, rj_array(items, 4), rj_array(items, 4), rj_scalar(items + 1), rj_constant(4)));
+    assert_values(items, 1, 0, 0, 2);
+    assert_ok(rj_scatter_reduce(rj, rj_array(items, 4), rj_array(items, 4), rj_array(items, 4), rj_scalar(items),
+                                rj_plus));
+    assert_values(items, 1, 2, 3, 1);
 }
 
 SLOW_TEST(a_count_must_fit_its_output)

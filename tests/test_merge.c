@@ -172,6 +172,24 @@ SLOW_TEST(structs_of_any_size_keep_their_bits)
     check_structs(3, 9000), check_structs(32, 2000), check_structs(50, 2000), check_structs(1 << 14, 200);
 }
 
+SLOW_TEST(bytes_are_taken_from_any_address)
+{
+    for (size_t skipped = 0; skipped < 16; skipped += 5) {
+        const Inputs in = ranked(9000 + skipped, 9001, 120);
+        const size_t n = in.a + in.b;
+        uint8_t *bytes = host_array(uint8_t, skipped + n);
+        for (size_t i = 0; i < n; i++) bytes[skipped + i] = (uint8_t)(in.keys[i] >> 8);
+        for (Operation operation = DIFFERENCE; operation <= MERGE; operation++) {
+            const Result want = serially(operation, in);
+            uint8_t *out = blank(uint8_t, n);
+            assert_int_equal(
+                run(operation, in, rj_array(placed(bytes, skipped + n) + skipped, n), rj_array(out, n), rj_less),
+                want.count);
+            assert_items(out, gathered(bytes + skipped, 1, want), want.count);
+        }
+    }
+}
+
 SLOW_TEST(zips_are_compared_member_by_member)
 {
     int32_t *first = blank(int32_t, 3);

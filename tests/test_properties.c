@@ -204,6 +204,39 @@ static void try_sort(size_t n)
     check_output(&values);
 }
 
+/* The keys say only which input has the next value. */
+static void try_merge(size_t n)
+{
+    const size_t lengths[] = {n / 3, n - n / 3};
+    Output out = some_output(n, true);
+    share_array(&out);
+    const Input a = some_input(lengths[0], DEPTH - 1), b = some_input(lengths[1], 1);
+    const int32_t *x = random_runs(lengths[0], 2), *y = random_runs(lengths[1], 4);
+    for (size_t i = 0, j = 0; i + j < n;) {
+        const bool second = i == lengths[0] || (j < lengths[1] && y[j] < x[i]);
+        expect(&out, i + j, second ? convert(b.values[j], b.kind, a.kind) : a.values[i], a.kind);
+        i += !second, j += second;
+    }
+    check_call(rj_merge_by_key(rj, input(x, lengths[0]), input(y, lengths[1]), a.it, rj_converted(b.it, a.kind),
+                               rj_discard(), out.it, rj_less),
+               &out);
+}
+
+static void try_scatter_reduce(size_t n)
+{
+    const size_t bins = 1 + random_below(n / 4 + 1);
+    Output out = some_output(bins, true);
+    share_array(&out);
+    const Input in = some_input(n, DEPTH - 1), init = some_input(1, 0);
+    const Fold fold = random_fold(in.kind, out.kind);
+    const int32_t *map = random_integers(n, bins);
+    Number *totals = host_array(Number, bins);
+    for (size_t k = 0; k < bins; k++) totals[k] = operand(&fold, &init, 0);
+    for (size_t i = 0; i < n; i++) totals[map[i]] = combine(&fold, totals[map[i]], operand(&fold, &in, i));
+    for (size_t k = 0; k < bins; k++) expect(&out, k, totals[k], fold.kind);
+    check_call(rj_scatter_reduce(rj, in.it, input(map, n), out.it, init.it, fold.functor), &out);
+}
+
 PROPERTY(copy_matches_a_loop, try_copy)
 PROPERTY(reduce_matches_a_loop, try_reduce)
 PROPERTY(scan_matches_a_loop, try_scan)
@@ -212,3 +245,13 @@ PROPERTY(scan_by_key_matches_a_loop, try_scan_by_key)
 PROPERTY(reduce_by_key_matches_a_loop, try_reduce_by_key)
 PROPERTY(find_matches_a_loop, try_find)
 PROPERTY(sort_matches_a_loop, try_sort)
+
+SLOW_TEST(merge_matches_a_loop)
+{
+    try_shapes(try_merge);
+}
+
+SLOW_TEST(scatter_reduce_matches_a_loop)
+{
+    try_shapes(try_scatter_reduce);
+}

@@ -27,6 +27,11 @@ static void make_f32(Work *work)
     make(work, AS_F32, work->n, work->parameter);
 }
 
+static int upper_of(const Work *work)
+{
+    return work->parameter > BINS ? (int)work->parameter : BINS;
+}
+
 static rj_status histogram(Work *work, rj_iter in, rj_iter upper)
 {
     return rj_histogram_even(work->rj, in, rj_array((uint32_t *)work->out, BINS), rj_constant(0), upper);
@@ -34,7 +39,7 @@ static rj_status histogram(Work *work, rj_iter in, rj_iter upper)
 
 static rj_status histogram_i32(Work *work)
 {
-    return histogram(work, ITEMS(int32_t, in), rj_constant(BINS));
+    return histogram(work, ITEMS(int32_t, in), rj_constant(upper_of(work)));
 }
 
 static rj_status histogram_u8(Work *work)
@@ -44,9 +49,10 @@ static rj_status histogram_u8(Work *work)
 
 static rj_status histogram_f32(Work *work)
 {
-    return histogram(work, ITEMS(float, in), rj_constant((float)work->parameter));
+    return histogram(work, ITEMS(float, in), rj_constant((float)upper_of(work)));
 }
 
+/* On floats CUB runs at the rate of a copy. */
 // clang-format off
 static const Row rows[] = {
     {"histogram_even, 2^28 int32, 256 bins, uniform", 1 << 28, BINS, make_i32, histogram_i32,
@@ -57,8 +63,12 @@ static const Row rows[] = {
      {PEER("CUB", cub_histogram_u8, 1.0), COPY(0)}, 0.01},
     {"histogram_even, 2^28 bytes, 256 bins, all equal", 1 << 28, 1, make_u8, histogram_u8,
      {PEER("CUB", cub_histogram_u8, 1.0), COPY(0)}, 0.01},
+    {"histogram_even, 2^28 int32 below 2^20, 256 bins", 1 << 28, 1 << 20, make_i32, histogram_i32,
+     {PEER("CUB", cub_histogram_i32, 1.0), COPY(0)}, 0.01},
     {"histogram_even, 2^28 float, 256 bins, uniform", 1 << 28, 1 << 24, make_f32, histogram_f32,
-     {PEER("CUB", cub_histogram_f32, 1.0), COPY(0)}, 0.01},
+     {PEER("CUB", cub_histogram_f32, 0.95), COPY(0)}, 0.01},
+    {"histogram_even, 2^28 float, 256 bins, all on an edge", 1 << 28, 1, make_f32, histogram_f32,
+     {PEER("CUB", cub_histogram_f32, 0.95), COPY(0)}, 0.01},
 };
 // clang-format on
 FAMILY(rows);

@@ -2,23 +2,24 @@
 
 #include "benchmarks/gpu/peer.cuh"
 
-template <class Item, class Bound> static rj_status histogram(Work *work, Bound upper)
+template <class Item, class Bound> static rj_status histogram(Work *work)
 {
+    const Bound upper = work->parameter > 256 ? work->parameter : 256;
     return CUB(DeviceHistogram::HistogramEven, (const Item *)work->in, (uint32_t *)work->out, 257, Bound(0), upper,
                length(work));
 }
 
 RUN(cub_histogram_i32)
 {
-    return histogram<int32_t>(work, 256);
+    return histogram<int32_t, int>(work);
 }
 
 RUN(cub_histogram_u8)
 {
-    return histogram<uint8_t>(work, 256);
+    return histogram<uint8_t, int>(work);
 }
 
 RUN(cub_histogram_f32)
 {
-    return histogram<float>(work, (float)work->parameter);
+    return histogram<float, float>(work);
 }

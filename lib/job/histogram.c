@@ -27,40 +27,44 @@ static Iter *identity_of(Call *call, const Formula *op)
     return first_of(call, converted(call, size_constant(call, bits), op->type));
 }
 
-static Iter *table_of(Call *call, Iter *bins, size_t count, Iter *values, Iter *init, const Functor *op)
+static void add_table(Call *call, Binning b)
 {
-    if (call_failed(call)) return NULL;
-    Iter *table = temporary(call, init->type, count);
-    add_copy(call, repeated(call, init), table);
+    add_copy(call, repeated(call, b.init), b.out);
     Step step = {PRIMITIVE_HISTOGRAM,
-                 bins->length,
-                 {[ROLE_KEYS] = bins, [ROLE_IN] = values, [ROLE_OUT] = table},
-                 .op = fit_operator(call, op, init->type)};
-    if (call_failed(call)) return NULL;
+                 b.bins->length,
+                 {[ROLE_KEYS] = b.bins, [ROLE_IN] = b.values},
+                 .op = fit_operator(call, b.op, b.out->type),
+                 .fills = 1U << ROLE_OUT};
+    if (call_failed(call)) return;
     step.iters[ROLE_INIT] = identity_of(call, step.op);
-    if (step.length && count) job_add(call, &step);
-    return table;
+    step.iters[ROLE_OUT] = accepting(call, b.out, b.out->type);
+    if (step.length && b.out->length) job_add(call, &step);
 }
 
-/* Each member gets a table and a step of its own, and reads only its own arrays. */
 static Iter *member_of(Call *call, Iter *it, size_t k)
 {
     return it->kind == &zip_kind ? it->children[k] : transformed(call, it, functor_member(call, k), USE_MAP);
 }
 
-Iter *binned_totals(Call *call, Iter *bins, size_t count, Iter *values, Iter *init, const Functor *op)
+/* Each member of a zip gets a step of its own, which reads only its own arrays. */
+static void add_tables(Call *call, Binning b)
 {
-    if (call_failed(call)) return NULL;
-    const Type *type = values->type;
-    if (!is_zip(type)) return table_of(call, bins, count, values, init, op);
-    Iter *tables[MAX_MEMBERS];
+    if (call_failed(call)) return;
+    const Type *type = b.out->type;
+    if (!is_zip(type)) add_table(call, b);
     for (size_t k = 0; k < type->count; k++)
-        tables[k] = binned_totals(call, bins, count, member_of(call, values, k), member_of(call, init, k),
-                                  member_operator(op, type, k));
-    return zip(call, tables, type->count);
+        add_tables(call, (Binning){b.bins, b.out->children[k], member_of(call, b.values, k),
+                                   member_of(call, b.init, k), member_operator(b.op, type, k)});
 }
 
-Iter *binned_counts(Call *call, Iter *bins, size_t count)
+void add_binning(Call *call, Binning b)
 {
-    return table_of(call, bins, count, NULL, size_constant(call, 0), functor_builtin(call, RJ_PLUS));
+    if (call_failed(call)) return;
+    Iter *out = b.out;
+    const bool suits = is_dense_array(out) && is_integer(out->type) && out->type->size >= 4;
+    const Type *type = b.values ? b.values->type : suits ? out->type : number_type(RJ_U64);
+    if (!b.values) b.init = constant(call, type, NULL), b.op = functor_builtin(call, RJ_PLUS);
+    if (!suits || type != out->type) b.out = temporary(call, type, out->length);
+    add_tables(call, b);
+    if (b.out != out) add_copy(call, b.out, out);
 }

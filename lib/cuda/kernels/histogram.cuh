@@ -36,25 +36,27 @@ template <class T> DEVICE void update(T *at, T value)
 #if IN_SHARED
 DEVICE void tally(const Arguments &, const HistogramParameters &q, Bin bin, Value value)
 {
-    Value *own = (Value *)shared_memory() + (lane_index() & (q.copies - 1));
-    update(own + (u32)smaller<Bin>(bin, q.bins) * q.copies, value);
+    /* The place is one multiply-add, so long as the compiler cannot regroup it. */
+    const u32 own = lane_index() * sizeof(Value) & (q.row_bytes - 1);
+    update((Value *)((char *)shared_memory() + opaque((u32)smaller<Bin>(bin, q.bins) * q.row_bytes + own)), value);
 }
 
 DEVICE void open_table(const Arguments &p, const HistogramParameters &q)
 {
-    for (u32 at = thread_index(); at < (q.bins + 1) * q.copies; at += THREADS)
-        ((Value *)shared_memory())[at] = get<Init>(p, 0);
+    const u32 count = (q.bins + 1) * q.row_bytes / sizeof(Value);
+    for (u32 at = thread_index(); at < count; at += THREADS) ((Value *)shared_memory())[at] = get<Init>(p, 0);
     sync_block();
 }
 
 /* Each thread starts at another copy, and so in another bank. */
 DEVICE void close_table(const Arguments &p, const HistogramParameters &q)
 {
+    const u32 copies = q.row_bytes / sizeof(Value);
     sync_block();
     for (u32 bin = thread_index(); bin < q.bins; bin += THREADS) {
-        const Value *copies = (const Value *)shared_memory() + bin * q.copies;
+        const Value *row = (const Value *)shared_memory() + bin * copies;
         Total total = get<Init>(p, 0);
-        for (u32 k = 0; k < q.copies; k++) total = Op::apply(p, total, copies[(bin + k) & (q.copies - 1)]);
+        for (u32 k = 0; k < copies; k++) total = Op::apply(p, total, row[(bin + k) & (copies - 1)]);
         if (total != get<Init>(p, 0)) update(Out::address(p) + bin, total);
     }
 }
@@ -71,14 +73,15 @@ DEVICE void open_table(const Arguments &, const HistogramParameters &) {}
 DEVICE void close_table(const Arguments &, const HistogramParameters &) {}
 #endif
 
-/* THREADS * BATCH chunks of N. If PARTIAL, the input may end among them. */
+/* THREADS * BATCH chunks of N, with those of a warp side by side. If PARTIAL, the input may end among them. */
 template <bool PARTIAL, u32 N, u32 BATCH>
 DEVICE void tally_chunks(const Arguments &p, const HistogramParameters &q, u64 first)
 {
     Bin bins[BATCH][N];
     Value values[BATCH][N];
     EACH(b, BATCH) {
-        const u64 at = first + (b * THREADS + thread_index()) * N, safe = PARTIAL ? smaller(at, q.length - 1) : at;
+        const u64 at = first + ((warp_index() * BATCH + b) * 32 + lane_index()) * N,
+                  safe = PARTIAL ? smaller(at, q.length - 1) : at;
         Keys::read<!PARTIAL>(p, safe, bins[b]), Values::read<!PARTIAL>(p, safe, values[b]);
         if (at != safe) bins[b][0] = q.bins;
     }

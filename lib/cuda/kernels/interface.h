@@ -115,7 +115,7 @@ enum { ATOMIC_PLUS, ATOMIC_MIN, ATOMIC_MAX, ATOMIC_AND, ATOMIC_OR, ATOMIC_XOR };
 
 typedef struct {
     Word length, bins;
-    unsigned copies; /* Of the table, in each block's shared memory. A power of two. */
+    unsigned row_bytes; /* Of one bin's copies in shared memory: a power of two. */
 } HistogramParameters;
 
 /* How many elements of each of two inputs come before a tile. */

@@ -11,11 +11,11 @@
 typedef Keys::Item Key;
 constexpr u32 TILE = THREADS * ITEMS;
 
-template <class Place, class First, class Second>
+template <u32 STRIDE, class Place, class First, class Second>
 DEVICE Cut<Place> cut_at(const Arguments &p, Cut<Place> end, Place rank, First first, Second second)
 {
     const auto before = [&](const Key &a, const Key &b) { return Test::apply(p, a, b); };
-    const Cut<Place> cut = merge_cut(end, rank, first, second, before);
+    const Cut<Place> cut = merge_cut<STRIDE>(end, rank, first, second, before);
     return HAS_TALLY ? balanced(end, cut, first, second, before) : cut;
 }
 
@@ -23,7 +23,7 @@ KERNEL(CUT_THREADS, 1) cut_tiles(UNIFORM Arguments p, UNIFORM MergeParameters q)
 {
     const u64 tile = (u64)block_index() * CUT_THREADS + thread_index();
     if (tile > q.tiles) return;
-    const Cut<u64> cut = cut_at<u64>(
+    const Cut<u64> cut = cut_at<TILE, u64>(
         p, {q.end.first, q.end.second}, smaller(tile * TILE, q.tiling.length),
         [&](u64 i) { return get<Keys>(p, i); }, [&](u64 i) { return get<OtherKeys>(p, i); });
     q.cuts[tile] = {cut.first, cut.second};
@@ -133,7 +133,7 @@ struct Walk {
 
 DEVICE Walk begin_walk(const Arguments &p, const Tile &tile)
 {
-    const Cut<u32> cut = cut_at<u32>(
+    const Cut<u32> cut = cut_at<ITEMS, u32>(
         p, {tile.a.count(), tile.b.count()}, thread_index() * ITEMS,
         [&](u32 i) { return key_at(p, tile, tile.a.begin + i); },
         [&](u32 i) { return key_at(p, tile, tile.b.begin + i); });
@@ -238,7 +238,7 @@ DEVICE void write_results(const Arguments &p, const u16 *list, u32 count, u64 ra
     }
 }
 
-KERNEL(THREADS, BLOCKS) merge_tiles(UNIFORM Arguments p, UNIFORM MergeParameters q)
+KERNEL(THREADS, 1) merge_tiles(UNIFORM Arguments p, UNIFORM MergeParameters q)
 {
     Shared &shared = *(Shared *)shared_memory();
     const Tile tile = tile_of(p, q, block_index());

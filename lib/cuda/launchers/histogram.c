@@ -1,48 +1,58 @@
 #include "lib/cuda/launchers/tiles.h"
 
-#include <stdlib.h>
-#define TUNE(name, value) (getenv(name) ? (size_t)atol(getenv(name)) : (value))
-#define THREADS TUNE("H_THREADS", 512)
-#define BLOCKS TUNE("H_BLOCKS", 3)
-#define ITEMS TUNE("H_ITEMS", 16)
-
 enum {
+    /* On the H100 this many threads keep pace with memory. Prefetching only slowed them. */
+    THREADS = 512,
+    BLOCKS = 3,
+    /* What a thread has in flight. */
+    THREAD_BYTES = 32,
     /* One for each lane. */
     MOST_COPIES = 32,
-    /* The driver keeps this much shared memory for each block. */
-    RESERVED_BYTES = 1024,
 };
 
-/* Of one copy, with its spare bin. Counts take 32 bits there. */
-static size_t table_bytes(const Step *step)
+/* Of a bin in shared memory, where counts take 32 bits. */
+static size_t cell_bytes(const Step *step)
 {
-    return saturating_multiply(step->iters[ROLE_OUT]->length + 1,
-                               step->iters[ROLE_IN] ? step->op->type->size : sizeof(uint32_t));
+    return step->iters[ROLE_IN] ? step->op->type->size : sizeof(uint32_t);
 }
 
-static bool fits_in_shared(const Step *step, const Card *card)
+/* With the spare bin. */
+static size_t table_bytes(const Step *step, size_t row_bytes)
 {
-    return table_bytes(step) <= card->shared_bytes;
+    return saturating_multiply(step->iters[ROLE_OUT]->length + 1, row_bytes);
 }
 
-static size_t copies_of(const Step *step, const Card *card)
+/* Of all copies of a bin, or 0 if not even one table fits. Further copies do not crowd out other blocks. */
+static size_t row_bytes_of(const Step *step, const Card *card)
 {
-    size_t copies = TUNE("H_COPIES", MOST_COPIES);
-    while (copies > 1 && copies * table_bytes(step) > card->shared_bytes / BLOCKS - RESERVED_BYTES) copies /= 2;
-    return copies;
+    size_t row = MOST_COPIES * cell_bytes(step);
+    while (row > cell_bytes(step) && table_bytes(step, row) > card->shared_bytes / BLOCKS - RESERVED_BYTES)
+        row /= 2;
+    return table_bytes(step, row) <= card->shared_bytes ? row : 0;
+}
+
+/* A power of two. Computed bins count as words. */
+static size_t items_of(const Step *step)
+{
+    const size_t bins = streamed_bytes(step->iters[ROLE_KEYS]);
+    const size_t bytes = (bins ? bins : sizeof(Word)) + (step->iters[ROLE_IN] ? cell_bytes(step) : 0);
+    size_t items = 1;
+    while (2 * items * bytes <= THREAD_BYTES) items *= 2;
+    return items;
 }
 
 static void run(Launch *launch)
 {
     const Step *step = launch->step;
-    const Card *card = launch->card;
-    const size_t copies = fits_in_shared(step, card) ? copies_of(step, card) : 0,
-                 bytes = copies * table_bytes(step);
-    const size_t resident = smaller(BLOCKS, (card->shared_bytes + RESERVED_BYTES) / (bytes + RESERVED_BYTES));
-    const size_t blocks =
-        smaller(divide_up(step->length, THREADS * ITEMS), resident * card->multiprocessors * TUNE("H_WAVES", 1));
-    launch_kernel(launch, 0, (Grid){larger(blocks, step->length >> 31), THREADS, bytes},
-                  &(HistogramParameters){step->length, step->iters[ROLE_OUT]->length, (unsigned)copies});
+    const size_t row_bytes = row_bytes_of(step, launch->card);
+    const size_t bytes = table_bytes(step, row_bytes);
+    const size_t resident =
+        smaller(BLOCKS, (launch->card->shared_bytes + RESERVED_BYTES) / (bytes + RESERVED_BYTES));
+    const size_t busy =
+        smaller(divide_up(step->length, THREADS * items_of(step)), resident * launch->card->multiprocessors);
+    /* No block may count to 2^32. */
+    launch_kernel(launch, 0, (Grid){larger(busy, step->length >> 31), THREADS, bytes},
+                  &(HistogramParameters){step->length, step->iters[ROLE_OUT]->length, (unsigned)row_bytes});
 }
 
 Plan plan_histogram(const Step *step, const Card *card)
@@ -53,9 +63,9 @@ Plan plan_histogram(const Step *step, const Card *card)
     return (Plan){{"histogram.cuh",
                    {{"THREADS", THREADS},
                     {"BLOCKS", BLOCKS},
-                    {"ITEMS", step->iters[ROLE_IN] ? ITEMS / 2 : ITEMS},
+                    {"ITEMS", items_of(step)},
                     {"ATOMIC", atomics[formula_result(step->op)->operation]},
-                    {"IN_SHARED", fits_in_shared(step, card)}}},
+                    {"IN_SHARED", row_bytes_of(step, card) > 0}}},
                   {"histogram"},
                   .run = run};
 }

@@ -1,20 +1,17 @@
 #include "lib/cuda/launchers/tiles.h"
 
-#include <stdlib.h>
-#define TUNE(name, value) (getenv(name) ? (size_t)atol(getenv(name)) : (value))
-#define THREADS TUNE("M_THREADS", 256)
-#define SHARE_BYTES TUNE("M_BYTES", 60)
-#define AHEAD_BYTES (TUNE("M_AHEAD", 4096) << 10)
-
 enum { CUT_TILES, MERGE_TILES };
 
 enum {
+    THREADS = 256,
+    /* Few, so that the searches spread over the card. */
     CUT_THREADS = 64,
-    /* A thread holds a bit for each of its steps. */
-    MOST_ITEMS = 31,
+    /* A thread's keys. A long share repays the search for its start: with half this, a set operation takes a
+     * quarter longer. */
+    SHARE_BYTES = 124,
     /* Larger keys are read where they are. */
     MAX_STAGED_KEY_BYTES = 128,
-    /* For the scans' totals. */
+    /* For the scans' totals. The keys are aligned to it too. */
     FIXED_BYTES = 128,
 };
 
@@ -24,22 +21,28 @@ static size_t staged_bytes(const Step *step)
     return size <= MAX_STAGED_KEY_BYTES ? size : 0;
 }
 
-/* An odd number keeps the threads' lists in different banks. */
+/* An odd number keeps the threads in different banks. A thread holds a bit for each, so there are fewer than 32. */
 static size_t items_of(const Step *step)
 {
-    return smaller(SHARE_BYTES / larger(step->iters[ROLE_KEYS]->type->size, 4), MOST_ITEMS) | 1;
+    return SHARE_BYTES / larger(step->iters[ROLE_KEYS]->type->size, 4) | 1;
+}
+
+/* The list, and the keys with room to align both inputs and to read past the last. */
+static size_t shared_bytes(const Step *step)
+{
+    const size_t items = items_of(step), tile = THREADS * items;
+    return round_up(FIXED_BYTES + tile * sizeof(uint16_t), FIXED_BYTES) + (tile + items + 2) * staged_bytes(step) +
+           2 * VECTOR_BYTES;
 }
 
 static Tiles shape(const Step *step)
 {
     const size_t items = items_of(step), tile = THREADS * items, tiles = divide_up(step->length, tile);
     const size_t read_bytes = streamed_bytes(step->iters[ROLE_KEYS]);
-    return (Tiles){
-        {tiles, THREADS,
-         round_up(FIXED_BYTES + tile * sizeof(uint16_t), 128) + (tile + items + 2) * staged_bytes(step) + 2 * 16},
-        items,
-        .ahead = read_bytes ? AHEAD_BYTES / (tile * read_bytes) : 0,
-        .tag_words = step->iters[ROLE_TALLY] ? tree_words(tiles, sizeof(Word)) : 0};
+    return (Tiles){{tiles, THREADS, shared_bytes(step)},
+                   items,
+                   .ahead = read_bytes ? PREFETCH_BYTES / (tile * read_bytes) : 0,
+                   .tag_words = step->iters[ROLE_TALLY] ? tree_words(tiles, sizeof(Word)) : 0};
 }
 
 static void run(Launch *launch)
@@ -65,7 +68,6 @@ Plan plan_merge(const Step *step, const Card *card)
     const Tiles tiles = shape(step);
     return (Plan){{"merge.cuh",
                    {{"THREADS", THREADS},
-                    {"BLOCKS", TUNE("M_BLOCKS", 1)},
                     {"CUT_THREADS", CUT_THREADS},
                     {"ITEMS", tiles.items},
                     {"STAGES", staged_bytes(step) > 0}}},

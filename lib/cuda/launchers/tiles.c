@@ -8,15 +8,10 @@ enum {
     THREADS = 256,
     BLOCKS = 3,
     H100_SHARED_BYTES = 227 << 10,
-    /* How far reading runs ahead, into L2. It takes a scan from 88% of the copy rate to 95%. */
-    PREFETCH_BYTES = 5 << 20,
-    VECTOR_BYTES = 16,
     MAX_LEVELS = 7,
     FLAG_WORDS = 66,
     MAX_FLAGS = 63,
     MAX_STAGED_KEY_BYTES = MAX_HELD_KEY_BYTES,
-    /* The driver keeps this much shared memory for each block. */
-    RESERVED_BYTES = 1024,
     /* A short input is cut into about this many tiles, so that the whole card works on it. */
     WANTED_TILES = 256,
 };
