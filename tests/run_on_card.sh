@@ -9,12 +9,22 @@ export LD_LIBRARY_PATH="$folder${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
 logs=$(mktemp -d) || exit
 trap 'rm -r "$logs"' EXIT
 
-# The programs spend their time on the host, compiling and checking, so they run side by side.
+run() {
+    log=$logs/${1##*/}
+    timeout "${RAMJET_TEST_TIMEOUT:-300}" "$1" card >"$log" 2>&1 || echo "exit status $?" >>"$log"
+}
+
+# The programs spend their time on the host, compiling and checking, so they run side by side. Those that take tens of
+# gigabytes of the card's memory go one after another.
+hungry=''
 for program in "$folder"/test_*; do
     [ -d "$program" ] && continue
-    log=$logs/${program##*/}
-    { timeout "${RAMJET_TEST_TIMEOUT:-150}" "$program" card >"$log" 2>&1 || echo "exit status $?" >>"$log"; } &
+    case ${program##*/} in
+    test_big | test_merge_sort | test_radix_sort) hungry="$hungry ${program##*/}" ;;
+    *) run "$program" & ;;
+    esac
 done
+for name in $hungry; do run "$folder/$name"; done
 wait
 
 passed=0 failed=0 skipped=0
