@@ -47,4 +47,5 @@ def main(root, library, *compiler):
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    # `./dev test --full` hands that option to every test.
+    sys.exit(main(*(argument for argument in sys.argv[1:] if argument != "--full")))
