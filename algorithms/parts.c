@@ -45,11 +45,6 @@ Iter *narrow_indices(Call *call, size_t length)
     return converted(call, indices(call, length), index_type(length));
 }
 
-void add_zero(Call *call, Iter *out)
-{
-    add_copy(call, first_of(call, size_constant(call, 0)), out);
-}
-
 Iter *folded(Call *call, Iter *it)
 {
     Footprint footprint = {0};

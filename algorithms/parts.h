@@ -19,8 +19,6 @@ Iter *but_last(Call *call, Iter *it);
 
 /* 0 to `length - 1`, in their index_type(). */
 Iter *narrow_indices(Call *call, size_t length);
-/* `out[0] = 0` */
-void add_zero(Call *call, Iter *out);
 /* A constant, worked out now, for an iterator over constants. */
 Iter *folded(Call *call, Iter *it);
 

@@ -83,5 +83,5 @@ void add_set_operation(Call *call, Merging merging, SetRule keeps, Iter *count)
     if (step.length)
         job_add(call, &step);
     else
-        add_copy(call, first_of(call, size_constant(call, 0)), count);
+        add_zero(call, count);
 }

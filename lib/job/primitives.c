@@ -5,6 +5,11 @@ void add_copy(Call *call, Iter *in, Iter *out)
     add_masked_copy(call, in, NULL, out);
 }
 
+void add_zero(Call *call, Iter *out)
+{
+    add_copy(call, first_of(call, size_constant(call, 0)), out);
+}
+
 void add_masked_copy(Call *call, Iter *in, Iter *mask, Iter *out)
 {
     Step step = {PRIMITIVE_COPY, common_length(call, (Iters){{in, mask}}, (Iters){{out}}),
@@ -119,7 +124,7 @@ void add_compaction(Call *call, Compaction c)
     if (step.length)
         job_add(call, &step);
     else
-        add_copy(call, first_of(call, size_constant(call, 0)), c.count);
+        add_zero(call, c.count);
 }
 
 void add_find(Call *call, Iter *hits, Iter *out)
@@ -130,5 +135,5 @@ void add_find(Call *call, Iter *hits, Iter *out)
     if (step.length)
         job_add(call, &step);
     else
-        add_copy(call, first_of(call, size_constant(call, 0)), out);
+        add_zero(call, out);
 }

@@ -10,6 +10,8 @@
  * PRIMITIVE_COPY: ROLE_IN and ROLE_OUT have one type; ROLE_MASK is optional. */
 void add_copy(Call *call, Iter *in, Iter *out);
 void add_masked_copy(Call *call, Iter *in, Iter *mask, Iter *out);
+/* `out[0] = 0` */
+void add_zero(Call *call, Iter *out);
 /* Copies a bounded input to a new temporary. */
 Iter *copy_of(Call *call, Iter *it);
 
