@@ -1,5 +1,5 @@
 /** @file
- * Your own functions as functors. The macros stand at file scope. */
+ * Your own functions as functors. The macros stand at file scope, in C and not in C++. */
 #ifndef RAMJET_DEFINE_H
 #define RAMJET_DEFINE_H
 

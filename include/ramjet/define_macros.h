@@ -4,6 +4,16 @@
 
 #include "macros.h"
 
+#ifdef __cplusplus
+
+/* The GPU would read the text as C, in which it may mean something else: C++ overloads sqrt, for one. */
+#define RJ_DECLARE_(id, text) static_assert(false, RJ_NEEDS_C_)
+#define RJ_DESCRIBE_(result, id, params, text) static_assert(false, RJ_NEEDS_C_)
+#define RJ_NEEDS_C_ \
+    "RJ_FUNCTION, RJ_DECLARE and RJ_PROTOTYPE need C: put them in a .c file, with a function that returns the rj_fn"
+
+#else
+
 /* Its address tells one translation unit from another. */
 __attribute__((unused)) static char rj_unit_;
 
@@ -144,5 +154,7 @@ __attribute__((unused)) static char rj_unit_;
                  .fold = RJ_IF_BINARY_(params, id##_rj_fold, NULL), .returns = RJ_TYPE_FIELDS_(rj_result_), \
                  .arity = RJ_ARITY_ params, .parameters = {RJ_EACH_(RJ_PARAMETER_, RJ_OPEN_ params)})
 // clang-format on
+
+#endif
 
 #endif

@@ -42,8 +42,7 @@ RJ_API rj_iter rj_array_of(rj_type type, const void *first, size_t length, ptrdi
 RJ_API rj_iter rj_pitched(rj_iter row, size_t height, ptrdiff_t pitch_bytes);
 
 /** A copy of a value of any type, repeated without end. */
-#define rj_constant(...) \
-    rj_constant_of(rj_type_of(__VA_ARGS__), (const void *)(__typeof__(__VA_ARGS__)[1]){__VA_ARGS__})
+#define rj_constant(...) rj_constant_of(RJ_VALUE_(__VA_ARGS__))
 /** What rj_constant() expands to. `value` is in host memory. */
 RJ_API rj_iter rj_constant_of(rj_type type, const void *value);
 

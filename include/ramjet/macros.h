@@ -14,6 +14,20 @@
 #define RJ_SECOND_(...) RJ_SECOND2_(__VA_ARGS__)
 #define RJ_SECOND2_(a, b, ...) b
 
+/* A null pointer stays null, for the algorithm to report. The integer and the empty asm hide what p points to:
+ * shown a const pointer to a variable that is to receive a result, compilers warn that it is never set. */
+__attribute__((unused)) static inline const void *rj_address_(uintptr_t p, size_t offset)
+{
+    __asm__("" : "+r"(p));
+    return (const void *)(p ? p + offset : 0);
+}
+
+/* C++ has the rest in cpp_macros.h. */
+#ifndef __cplusplus
+
+/* A value's type, and the address of a copy of it. */
+#define RJ_VALUE_(...) RJ_TYPE_(__typeof__(__VA_ARGS__)), (const void *)(__typeof__(__VA_ARGS__)[1]){__VA_ARGS__}
+
 /* An array of T and its length. The call that is never made refuses an argument of another type,
  * which the initialiser would take for the first word of a T. */
 #define RJ_LIST_(T, ...) (T[]){__VA_ARGS__}, sizeof((T[]){__VA_ARGS__}) / sizeof(T) * \
@@ -43,6 +57,7 @@
     default: _Generic(*(RJ_SOLID_(T) *)1, RJ_SCALARS_(RJ_KIND_CASE_, ~) default: RJ_BYTES))
 #define RJ_SOLID_(T) __typeof__(*_Generic((T *)0, void *: (char *)0, const void *: (char *)0, default: (T *)0))
 #define RJ_TYPE_FIELDS_(T) {RJ_KIND_(T), _Alignof(RJ_SOLID_(T)), sizeof(RJ_SOLID_(T))}
+#define RJ_TYPE_(T) ((rj_type)RJ_TYPE_FIELDS_(T))
 #define RJ_IS_CONST_(p) __builtin_types_compatible_p(__typeof__(*(p)) *, const __typeof__(*(p)) *)
 /* There is no array of void, so a void pointer does not compile. */
 #define RJ_STRIDE_(p) ((ptrdiff_t)sizeof(__typeof__(*(p))[1]))
@@ -55,12 +70,6 @@
     int (*)(const void *, const void *, void *): 3 << 16 | RJ_I32 << 8 | RJ_VOID, default: 0)
 // clang-format on
 
-/* A null pointer stays null, for the algorithm to report. The integer and the empty asm hide what p points to:
- * shown a const pointer to a variable that is to receive a result, compilers warn that it is never set. */
-__attribute__((unused)) static inline const void *rj_address_(uintptr_t p, size_t offset)
-{
-    __asm__("" : "+r"(p));
-    return (const void *)(p ? p + offset : 0);
-}
+#endif
 
 #endif

@@ -36,7 +36,7 @@ typedef struct {
 } rj_type;
 
 /** The rj_type of a C type or of an expression, which is not evaluated. */
-#define rj_type_of(...) ((rj_type)RJ_TYPE_FIELDS_(__typeof__(__VA_ARGS__)))
+#define rj_type_of(...) RJ_TYPE_(__typeof__(__VA_ARGS__))
 
 /** A sequence to read or write. It is a plain value: copy, store and return it; there is nothing to free.
  * A constructor cannot fail: it remembers a fault, and the algorithm that receives the iterator reports it. */
@@ -48,5 +48,9 @@ typedef struct {
 typedef struct {
     uint64_t opaque[80]; /**< Private. */
 } rj_functor;
+
+#ifdef __cplusplus
+#include "cpp_macros.h"
+#endif
 
 #endif
