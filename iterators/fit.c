@@ -85,6 +85,13 @@ Formula *fit(Call *call, const Functor *functor, Use use, const Type *first, con
     return finish(&builder, first, second, apply_to_types(&builder, functor, use, first, second));
 }
 
+Formula *fit_giving(Call *call, const Functor *map, const Type *from, const Type *to)
+{
+    Builder builder = {call, map->argument ? map->argument : "the input"};
+    Term *result = apply_to_types(&builder, map, USE_MAP, from, NULL);
+    return finish(&builder, from, NULL, term_convert(&builder, result, to));
+}
+
 /* A function that took narrower numbers than it returned would lose partial results, in an order of our choosing.
  */
 static bool keeps_accumulator(Builder *builder, const Functor *op, const Type *accumulator)

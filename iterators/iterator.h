@@ -51,7 +51,7 @@ typedef struct Iter {
     union {
         Array array;
         const void *value;      /* A constant's. */
-        const Functor *functor; /* What a write goes through, until it has a formula. */
+        const Functor *functor; /* What a read or a write goes through, to fit it to other types. */
         size_t longest;         /* Of a zip's members, if they differ; else 0. */
         uint64_t word;          /* Any other kind's own, */
         uint64_t words[5];      /* or these. */
@@ -167,6 +167,8 @@ Functor *functor_lookup(Call *call, Iter *it);
 Functor *functor_bind(Call *call, Functor *f, Iter *value);
 /* Of one argument if `second` is NULL. */
 Formula *fit(Call *call, const Functor *functor, Use use, const Type *first, const Type *second);
+/* A map, and the conversion of its result. */
+Formula *fit_giving(Call *call, const Functor *map, const Type *from, const Type *to);
 /* Takes two accumulators and gives one. */
 Formula *fit_operator(Call *call, const Functor *op, const Type *accumulator);
 /* NULL, without a fault, if the order has none. It must have been fitted to the type as an order. */

@@ -30,7 +30,9 @@ static Iter *read_through(Call *call, const IterKind *kind, Iter *it, Formula *f
 Iter *transformed(Call *call, Iter *it, const Functor *f, Use use)
 {
     if (!readable(call, it)) return NULL;
-    return read_through(call, &transformed_kind, it, fit(call, f, use, it->type, NULL));
+    Iter *result = read_through(call, &transformed_kind, it, fit(call, f, use, it->type, NULL));
+    if (result && use == USE_MAP) result->functor = f;
+    return result;
 }
 
 /* Converting a constant now lets `rj_constant(0)` share the kernel of `rj_constant(0.0f)`. */
@@ -50,6 +52,10 @@ Iter *converted(Call *call, Iter *it, const Type *type)
     if (types_equal(it->type, type)) return it;
     if (it->kind == &constant_kind && is_number(it->type) && is_number(type))
         return converted_constant(call, it, type);
+    /* In one formula, built-ins need not widen what is narrowed again. */
+    if (it->kind == &transformed_kind && it->functor && is_integer(it->type) && is_narrow(type))
+        return read_through(call, &transformed_kind, it->children[0],
+                            fit_giving(call, it->functor, it->children[0]->type, type));
     return read_through(call, &converted_kind, it, fit_conversion(call, it->argument, it->type, type));
 }
 

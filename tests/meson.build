@@ -5,6 +5,7 @@ topics = [
   'iterators',
   'types',
   'builtins',
+  'narrow',
   'functions',
   'combinators',
   'reduce',

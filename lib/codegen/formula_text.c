@@ -31,9 +31,9 @@ static void list_call(Listing *listing, const Term *term)
 static void list_operation(Listing *listing, const Term *term)
 {
     const Type *type = term->operands[0]->type;
-    text_print(&listing->nodes, "; { typedef %s T; typedef u%u U; const T a = t%zu, b = t%zu; t%zu = %s; }",
-               cuda_type(listing, type).text, 8 * type->size, operand(term, 0), operand(term, 1), term->place,
-               operation_text(term->operation, type));
+    text_print(&listing->nodes, "; { typedef %s T; typedef u%zu U; const T a = t%zu, b = t%zu; t%zu = %s; }",
+               cuda_type(listing, type).text, 8 * larger(type->size, 4), operand(term, 0), operand(term, 1),
+               term->place, operation_text(term->operation, type));
 }
 
 static void list_at_most(Listing *listing, const Term *term)

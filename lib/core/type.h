@@ -15,7 +15,7 @@ enum {
     MAX_ELEMENT_BYTES = 1 << 20,
 };
 
-/* X(kind, C type, CUDA name). Built-ins compute in the promoted types alone. */
+/* X(kind, C type, CUDA name). Built-ins compute in the promoted types, as C does. */
 // clang-format off
 #define PROMOTED_TYPES(X, ...) \
     X(RJ_I32, int32_t, i32, __VA_ARGS__) X(RJ_U32, uint32_t, u32, __VA_ARGS__) X(RJ_I64, int64_t, i64, __VA_ARGS__) \
@@ -69,6 +69,12 @@ static inline bool is_float(const Type *type)
 static inline bool is_integer(const Type *type)
 {
     return is_number(type) && !is_float(type);
+}
+
+/* An integer that C promotes to int, other than bool. */
+static inline bool is_narrow(const Type *type)
+{
+    return type->kind >= RJ_I8 && type->kind <= RJ_U16;
 }
 
 static inline bool is_signed(const Type *type)

@@ -120,6 +120,8 @@ static Term *pick(Builder *builder, Term *second, Term *a, Term *b)
 
 static Term *extreme(Builder *builder, const Builtin *builtin, Term *a, Term *b)
 {
+    if (is_narrow(a->type) && a->type == b->type)
+        return term_convert(builder, term_operation(builder, builtin->operation, a, b), number_type(RJ_I32));
     if (is_number(a->type) && types_equal(a->type, b->type))
         return operate(builder, builtin->operation, common_type(a->type, b->type), a, b);
     return pick(builder, compare(builder, builtin, OP_BEFORE, builtin->swapped ? b : a, builtin->swapped ? a : b),

@@ -120,11 +120,33 @@ static Term *reinterpret(Builder *builder, Term *term, const Type *type)
     return term_new(builder, TERM_CONVERT, type, &term, 1);
 }
 
+/* Whether an integer term widens numbers that are no wider than `type`, and keeps their low bits apart from the
+ * rest. Then its own low bits can be had without widening, which puts two or four times as many in a vector. */
+static bool needs_no_widening(const Term *term, const Type *type)
+{
+    if (!is_integer(term->type) || term->type->kind == RJ_BOOL) return false;
+    if (term->kind == TERM_CONVERT)
+        return is_integer(term->operands[0]->type) && term->operands[0]->type->size <= type->size &&
+               term->type->size > type->size;
+    if (term->kind != TERM_OPERATION || !operation_wraps(term->operation) || is_narrow(term->type)) return false;
+    const Term *a = term->operands[0], *b = term->operands[1];
+    return needs_no_widening(a, type) && (b == a || b->bound || needs_no_widening(b, type));
+}
+
+static Term *low_bits(Builder *builder, const Term *term, const Type *type)
+{
+    Term *a = term_convert(builder, term->operands[0], type);
+    if (term->kind == TERM_CONVERT) return a;
+    Term *b = term->operands[1] == term->operands[0] ? a : term_convert(builder, term->operands[1], type);
+    return term_operation(builder, term->operation, a, b);
+}
+
 Term *term_convert(Builder *builder, Term *term, const Type *type)
 {
     if (!term || !type) return NULL;
     const Type *from = term->type;
     if (types_equal(from, type)) return term;
+    if (is_narrow(type) && needs_no_widening(term, type)) return low_bits(builder, term, type);
     if (is_number(from) && is_number(type)) return term_new(builder, TERM_CONVERT, type, &term, 1);
     if (is_zip(from) && from->count == type->count) return convert_members(builder, term, type);
     const bool zip_and_struct =

@@ -12,6 +12,9 @@
     M(name, sort, i32, RJ_I32, int32_t, uint32_t, if_signed) M(name, sort, u32, RJ_U32, uint32_t, uint32_t, if_unsigned) \
     M(name, sort, i64, RJ_I64, int64_t, uint64_t, if_signed) M(name, sort, u64, RJ_U64, uint64_t, uint64_t, if_unsigned) \
     M(name, sort, f32, RJ_F32, float, uint32_t, if_float) M(name, sort, f64, RJ_F64, double, uint64_t, if_float)
+#define EACH_NARROW_TYPE(M, name, sort, if_signed, ...) \
+    M(name, sort, i8, RJ_I8, int8_t, uint32_t, (T)(if_signed)) M(name, sort, u8, RJ_U8, uint8_t, uint32_t, (T)(if_signed)) \
+    M(name, sort, i16, RJ_I16, int16_t, uint32_t, (T)(if_signed)) M(name, sort, u16, RJ_U16, uint16_t, uint32_t, (T)(if_signed))
 #define ON_BOOLS(M) \
     M(OP_AND, FOLDS, truth, RJ_BOOL, uint8_t, uint8_t, (T)(a & b)) \
     M(OP_OR, FOLDS, truth, RJ_BOOL, uint8_t, uint8_t, (T)(a | b)) \
@@ -44,7 +47,9 @@
         RJ_RUN_ALONG_(C, (kind) >= RJ_F32, rj_a_ = name##_##suffix(rj_a_, rj_b_, NULL)) \
     })
 #define DEFINE_ALL(...) EACH_TYPE(DEFINE, __VA_ARGS__)
+#define DEFINE_NARROW(...) EACH_NARROW_TYPE(DEFINE, __VA_ARGS__)
 OPERATIONS(DEFINE_ALL)
+NARROW_OPERATIONS(DEFINE_NARROW)
 ON_BOOLS(DEFINE)
 
 #undef by_zero
@@ -52,11 +57,12 @@ ON_BOOLS(DEFINE)
 #define ROW(name, sort, suffix, kind, C, Unsigned, expression) \
     [name][kind] = {.loop = name##_loop_##suffix, .text = #expression, IF_FOLDS_##sort(.fold = name##_fold_##suffix)},
 #define ROWS(...) EACH_TYPE(ROW, __VA_ARGS__)
+#define NARROW_ROWS(...) EACH_NARROW_TYPE(ROW, __VA_ARGS__)
 static const struct {
     DenseLoop loop;
     rj_fold fold;
     const char *text;
-} table[OPERATION_COUNT][RJ_BYTES] = {OPERATIONS(ROWS) ON_BOOLS(ROW)};
+} table[OPERATION_COUNT][RJ_BYTES] = {OPERATIONS(ROWS) NARROW_OPERATIONS(NARROW_ROWS) ON_BOOLS(ROW)};
 
 #define DEFINE_TYPED(t, T) \
     T rj_plus_##t(T a, T b) { return OP_PLUS_##t(a, b, NULL); } \

@@ -10,22 +10,24 @@
 /* X(name, sort, signed, unsigned, float), of `a` and `b` of type T, with U its unsigned twin.
  * `by_zero()` notes the trouble and gives 0. The order has NaN last, and the first of equals wins.
  * `BITS(a)` is a's bits as a U. A float's ordinal is a U that is ordered as the float is.
- * OP_PLUS_UNTIL adds signed integers until their sum is negative. */
+ * OP_PLUS_UNTIL adds signed integers until their sum is negative.
+ * The narrow ones also take 1- and 2-byte integers, by the signed expression, with a U of 32 bits. */
 // clang-format off
-#define OPERATIONS(X) \
+#define NARROW_OPERATIONS(X) \
     X(OP_PLUS,       FOLDS,    (T)((U)a + (U)b), a + b, a + b) \
-    X(OP_PLUS_UNTIL, FOLDS,    a < 0 ? a : (T)((U)a + (U)b), a, a) \
     X(OP_MINUS,      MAPS,     (T)((U)a - (U)b), a - b, a - b) \
     X(OP_MULTIPLY,   FOLDS,    (T)((U)a * (U)b), a * b, a * b) \
-    X(OP_DIVIDE,     MAPS,     !b ? (T)by_zero() : b == -1 ? (T)(0 - (U)a) : a / b, b ? a / b : (T)by_zero(), a / b) \
-    X(OP_MODULUS,    MAPS,     !b ? (T)by_zero() : b == -1 ? 0 : a % b, b ? a % b : (T)by_zero(), a) \
     X(OP_NEGATE,     MAPS,     (T)(0 - (U)a), 0 - a, -a) \
-    X(OP_ABS,        MAPS,     a < 0 ? (T)(0 - (U)a) : a, a, (T)fabs(a)) \
-    X(OP_MIN,        FOLDS,    b < a ? b : a, b < a ? b : a, (!(b >= a) & (b == b)) ? b : a) \
-    X(OP_MAX,        FOLDS,    a < b ? b : a, a < b ? b : a, (!(a >= b) & (a == a)) ? b : a) \
     X(OP_AND,        FOLDS,    a & b, a & b, a) \
     X(OP_OR,         FOLDS,    a | b, a | b, a) \
     X(OP_XOR,        FOLDS,    a ^ b, a ^ b, a) \
+    X(OP_MIN,        FOLDS,    b < a ? b : a, b < a ? b : a, (!(b >= a) & (b == b)) ? b : a) \
+    X(OP_MAX,        FOLDS,    a < b ? b : a, a < b ? b : a, (!(a >= b) & (a == a)) ? b : a)
+#define OPERATIONS(X) NARROW_OPERATIONS(X) \
+    X(OP_PLUS_UNTIL, FOLDS,    a < 0 ? a : (T)((U)a + (U)b), a, a) \
+    X(OP_DIVIDE,     MAPS,     !b ? (T)by_zero() : b == -1 ? (T)(0 - (U)a) : a / b, b ? a / b : (T)by_zero(), a / b) \
+    X(OP_MODULUS,    MAPS,     !b ? (T)by_zero() : b == -1 ? 0 : a % b, b ? a % b : (T)by_zero(), a) \
+    X(OP_ABS,        MAPS,     a < 0 ? (T)(0 - (U)a) : a, a, (T)fabs(a)) \
     X(OP_ORDINAL,    RANKS,    (U)a, a, a != a ? ~(U)0 : a < 0 ? 0 - BITS(a) : BITS(a) | ~(~(U)0 >> 1)) \
     X(OP_EQUAL,      COMPARES, a == b, a == b, a == b) \
     X(OP_LESS,       COMPARES, a < b, a < b, a < b) \
@@ -40,7 +42,14 @@ typedef enum { OPERATIONS(OPERATION_NAME) OPERATION_COUNT } Operation;
  * False if an integer was divided by zero. */
 typedef bool (*DenseLoop)(size_t n, void *out, const void *a, const void *b);
 
-/* Operands have one of the promoted types, or are bools for OP_AND, OP_OR and OP_XOR. */
+/* Whether the low bits of an integer result depend on those of the operands alone. */
+static inline bool operation_wraps(Operation operation)
+{
+    return operation <= OP_XOR;
+}
+
+/* Operands have one of the promoted types, or are narrow for a narrow operation, or are bools for OP_AND, OP_OR and
+ * OP_XOR. */
 DenseLoop operation_loop(Operation operation, const Type *operands);
 /* NULL unless the operation is associative. */
 rj_fold operation_fold(Operation operation, const Type *operands);

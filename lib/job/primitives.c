@@ -32,10 +32,26 @@ Iter *copy_of(Call *call, Iter *it)
     return copy;
 }
 
-const Type *accumulate(Call *call, Step *step, Iter *in, const Functor *op, const Iter *out)
+/* Whether a built-in's results come out the same if its input and output are not promoted. */
+static bool stays_narrow(const Iter *in, const Iter *init, const Functor *op, const Iter *out)
+{
+    if (!is_narrow(in->type) || out->type != in->type || !is_array(out) || op->kind != NODE_BUILTIN) return false;
+    switch (op->words[0]) {
+    case RJ_PLUS:
+    case RJ_MULTIPLIES:
+    case RJ_BIT_AND:
+    case RJ_BIT_OR:
+    case RJ_BIT_XOR: return !init || is_integer(init->type);
+    case RJ_MIN:
+    case RJ_MAX: return !init || init->type == in->type;
+    default: return false;
+    }
+}
+
+const Type *accumulate(Call *call, Step *step, Iter *in, const Iter *init, const Functor *op, const Iter *out)
 {
     if (call_failed(call)) return NULL;
-    const Type *type = accumulator_type(call, op, in->type, out->type);
+    const Type *type = stays_narrow(in, init, op, out) ? in->type : accumulator_type(call, op, in->type, out->type);
     step->op = fit_operator(call, op, type);
     step->iters[ROLE_IN] = converted(call, in, type);
     return type;
@@ -50,7 +66,7 @@ void start_from(Call *call, Step *step, Iter *init, const Type *type)
 void add_reduce(Call *call, Iter *in, Iter *init, const Functor *op, Iter *out)
 {
     Step step = {PRIMITIVE_REDUCE, length_of(call, in), .fills = 1U << ROLE_OUT, .copes = OVERLAP_ANY};
-    const Type *type = accumulate(call, &step, in, op, out);
+    const Type *type = accumulate(call, &step, in, init, op, out);
     start_from(call, &step, init, type);
     step.iters[ROLE_OUT] = output_of_length(call, out, 1, type);
     if (call_failed(call)) return;
@@ -84,7 +100,8 @@ Step scan_step(Call *call, Scan scan)
                  .exclusive = scan.exclusive, .fills = 1U << ROLE_OUT, .copes = OVERLAP_SAME_POSITION};
     if (call_failed(call)) return step;
     if (scan.keys) split_into_runs(call, &step, scan.keys, scan.same, compares_bits(scan.keys, scan.same));
-    const Type *type = accumulate(call, &step, input_of_length(call, scan.in, step.length), scan.op, scan.out);
+    const Type *type =
+        accumulate(call, &step, input_of_length(call, scan.in, step.length), scan.init, scan.op, scan.out);
     start_from(call, &step, scan.init, type);
     step.iters[ROLE_OUT] = output_of_length(call, scan.out, step.length, type);
     return step;
@@ -119,7 +136,7 @@ void add_compaction(Call *call, Compaction c)
     c.values = input_of_length(call, c.values, step.length);
     if (c.values)
         step.iters[ROLE_OUT] =
-            output_up_to(call, c.out, step.length, accumulate(call, &step, c.values, c.op, c.out));
+            output_up_to(call, c.out, step.length, accumulate(call, &step, c.values, NULL, c.op, c.out));
     step.iters[ROLE_TALLY] = output_of_length(call, c.count, 1, number_type(RJ_U64));
     if (step.length)
         job_add(call, &step);

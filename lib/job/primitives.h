@@ -59,8 +59,8 @@ void add_find(Call *call, Iter *hits, Iter *out);
 
 /* ---- Parts, for primitives in other files ---- */
 
-/* Sets `op` and ROLE_IN, and returns the accumulator's type. */
-const Type *accumulate(Call *call, Step *step, Iter *in, const Functor *op, const Iter *out);
+/* Sets `op` and ROLE_IN, and returns the accumulator's type. `init` may be NULL. */
+const Type *accumulate(Call *call, Step *step, Iter *in, const Iter *init, const Functor *op, const Iter *out);
 /* Sets ROLE_INIT and `has_init`. `init` may be NULL. */
 void start_from(Call *call, Step *step, Iter *init, const Type *type);
 /* What add_scan adds. */

@@ -50,7 +50,7 @@ void add_segmented_reduce(Call *call, Iter *segments, SegmentedReduction reducti
     if (call_failed(call)) return;
     const SegmentRule rule = {.end = reduction.in->length};
     take_segments(&step, add_segment_check(call, input_of_length(call, segments, step.length), rule));
-    const Type *type = accumulate(call, &step, reduction.in, reduction.op, reduction.out);
+    const Type *type = accumulate(call, &step, reduction.in, reduction.init, reduction.op, reduction.out);
     start_from(call, &step, reduction.init, type);
     step.iters[ROLE_OUT] = output_of_length(call, reduction.out, step.length, type);
     if (step.length) job_add(call, &step);
