@@ -7,6 +7,8 @@ topics = [
   'builtins',
   'narrow',
   'functions',
+  'created',
+  'created_text',
   'combinators',
   'reduce',
   'scan',

@@ -152,7 +152,8 @@ TEST_ON(ON_GPU, broken_text_is_refused)
         "long f(int x) { return x; }",
     };
     for (size_t i = 0; i < COUNT(sources); i++)
-        assert_refused(run_text("made.c", sources[i]), RJ_ERROR_COMPILE, "made.c:7: f: ");
+        assert_refused(run_text("made.c", sources[i]), RJ_ERROR_COMPILE,
+                       strchr(sources[i], '#') ? "made.c:8: f: " : "made.c:7: f: ");
 }
 
 TEST_ON(ON_GPU, a_struct_that_the_compiler_laid_out_otherwise_is_refused)

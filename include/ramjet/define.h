@@ -1,5 +1,6 @@
 /** @file
- * Your own functions as functors. The macros stand at file scope, in C and not in C++. */
+ * Your own functions as functors, through macros or at run time. The macros stand at file scope, in C and not in
+ * C++. */
 #ifndef RAMJET_DEFINE_H
 #define RAMJET_DEFINE_H
 
@@ -23,6 +24,35 @@ RJ_BEGIN_
 
 /** Describes an existing function whose signature rj_fn() cannot tell, so that the CPU can call it. */
 #define RJ_PROTOTYPE(result, name, params) RJ_DESCRIBE_(result, name, params, NULL)
+
+/** Computes one result of a created functor on the CPU. `arguments[k]` is the address of argument `k`, counting
+ * from 0, or for a pointer parameter the pointer itself. `*result` starts as zero bytes.
+ *
+ * It is called only while an algorithm runs: by the thread that called that, and by OpenMP's threads at the same
+ * time. After `rj_set_threads(rj, 1)` it is called by the former alone. It must return. */
+typedef void (*rj_callback)(void *state, void *result, void *const *arguments);
+
+/** Makes a functor of the function `name` in the C text `source`, which gives its signature. Both are copied.
+ *
+ * A function with a body runs on the GPU, and `callback`, which is handed `state`, runs on the CPU. Give either, or
+ * both if they compute the same: with a callback a prototype is enough, and with a body `callback` may be NULL.
+ * With no callback, RJ_AUTO takes host arrays to the GPU, and a call that has no GPU is RJ_ERROR_UNAVAILABLE.
+ *
+ * The text may hold types, constants, helpers and comments. It sees the standard headers' types, functions and
+ * common constants, and may include those headers; it may have no other directive. A mistake in it is
+ * RJ_ERROR_COMPILE. On failure every algorithm refuses `*functor`, and `rj_error_message(NULL)` gives the line and
+ * the cause.
+ * @code
+ * rj_functor_create("float cube(float x) { return x * x * x; }", "cube", NULL, NULL, &on_gpu);
+ * rj_functor_create("bool is_known(int64_t id);", "is_known", look_up, table, &on_cpu);
+ * @endcode */
+RJ_CHECKED rj_status rj_functor_create(const char *source, const char *name, rj_callback callback, void *state,
+                                       rj_functor *functor);
+
+/** Frees what rj_functor_create() made. From then on the functor, its copies and all that was built from them are
+ * RJ_ERROR_ARGUMENT. A call that is already at work finishes, so the callback and its state must outlast that.
+ * Any other functor, and one that has been destroyed, is left alone. */
+RJ_API void rj_functor_destroy(rj_functor functor);
 
 /** The address of any function. */
 typedef void (*rj_address)(void);
@@ -49,7 +79,7 @@ enum {
     RJ_PACK = 256,        /**< Times n, up to 16: `#pragma pack(n)` is in force. */
 };
 
-/** What the macros record, and what a binding from another language fills in by hand.
+/** What the macros record. A binding with loops of its own fills one in by hand; others use rj_functor_create().
  * One without a `name` holds declarations alone. */
 typedef struct rj_definition {
     size_t size;                /**< `sizeof(rj_definition)`, which lets later releases add members. */

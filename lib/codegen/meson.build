@@ -4,5 +4,6 @@ codegen_sources = translate_sources + files(
   'generate.c',
   'listing.c',
   'pack.c',
+  'preprocess.c',
   'translate.c',
 )

@@ -16,6 +16,13 @@ static const char *file_of(const rj_definition *definition)
     return definition->file ? definition->file : "(no file)";
 }
 
+/* The text of a macro's definition has one line. */
+static size_t line_of(const rj_definition *definition, const Token *token)
+{
+    return (definition->line > 0 ? (size_t)definition->line : 1) +
+           (token ? lines_before(token, definition->source) : 0);
+}
+
 static void read_unit(Translator *t, const Function *function)
 {
     c_bind_library(t);
@@ -26,26 +33,20 @@ static void read_unit(Translator *t, const Function *function)
     t->place = (Place){.definition = &function->definition};
 }
 
+/* Leaves `at` on its name, for messages. */
 static Piece *find_function(Translator *t, const char *name)
 {
-    const Token word = {name, strlen(name), 1, TOKEN_WORD};
+    const Token word = {name, strlen(name), .kind = TOKEN_WORD};
+    t->at = NULL;
     const Symbol *symbol = c_find(t->scope, &word);
     if (symbol && symbol->kind == SYMBOL_REFUSED) c_repeat_refusal(t, symbol->refusal);
     if (!symbol || !symbol->piece || !symbol->piece->type)
-        c_refuse(t, "its source defines no function of that name; give the whole definition");
+        c_refuse(t, "its source has no function of that name; check the spelling");
+    t->at = symbol->piece->place.function;
     return symbol->piece;
 }
 
 /* ---- The wrapper ---- */
-
-static rj_kind kind_of(const CType *type)
-{
-    if (type->kind == C_VOID) return RJ_VOID;
-    if (type->kind == C_BOOL) return RJ_BOOL;
-    if (type->kind == C_FLOAT || type->kind == C_DOUBLE) return type->kind == C_FLOAT ? RJ_F32 : RJ_F64;
-    if (!c_is_integer(type) || type->size > 8) return RJ_BYTES;
-    return RJ_I8 + 2 * (rj_kind)__builtin_ctzl(type->size) + c_is_unsigned(type);
-}
 
 /* The generated records assert that the GPU agrees with the translator; this, that the C compiler does. */
 static void vet_type(Translator *t, const CType *type, rj_type actual, const char *what)
@@ -54,7 +55,7 @@ static void vet_type(Translator *t, const CType *type, rj_type actual, const cha
     if (c_holds_pointer(t, type, true))
         c_refuse(t, "%s holds a function pointer, which means nothing on the other side; use a number and a switch",
                  what);
-    if (actual.kind != RJ_BYTES && kind_of(type) != actual.kind)
+    if (actual.kind != RJ_BYTES && c_kind(type) != actual.kind)
         c_refuse(t, "%s has one type in the text and another in the definition; make them agree", what);
     if (actual.kind == RJ_VOID || (c_size(t, type) == actual.size && c_alignment(t, type) == actual.alignment))
         return;
@@ -107,10 +108,10 @@ static void gather(Translator *t, Piece *root)
     }
 }
 
-static void write_line_mark(Text *out, const rj_definition *definition)
+static void write_line_mark(Text *out, Place place)
 {
-    text_print(out, "#line %d \"" USER_FILE, definition->line > 0 ? definition->line : 1);
-    for (const char *at = file_of(definition); *at; at++) {
+    text_print(out, "#line %zu \"" USER_FILE, line_of(place.definition, place.function));
+    for (const char *at = file_of(place.definition); *at; at++) {
         const bool unsafe = (unsigned char)*at < ' ' || strchr("\"\\?\177", *at);
         text_append(out, unsafe ? "_" : at, 1);
     }
@@ -131,7 +132,7 @@ static void write_pieces(Text *out, const Translator *t, const Piece *root)
         if (piece->type) text_print(out, "%s%s\n", specifier_of(piece), piece->declaration);
     for (const Piece *piece = t->finished; piece; piece = piece->next) {
         if (!piece->needed) continue;
-        write_line_mark(out, piece->place.definition);
+        write_line_mark(out, piece->place);
         text_print(out, "%s%s\n", specifier_of(piece), piece->definition);
     }
 }
@@ -159,6 +160,7 @@ static void translate(Translator *t, const void *argument)
     resume_lines(out);
     text_print(out, "DEVICE void function%u%s\n}\nusing user%u::function%u;\n", request->number, wrapper,
                request->number, request->number);
+    t->out_of_memory = out->failed;
 }
 
 /* Names the functor, and then the place of the cause if that is another. */
@@ -166,27 +168,57 @@ static void report(const rj_definition *definition, Refusal refusal, Fault *faul
 {
     const rj_definition *origin = refusal.place.definition;
     const Token *helper = refusal.place.function;
+    const bool own = origin->name && !strcmp(origin->name, definition->name);
     Text place = {0};
-    if (helper ? !token_is(helper, definition->name) : !origin->name || strcmp(origin->name, definition->name) != 0)
-        text_print(&place, "%.300s:%d: ", file_of(origin), origin->line);
-    if (helper && place.length) text_print(&place, "%.*s: ", (int)helper->length, helper->text);
-    fault_set(fault, RJ_ERROR_COMPILE, "%.300s:%d: %.80s: %s%s", file_of(definition), definition->line,
-              definition->name, text_string(&place), refusal.reason);
+    if (!own) text_print(&place, "%.300s:%zu: ", file_of(origin), line_of(origin, refusal.at));
+    if (helper && !token_is(helper, definition->name))
+        text_print(&place, "%.*s: ", (int)helper->length, helper->text);
+    fault_set(fault, RJ_ERROR_COMPILE, "%.300s:%zu: %.80s: %s%s", file_of(definition),
+              line_of(definition, own ? refusal.at : NULL), definition->name, text_string(&place), refusal.reason);
     text_free(&place);
+}
+
+static bool run(void (*step)(Translator *, const void *), const void *argument, const rj_definition *definition,
+                Fault *fault)
+{
+    Translator t = {.place = {.definition = definition}};
+    const bool done = c_attempt(&t, step, argument);
+    if (t.out_of_memory)
+        fault_set(fault, RJ_ERROR_MEMORY, "%.80s: out of host memory while translating it", definition->name);
+    else if (!done)
+        report(definition, t.refusal, fault);
+    c_release(&t);
+    return done && !t.out_of_memory;
 }
 
 bool translate_function(Text *out, const Function *function, unsigned number, Fault *fault)
 {
-    Translator t = {.place = {.definition = &function->definition}};
-    const bool translated = c_attempt(&t, translate, &(Request){out, function, number});
-    const bool out_of_memory = t.out_of_memory || out->failed;
-    if (out_of_memory)
-        fault_set(fault, RJ_ERROR_MEMORY, "%.80s: out of host memory while translating it",
-                  function->definition.name);
-    else if (!translated)
-        report(&function->definition, t.refusal, fault);
-    c_release(&t);
-    return translated && !out_of_memory;
+    return run(translate, &(Request){out, function, number}, &function->definition, fault);
+}
+
+/* ---- Text that nothing describes ---- */
+
+typedef struct {
+    rj_definition *definition;
+    bool *has_body;
+} Inquiry;
+
+static void inquire(Translator *t, const void *argument)
+{
+    const Inquiry *inquiry = argument;
+    c_bind_library(t);
+    for (c_open(t, inquiry->definition->source); t->at->kind;) c_parse_declaration(t);
+    Piece *function = find_function(t, inquiry->definition->name);
+    c_describe(t, function, inquiry->definition);
+    *inquiry->has_body = function->body;
+    if (!function->body) return;
+    wrapper_text(t, function, inquiry->definition);
+    gather(t, function);
+}
+
+bool read_signature(rj_definition *definition, bool *has_body, Fault *fault)
+{
+    return run(inquire, &(Inquiry){definition, has_body}, definition, fault);
 }
 
 /* ---- The compiler's log ---- */

@@ -14,6 +14,10 @@
  * Text that cannot be translated is RJ_ERROR_COMPILE, with the user's file and line, the construct and the cure. */
 bool translate_function(Text *out, const Function *function, unsigned number, Fault *fault);
 
+/* Fills in the result and the parameters of a definition that is alone in its unit, from its source. If that has
+ * the function's body, it is sure to be translated. Errors are as above. */
+bool read_signature(rj_definition *definition, bool *has_body, Fault *fault);
+
 /* Turns the log of a failed compilation into RJ_ERROR_COMPILE, at the user's file and line where it names one. */
 void explain_compile_log(const char *log, Fault *fault);
 

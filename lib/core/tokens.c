@@ -31,6 +31,16 @@ const Token *token_skip(const Token *token)
     return token + token->span;
 }
 
+size_t lines_before(const Token *token, const char *source)
+{
+    while (token->respelled) token++;
+    const size_t offset = (uintptr_t)token->text - (uintptr_t)source;
+    if (offset > strlen(source)) return 0;
+    size_t lines = 0;
+    for (size_t k = 0; k < offset; k++) lines += source[k] == '\n';
+    return lines;
+}
+
 /* <ctype.h> would depend on the locale. */
 static bool is_digit(char c)
 {
@@ -83,7 +93,7 @@ static const char *punctuator_end(const char *at)
 
 static Token token_between(TokenKind kind, const char *start, const char *end)
 {
-    return (Token){start, (size_t)(end - start), kind != TOKEN_END, kind};
+    return (Token){start, (size_t)(end - start), kind != TOKEN_END, kind, false};
 }
 
 static Token scan(const char *at)
@@ -106,7 +116,7 @@ static Token respelled(Token token)
     };
     for (size_t i = 0; *token.text == '_' && i < COUNT_OF(keywords); i++)
         if (token_in(&token, keywords[i][1]))
-            return token_between(TOKEN_WORD, keywords[i][0], strchr(keywords[i][0], '\0'));
+            return (Token){keywords[i][0], strlen(keywords[i][0]), 1, TOKEN_WORD, true};
     return token;
 }
 

@@ -12,6 +12,7 @@ typedef struct {
     size_t length;
     size_t span; /* The tokens in the group that an opening bracket starts, or up to the end; otherwise 1. */
     TokenKind kind;
+    bool respelled;
 } Token;
 
 /* An array that ends with a TOKEN_END, for the caller to free. NULL if memory ran out.
@@ -25,5 +26,7 @@ bool token_in(const Token *token, const char *list);
 bool token_equals(const Token *a, const Token *b);
 /* The token after this one, or after the bracketed group that it opens. It stays at the end. */
 const Token *token_skip(const Token *token);
+/* How many lines of `source` end before the token. 0 if it is not one of that text's. */
+size_t lines_before(const Token *token, const char *source);
 
 #endif

@@ -20,9 +20,10 @@ static bool run_on_cpu(Job *job)
 {
     const Missing *missing = &job->without_loop;
     if (missing->function)
-        return call_fail(&job->call, RJ_ERROR_UNAVAILABLE, missing->argument,
-                         "%s has no form for the CPU; give its definition a loop, or run it on the GPU",
-                         missing->function->definition.name);
+        return call_fail(
+            &job->call, RJ_ERROR_UNAVAILABLE, missing->argument,
+            "%s has no form for the CPU, where the call stays because %s; give it a callback or a loop, or use an RJ_CUDA context",
+            missing->function->definition.name, job->context->report.why);
     /* A functor may make calls of its own on this context. */
     const Report report = job->context->report;
     const bool ran = cpu_run(job);
@@ -57,13 +58,14 @@ static void fall_back(Job *job)
     cuda_lend_to_host(job, run_on_cpu);
 }
 
-/* Nobody asked for the GPU, so whatever keeps the job from starting there is no error. */
+/* Nobody asked for the GPU, so whatever keeps the job from starting there is no error, if the CPU can run it. */
 static void route_host_arrays(Job *job)
 {
     const char *why = reason_to_stay(job);
     if (why) {
         run_on_cpu_because(job, why);
-    } else if (!cuda_run(job) && job->refused) {
+    } else if (!cuda_run(job) && job->refused &&
+               (!job->without_loop.function || job->call.fault.status == RJ_ERROR_UNAVAILABLE)) {
         note_detour(job);
         run_on_cpu(job);
     }

@@ -2,5 +2,6 @@ dispatch_sources = files(
   'contexts.c',
   'dispatch.c',
   'explain.c',
+  'functors.c',
   'trip.c',
 )

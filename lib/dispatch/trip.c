@@ -21,33 +21,35 @@ static bool kind_could_be_pointer(uint32_t kind)
 }
 
 /* `layout` is what the function's text says of a struct. */
-static bool could_hold_pointer(const Type *type, const Layout *layout)
+static bool could_hold_pointer(const Type *type, const Layout *layout, bool in_integers)
 {
-    if (is_number(type)) return kind_could_be_pointer(type->kind);
-    for (size_t k = 0; k < layout->count; k++)
+    if (is_number(type)) return in_integers && kind_could_be_pointer(type->kind);
+    for (size_t k = 0; in_integers && k < layout->count; k++)
         if (kind_could_be_pointer(layout->kinds[k])) return true;
     return !layout->count && type->size >= sizeof(void *);
 }
 
 typedef struct {
     Visitor visitor;
-    bool found;
+    bool in_integers, found;
 } PointerSearch;
 
 /* Built-ins follow nothing, so only what functions are given matters. */
 static void search_calls(Visitor *visitor, const Formula *formula)
 {
+    PointerSearch *search = (PointerSearch *)visitor;
     for (size_t k = 0; k < formula->count; k++) {
         const Term *term = formula->terms[k];
         for (size_t m = 0; term->kind == TERM_CALL && m < term->count; m++)
-            if (could_hold_pointer(term->operands[m]->type, &term->function->layouts[1 + m]))
-                ((PointerSearch *)visitor)->found = true;
+            search->found |=
+                could_hold_pointer(term->operands[m]->type, &term->function->layouts[1 + m], search->in_integers);
     }
 }
 
+/* A job that only the GPU can run is not held back for its integers. */
 static bool could_follow_pointer(const Job *job)
 {
-    PointerSearch search = {{.formula = search_calls}, false};
+    PointerSearch search = {{.formula = search_calls}, .in_integers = !job->without_loop.function};
     for (const Step *step = job->steps; step; step = step->next) visit_step(&search.visitor, step);
     return search.found;
 }
@@ -58,9 +60,10 @@ const char *reason_to_stay(const Job *job)
     rj_context *context = job->context;
     size_t saving = 0;
     for (const Step *step = job->steps; step; step = step->next) saving = saturating_add(saving, saving_of(step));
-    if (!saving) return "no array is in device memory";
+    if (!saving && !job->without_loop.function) return "no array is in device memory";
     if (job->without_text.function) return "a function has no text for the GPU";
     if (could_follow_pointer(job)) return "a function is given what could be a pointer to host memory";
+    if (job->without_loop.function) return NULL;
     context->forgone = saturating_add(context->forgone, saving);
     return context->gpu || context->forgone >= COST_OF_STARTING ? NULL
                                                                 : "starting the GPU would cost more than it saves";

@@ -22,10 +22,12 @@ const Function *function_of(Call *call, const Functor *functor)
     if (!functor->words[0])
         return call_fail(call, RJ_ERROR_ARGUMENT, functor->argument, "a function pointer is null; pass a function");
     if (functor->kind == NODE_DEFINITION) {
-        const Function *function = registered_as(call, (const rj_definition *)functor->words[0]);
+        const Function *function = registered_as(call, functor->words[0]);
         if (function) return function;
         return call_fail(call, RJ_ERROR_ARGUMENT, functor->argument,
-                         "the definition is not that of a registered function; pass it to rj_register first");
+                         is_created(functor->words[0])
+                             ? "a functor has been destroyed; call rj_functor_destroy after its last use"
+                             : "the definition is not that of a registered function; pass it to rj_register first");
     }
     const rj_address address = (rj_address)functor->words[0];
     const Function *function = registered_at(call, address);

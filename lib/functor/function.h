@@ -9,7 +9,13 @@
 enum { MAX_PARAMETERS = 8 };
 
 typedef struct {
+    rj_callback call;
+    void *state;
+} Callback;
+
+typedef struct {
     rj_definition definition;
+    Callback callback; /* What the loop of a created function calls. */
     /* The rest is set only where the definition has source text. */
     const rj_definition *const *unit; /* All definitions with text in its unit, itself too, by `order`. */
     size_t unit_count;
@@ -19,7 +25,20 @@ typedef struct {
 
 /* From the registry. NULL if it is not there, or with a fault if memory ran out. */
 const Function *registered_at(Call *call, rj_address address);
-const Function *registered_as(Call *call, const rj_definition *definition);
+const Function *registered_as(Call *call, uintptr_t key);
+
+/* A definition's key is its address. That of a function from rj_functor_create is odd, and is never used again. */
+static inline bool is_created(uintptr_t key)
+{
+    return key & 1;
+}
+
+/* Copies the function, with its strings. Gives its key, or 0 with a fault. */
+uintptr_t register_created(const Function *function, Fault *fault);
+void unregister_key(uintptr_t key);
+
+/* The loop that calls a Callback, which is its state, with so many arguments. */
+rj_loop callback_loop(int arity);
 
 /* An unregistered pointer, by the signature that rj_fn found. NULL if there is none. */
 const Function *plain_function(Call *call, rj_address address, uint64_t signature, const char *name);

@@ -175,11 +175,14 @@ static Layout layout_at(Reader *reader, const Token *at, rj_type type, bool poin
     return plain ? layout : (Layout){0};
 }
 
-static void read_signature(Reader *reader, const Token *at, Function *function)
+/* Declarations and helpers may stand before the function. */
+static void read_head(Reader *reader, const Token *at, Function *function)
 {
     const rj_definition *definition = &function->definition;
     const Token *result = at;
-    while (at->kind && !(token_is(at, definition->name) && token_is(at + 1, "("))) at = token_skip(at);
+    for (; at->kind && !(token_is(at, definition->name) && token_is(at + 1, "(")); at = token_skip(at))
+        if (token_is(at, ";") || (token_is(at, "{") && at != result && token_is(at - 1, ")")))
+            result = token_skip(at);
     if (!at->kind) return;
     function->layouts[0] = layout_at(reader, result, definition->returns, false);
     at++;
@@ -197,10 +200,11 @@ bool find_layouts(Function *function)
     Text text = {0};
     for (size_t i = 0; i < function->unit_count; i++)
         if (!function->unit[i]->name) text_print(&text, "%s\n", function->unit[i]->source);
+    text_add(&text, function->definition.source);
     Token *unit = tokenize(text_string(&text)), *signature = tokenize(function->definition.source);
     const bool read = !text.failed && unit && signature;
     Reader reader = {.unit = unit, .plain_char = function->definition.flags & RJ_UNSIGNED_CHAR ? RJ_U8 : RJ_I8};
-    if (read) read_signature(&reader, signature, function);
+    if (read) read_head(&reader, signature, function);
     free(signature);
     free(unit);
     text_free(&text);

@@ -2,6 +2,7 @@ functor_sources = files(
   'apply.c',
   'apply_builtin.c',
   'apply_function.c',
+  'callback.c',
   'conversions.c',
   'formula.c',
   'functor.c',

@@ -1,4 +1,6 @@
-/* The functions and declarations that RJ_FUNCTION and its kin register as a program or plugin loads. */
+/* The functions and declarations that RJ_FUNCTION and its kin register as a program or plugin loads, and
+ * the functions that rj_functor_create makes. */
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,7 +13,7 @@ enum { BUCKETS = 256 };
 
 typedef struct Entry {
     Function function;
-    const rj_definition *key;
+    uintptr_t key;
     bool linked; /* With its unit. That waits for the first use, when the whole unit is there. */
     struct Entry *next;
     char strings[];
@@ -108,19 +110,42 @@ const Function *registered_at(Call *call, rj_address address)
     return function;
 }
 
-static Entry **place_of(const rj_definition *key)
+static Entry **place_in(Entry **place, uintptr_t key)
 {
-    for (size_t bucket = 0; bucket < BUCKETS; bucket++)
-        for (Entry **place = &buckets[bucket]; *place; place = &(*place)->next)
-            if ((*place)->key == key) return place;
-    return NULL;
+    while (*place && (*place)->key != key) place = &(*place)->next;
+    return *place ? place : NULL;
 }
 
-const Function *registered_as(Call *call, const rj_definition *definition)
+static Entry **place_of(uintptr_t key)
+{
+    Entry **place = place_in(bucket_of(key), key);
+    for (size_t bucket = 0; !place && bucket < BUCKETS; bucket++) place = place_in(&buckets[bucket], key);
+    return place;
+}
+
+static const char *string_in(Call *call, const char *string)
+{
+    return string ? call_copy(call, string, strlen(string) + 1) : NULL;
+}
+
+/* A call works on its own copy of a created function, so that this may be destroyed at any time. */
+static const Function *copy_in(Call *call, const Function *function)
+{
+    Function *copy = call_copy(call, function, sizeof *function);
+    if (!copy) return NULL;
+    rj_definition *definition = &copy->definition;
+    definition->file = string_in(call, definition->file), definition->name = string_in(call, definition->name);
+    definition->source = string_in(call, definition->source), definition->state = &copy->callback;
+    copy->unit = call_copy(call, &definition, sizeof(rj_definition *));
+    return copy->unit ? copy : NULL;
+}
+
+const Function *registered_as(Call *call, uintptr_t key)
 {
     pthread_mutex_lock(&lock);
-    Entry **place = place_of(definition);
+    Entry **place = place_of(key);
     const Function *function = ready(call, place ? *place : NULL);
+    if (function && is_created(key)) function = copy_in(call, function);
     pthread_mutex_unlock(&lock);
     return function;
 }
@@ -144,10 +169,9 @@ static bool check_definition(const rj_definition *definition, Fault *fault)
                               "definition: a type of %s is not valid; make it with rj_type_of", definition->name);
 }
 
-static Entry *copy_definition(const rj_definition *definition)
+static Entry *entry_new(Function function, uintptr_t key)
 {
-    rj_definition copy = *definition;
-    const char **strings[] = {&copy.file, &copy.name, &copy.source};
+    const char **strings[] = {&function.definition.file, &function.definition.name, &function.definition.source};
     size_t bytes = 0;
     for (size_t k = 0; k < COUNT_OF(strings); k++) bytes += *strings[k] ? strlen(*strings[k]) + 1 : 0;
     Entry *entry = calloc(1, sizeof *entry + bytes);
@@ -159,12 +183,12 @@ static Entry *copy_definition(const rj_definition *definition)
         *strings[k] = memcpy(free_at, *strings[k], size);
         free_at += size;
     }
-    entry->function.definition = copy;
-    entry->key = definition;
+    entry->function = function;
+    entry->key = key;
     return entry;
 }
 
-static void remove_entry(const rj_definition *key)
+static void remove_entry(uintptr_t key)
 {
     Entry **place = place_of(key);
     if (!place) return;
@@ -174,13 +198,13 @@ static void remove_entry(const rj_definition *key)
     free(entry);
 }
 
-static bool add_entry(const rj_definition *definition, Fault *fault)
+static bool add_entry(const Function *function, uintptr_t key, Fault *fault)
 {
-    Entry *entry = copy_definition(definition);
+    Entry *entry = entry_new(*function, key);
     if (!entry) return fault_out_of_memory(fault);
-    Entry **bucket = bucket_of(definition->address ? (uintptr_t)definition->address : (uintptr_t)definition);
+    Entry **bucket = bucket_of(function->definition.address ? (uintptr_t)function->definition.address : key);
     pthread_mutex_lock(&lock);
-    remove_entry(definition);
+    remove_entry(key);
     unlink_unit(entry);
     entry->next = *bucket;
     *bucket = entry;
@@ -188,16 +212,29 @@ static bool add_entry(const rj_definition *definition, Fault *fault)
     return true;
 }
 
+uintptr_t register_created(const Function *function, Fault *fault)
+{
+    static atomic_uintptr_t count;
+    const uintptr_t key = 2 * atomic_fetch_add(&count, 1) + 1;
+    return add_entry(function, key, fault) ? key : 0;
+}
+
+void unregister_key(uintptr_t key)
+{
+    pthread_mutex_lock(&lock);
+    remove_entry(key);
+    pthread_mutex_unlock(&lock);
+}
+
 rj_status rj_register(const rj_definition *definition)
 {
     Fault fault = {RJ_OK, ""};
-    if (check_definition(definition, &fault)) add_entry(definition, &fault);
+    if (check_definition(definition, &fault))
+        add_entry(&(Function){.definition = *definition}, (uintptr_t)definition, &fault);
     return fault_report(&fault, __func__, orphan_message());
 }
 
 void rj_unregister(const rj_definition *definition)
 {
-    pthread_mutex_lock(&lock);
-    remove_entry(definition);
-    pthread_mutex_unlock(&lock);
+    unregister_key((uintptr_t)definition);
 }

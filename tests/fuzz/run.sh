@@ -10,7 +10,7 @@ shift
 cd "$(dirname "$0")/../.."
 clang -std=c11 -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -fno-sanitize-coverage=trace-cmp \
     -I. -Iinclude -DRAMJET_VERSION='""' \
-    tests/fuzz/translate.c lib/codegen/translate.c lib/codegen/c/*.c lib/functor/layout.c \
+    tests/fuzz/translate.c lib/codegen/preprocess.c lib/codegen/translate.c lib/codegen/c/*.c lib/functor/layout.c \
     lib/core/fault.c lib/core/text.c lib/core/tokens.c -o "$folder/translate"
 rm -rf "$folder/corpus"
 mkdir "$folder/corpus"

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/codegen/preprocess.h"
 #include "lib/codegen/translate.h"
 #include "lib/core/tokens.h"
 
@@ -36,8 +37,28 @@ static void translate(const Function *function)
     if (translate_function(&out, function, 0, &fault))
         require_enclosed(text_string(&out));
     else
-        require(fault.status == RJ_ERROR_COMPILE && !strncmp(fault.message, "fuzz.c:2: f: ", 13));
+        require(fault.status == RJ_ERROR_COMPILE && !strncmp(fault.message, "fuzz.c:", 7) &&
+                strstr(fault.message, ": f: "));
     text_free(&out);
+}
+
+/* As rj_functor_create does. What it accepts must be translated. */
+static void create(const char *source)
+{
+    Text text = {0}, out = {0};
+    Fault fault = {.status = RJ_OK};
+    bool has_body = false;
+    const bool expanded = preprocess(&text, source, "fuzz.c", &fault);
+    Function function = {.definition = {.file = "fuzz.c", .name = "f", .source = text_string(&text)}};
+    function.unit = (const rj_definition *[]){&function.definition};
+    function.unit_count = 1;
+    if (expanded && read_signature(&function.definition, &has_body, &fault) && has_body) {
+        require(find_layouts(&function) && translate_function(&out, &function, 0, &fault));
+        require_enclosed(text_string(&out));
+    }
+    require(!fault.status || (fault.status == RJ_ERROR_COMPILE && !strncmp(fault.message, "fuzz.c:", 7)));
+    text_free(&out);
+    text_free(&text);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -46,6 +67,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     text_append(&text, (const char *)data, size);
     require(!text.failed);
     explain_compile_log(text.bytes, &(Fault){.status = RJ_OK});
+    create(text.bytes);
     char *second_line = strchr(text.bytes, '\n');
     if (second_line) *second_line++ = '\0';
     const unsigned dialects[] = {0, RJ_UNSIGNED_CHAR | RJ_SHORT_ENUMS, 0, 2 * RJ_PACK};

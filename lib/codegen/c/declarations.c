@@ -114,9 +114,14 @@ Expression c_parse_compound_literal(Translator *t, const CType *type)
 static Piece *declare_function(Translator *t, Declared declared)
 {
     const Symbol *known = c_find(t->scope, declared.name);
-    if (known && known->piece && known->piece->type) return known->piece;
+    if (known && known->piece && known->piece->type) {
+        if (known->value.type->parameters && declared.type->parameters &&
+            !c_compatible(t, known->value.type, declared.type))
+            c_refuse(t, "%s has been declared with another type; make them agree", c_quote(t, declared.name));
+        return known->piece;
+    }
     if (t->level)
-        c_refuse(t, "%s is declared inside a function; define it in RJ_DECLARE", c_quote(t, declared.name));
+        c_refuse(t, "%s is declared inside a function; define it in %s", c_quote(t, declared.name), c_home(t));
     Symbol *symbol = bind_object(t, declared);
     return symbol->piece = C_NEW(t, Piece, .place = {t->place.definition, declared.name}, .type = declared.type,
                                  .text = symbol->value.text);
@@ -150,10 +155,11 @@ static const char *open_function(Translator *t, const Piece *function)
 void c_translate_body(Translator *t, Piece *function)
 {
     t->place = function->place;
+    t->at = t->place.function;
     if (!function->body) {
         const Symbol *symbol = c_find(t->scope, t->place.function);
         if (symbol && symbol->kind == SYMBOL_REFUSED) c_repeat_refusal(t, symbol->refusal);
-        c_refuse(t, "the GPU cannot see its body; define it in RJ_DECLARE");
+        c_refuse(t, "the GPU cannot see its body; define it in %s", c_home(t));
     }
     Symbol *file = c_open_block(t);
     t->scope = function->scope;

@@ -184,11 +184,11 @@ static const Member *parse_parameters(Translator *t)
     while (!c_accept(t, ")")) {
         if (last != &first) c_expect(t, ",");
         if (token_is(t->at, "...")) c_refuse(t, "the GPU has no variable arguments; pass an array");
-        const Declared declared = c_parse_declarator(t, c_parse_specifiers(t));
+        const Declared specifiers = c_parse_specifiers(t), declared = c_parse_declarator(t, specifiers);
         const CType *type = declared.type;
         if (type->kind == C_ARRAY || type->kind == C_FUNCTION) type = c_decayed(t, type);
-        Member *parameter =
-            C_NEW(t, Member, .name = declared.name, .type = type, .text = c_new_name(t, declared.name));
+        Member *parameter = C_NEW(t, Member, .name = declared.name, .type = type, .specified = specifiers.type,
+                                  .text = c_new_name(t, declared.name));
         if (declared.name) c_bind(t, declared.name, SYMBOL_VALUE, type)->value.text = parameter->text;
         *last = parameter;
         last = &parameter->next;

@@ -129,13 +129,16 @@ static Expression parse_call(Translator *t, Expression callee)
         c_refuse(t, "a NaN has a payload; make it from its bits, through a union");
     const Member *parameter = callee.type->parameters;
     const char *arguments = "";
-    while (!c_accept(t, ")")) {
+    while (!token_is(t->at, ")")) {
         if (*arguments) c_expect(t, ",");
+        if (!parameter && callee.type->parameters) c_refuse(t, "a call has too many arguments; remove the rest");
         Expression argument = c_parse_assignment(t);
         argument = parameter ? c_convert(t, argument, parameter->type) : c_promote(t, argument);
         arguments = c_print(t, "%s%s%s", arguments, *arguments ? ", " : "", argument.text);
         parameter = parameter ? parameter->next : NULL;
     }
+    if (parameter) c_refuse(t, "a call has too few arguments; give one for each parameter");
+    c_next(t);
     const CType *type = c_unqualified(t, callee.type->target);
     return (Expression){.text = c_print(t, "((%s)%s(%s))", c_spell(t, type), callee.text, arguments), .type = type};
 }

@@ -82,7 +82,7 @@ static void bind_all(Translator *t, const char *source, const char *space, const
     for (Symbol *symbol = t->scope; symbol != outer; symbol = symbol->older) {
         if (!symbol->piece || !symbol->piece->type) continue;
         const char *name = c_print(t, "%.*s%s", (int)symbol->name->length, symbol->name->text, suffix);
-        symbol->name = C_NEW(t, Token, name, strlen(name), 1, TOKEN_WORD);
+        symbol->name = C_NEW(t, Token, name, strlen(name), .kind = TOKEN_WORD);
         symbol->value.text =
             c_print(t, "%s::%s", space, without_prefix(without_prefix(*symbol->name, BUILTIN), "__").text);
         symbol->piece = NULL;

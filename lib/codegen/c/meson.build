@@ -8,6 +8,7 @@ translate_sources = files(
     'operators.c',
     'records.c',
     'scope.c',
+    'signatures.c',
     'statements.c',
     'translator.c',
     'types.c',

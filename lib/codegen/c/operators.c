@@ -78,6 +78,23 @@ static Expression folded(Expression e, bool constant, uint64_t value)
     return e;
 }
 
+/* C++ would not mind, since no qualifier survives the translation. */
+static void vet_target(Translator *t, const Token *sign, Expression e)
+{
+    if (e.type->qualifiers & C_CONST) c_refuse(t, "%s changes what is const; change a copy", c_quote(t, sign));
+    if (e.type->kind == C_ARRAY)
+        c_refuse(t, "%s is applied to an array; apply it to each element", c_quote(t, sign));
+}
+
+static void vet_operand(Translator *t, const Token *sign, Expression e)
+{
+    if (e.type->kind == C_RECORD || e.type->kind == C_VOID)
+        c_refuse(t, "%s is applied to %s; give it a number", c_quote(t, sign),
+                 e.type->record ? "a struct" : "void");
+    if (!c_is_integer(e.type) && token_in(sign, "~ % & | ^ << >> %= &= |= ^= <<= >>="))
+        c_refuse(t, "%s is applied to what is no integer; cast it, or use fmod or pow", c_quote(t, sign));
+}
+
 Expression c_dereference(Translator *t, Expression e)
 {
     e = c_value(t, e);
@@ -89,6 +106,7 @@ Expression c_unary(Translator *t, const Token *sign, Expression e)
 {
     if (token_is(sign, "*")) return c_dereference(t, e);
     if (token_is(sign, "&")) return address(t, c_pointer(t, e.type), c_print(t, "&%s", e.text));
+    vet_operand(t, sign, e);
     if (is_wide_field(e) && !token_is(sign, "!")) refuse_wide_field(t);
     e = c_promote(t, e);
     const Expression result = {.text = c_print(t, "%.*s %s", SIGN(sign), e.text),
@@ -103,6 +121,7 @@ Expression c_unary(Translator *t, const Token *sign, Expression e)
 
 Expression c_step(Translator *t, const Token *sign, Expression e, bool postfix)
 {
+    vet_target(t, sign, e);
     Expression result = {.type = c_unqualified(t, e.type), .bits = e.bits};
     if (e.type->kind != C_BOOL)
         result.text =
@@ -187,6 +206,7 @@ Expression c_binary(Translator *t, const Token *sign, Expression a, Expression b
 {
     a = c_value(t, a);
     b = c_value(t, b);
+    vet_operand(t, sign, a), vet_operand(t, sign, b);
     if (token_in(sign, "&& ||"))
         return folded(join(t, sign, a, b, c_basic(C_INT)), a.constant && b.constant,
                       token_is(sign, "&&") ? a.value && b.value : a.value || b.value);
@@ -199,6 +219,8 @@ Expression c_binary(Translator *t, const Token *sign, Expression a, Expression b
 
 Expression c_assign(Translator *t, const Token *sign, Expression a, Expression b)
 {
+    vet_target(t, sign, a);
+    if (!token_is(sign, "=")) vet_operand(t, sign, a), vet_operand(t, sign, b);
     if (token_in(sign, "/= %=")) vet_wide_fields(t, sign, a, b);
     b = token_is(sign, "=") ? c_convert(t, b, a.type) : c_promote(t, b);
     Expression result = join(t, sign, a, b, c_unqualified(t, a.type));

@@ -37,7 +37,8 @@ const Member *c_member_toward(Translator *t, const CType *type, const Token *nam
 {
     c_size(t, type);
     const Member *member = type->record ? find_member(t, type->record, name) : NULL;
-    if (!member) c_refuse(t, "no member is named %s; check the type's definition in RJ_DECLARE", c_quote(t, name));
+    if (!member)
+        c_refuse(t, "no member is named %s; check the type's definition in %s", c_quote(t, name), c_home(t));
     return member;
 }
 
@@ -234,7 +235,7 @@ static Range parse_enumerators(Translator *t)
 static const CType *known_enum(Translator *t, const Token *tag)
 {
     const Symbol *known = c_find_tag(t->scope, tag);
-    if (!known) c_refuse(t, "the GPU cannot see enum %s; define it in RJ_DECLARE", c_quote(t, tag));
+    if (!known) c_refuse(t, "the GPU cannot see enum %s; define it in %s", c_quote(t, tag), c_home(t));
     if (known->kind == SYMBOL_REFUSED) c_repeat_refusal(t, known->refusal);
     return known->value.type;
 }

@@ -49,10 +49,8 @@ void c_refuse_name(Translator *t, const Token *name)
     if (symbol || name->kind != TOKEN_WORD) c_unexpected(t);
     for (size_t i = 0; i < COUNT_OF(reasons); i++)
         if (token_in(name, reasons[i][0])) c_refuse(t, "%s %s", c_quote(t, name), reasons[i][1]);
-    c_refuse(
-        t,
-        "the GPU cannot see %s; define a type, constant or helper in RJ_DECLARE, or pass a variable with rj_bind",
-        c_quote(t, name));
+    c_refuse(t, "the GPU cannot see %s; define a type, constant or helper in %s, or pass a variable with rj_bind",
+             c_quote(t, name), c_home(t));
 }
 
 Symbol *c_open_block(Translator *t)

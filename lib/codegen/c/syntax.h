@@ -84,6 +84,11 @@ Expression c_parse_compound_literal(Translator *t, const CType *type);
 Expression c_temporary(Translator *t, const CType *type);
 void c_translate_body(Translator *t, Piece *function);
 
+/* ---- Signatures ---- */
+
+/* Sets the result and the parameters of `definition`, as RJ_FUNCTION would. */
+void c_describe(Translator *t, const Piece *function, rj_definition *definition);
+
 /* ---- Statements ---- */
 
 void c_parse_block(Translator *t);

@@ -35,7 +35,7 @@ void c_repeat_refusal(Translator *t, Refusal refusal)
 
 static _Noreturn void refuse_size(Translator *t)
 {
-    c_repeat_refusal(t, (Refusal){t->place, "the text is too large; pass large tables with rj_bind"});
+    c_repeat_refusal(t, (Refusal){t->place, "the text is too large; pass large tables with rj_bind", t->at});
 }
 
 static _Noreturn void run_out(Translator *t)
@@ -119,7 +119,12 @@ void c_refuse(Translator *t, const char *format, ...)
     va_start(arguments, format);
     text_print_list(&t->out, format, arguments);
     va_end(arguments);
-    c_repeat_refusal(t, (Refusal){t->place, c_take(t, mark)});
+    c_repeat_refusal(t, (Refusal){t->place, c_take(t, mark), t->at});
+}
+
+const char *c_home(const Translator *t)
+{
+    return t->place.definition->unit ? "RJ_DECLARE" : "the text";
 }
 
 const char *c_quote(Translator *t, const Token *token)
@@ -147,7 +152,9 @@ bool c_accept(Translator *t, const char *text)
 
 void c_expect(Translator *t, const char *text)
 {
-    if (!c_accept(t, text)) c_unexpected(t);
+    if (c_accept(t, text)) return;
+    if (t->at->kind == TOKEN_END) c_refuse(t, "the text ends where `%s` is expected; complete it", text);
+    c_refuse(t, "%s stands where `%s` is expected; write this in standard C11", c_quote(t, t->at), text);
 }
 
 const Token *c_expect_word(Translator *t)

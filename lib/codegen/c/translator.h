@@ -3,8 +3,8 @@
  * C++ rejects some C and reads some differently, nearly always because of a type. So the text is parsed, in one
  * pass and with C's types, and written out in a subset that has one meaning: conversions are casts, enums are
  * integers, arrays are structs, initializers are positional, variables stand at the top of their function, and
- * every name is new. Nothing of the source is copied but operators and floating literals. A C compiler has accepted
- * the text already, so a mistake in it needs no good message; it must only be survived. */
+ * every name is new. Nothing of the source is copied but operators and floating literals. Text that is given at
+ * run time has met no C compiler, so a mistake is refused here if C++ would take it, and if it is a common one. */
 #ifndef CODEGEN_C_TRANSLATOR_H
 #define CODEGEN_C_TRANSLATOR_H
 
@@ -31,6 +31,7 @@ typedef struct {
 typedef struct {
     Place place;
     const char *reason; /* "cause; cure" */
+    const Token *at;    /* May be NULL. */
 } Refusal;
 
 /* What matters only inside a function's body. */
@@ -68,6 +69,8 @@ typedef struct {
 bool c_attempt(Translator *t, void (*step)(Translator *, const void *), const void *argument);
 PRINTF_LIKE(2) _Noreturn void c_refuse(Translator *t, const char *format, ...);
 _Noreturn void c_repeat_refusal(Translator *t, Refusal refusal);
+/* For messages: where the user must define what the GPU is to see. */
+const char *c_home(const Translator *t);
 /* These bracket every recursion, and so bound the stack and the time. */
 void c_enter(Translator *t);
 void c_leave(Translator *t);

@@ -98,6 +98,15 @@ bool c_is_aggregate(const CType *type)
     return type->kind == C_ARRAY || type->kind == C_RECORD;
 }
 
+rj_kind c_kind(const CType *type)
+{
+    if (type->kind == C_VOID) return RJ_VOID;
+    if (type->kind == C_BOOL) return RJ_BOOL;
+    if (type->kind == C_FLOAT || type->kind == C_DOUBLE) return type->kind == C_FLOAT ? RJ_F32 : RJ_F64;
+    if (!c_is_integer(type) || type->size > 8) return RJ_BYTES;
+    return RJ_I8 + 2 * (rj_kind)__builtin_ctzl(type->size) + c_is_unsigned(type);
+}
+
 static bool compatible_parameters(Translator *t, const Member *a, const Member *b)
 {
     while (a && b && c_compatible(t, a->type, b->type)) a = a->next, b = b->next;
@@ -138,8 +147,8 @@ static _Noreturn void refuse_incomplete(Translator *t, const CType *type)
     if (!type->record || !type->record->tag) c_refuse(t, "a type has no size; use a complete object type");
     const Symbol *tag = c_find_tag(t->scope, type->record->tag);
     if (tag && tag->kind == SYMBOL_REFUSED) c_repeat_refusal(t, tag->refusal);
-    c_refuse(t, "the GPU cannot see the members of %s %s; define it in RJ_DECLARE",
-             type->record->is_union ? "union" : "struct", c_quote(t, type->record->tag));
+    c_refuse(t, "the GPU cannot see the members of %s %s; define it in %s",
+             type->record->is_union ? "union" : "struct", c_quote(t, type->record->tag), c_home(t));
 }
 
 size_t c_size(Translator *t, const CType *type)

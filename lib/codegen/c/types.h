@@ -39,8 +39,9 @@ typedef struct Member {
     struct Member *next;
     const Token *name; /* NULL if it has none. */
     const CType *type;
-    const char *text; /* NULL for a bit-field that only pads. */
-    size_t alignment; /* As asked for, or 0. */
+    const CType *specified; /* Of a parameter: its type without what the declarator adds. */
+    const char *text;       /* NULL for a bit-field that only pads. */
+    size_t alignment;       /* As asked for, or 0. */
     size_t offset;
     bool bit_field;
     unsigned bits;
@@ -85,6 +86,8 @@ bool c_is_aggregate(const CType *type);
 bool c_holds_pointer(Translator *t, const CType *type, bool to_function);
 /* Ignores the outermost qualifiers. */
 bool c_compatible(Translator *t, const CType *a, const CType *b);
+
+rj_kind c_kind(const CType *type);
 
 /* These refuse an incomplete type. */
 size_t c_size(Translator *t, const CType *type);
