@@ -3,7 +3,7 @@ project(
   'c',
   version: '0.1.0',
   meson_version: '>=0.61',
-  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2'],
+  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2', 'default_library=both'],
 )
 
 # The toolkit is needed only to precompile kernels, and for the benchmark's peers.
@@ -43,13 +43,14 @@ public_headers = include_directories('include')
 subdir('algorithms')
 subdir('iterators')
 subdir('lib')
+subdir('packaging')
 
-install_subdir('include/ramjet', install_dir: get_option('includedir'))
-import('pkgconfig').generate(ramjet, description: 'Thrust\'s algorithms and iterators for C, on the GPU or the CPU')
-ramjet_dep = declare_dependency(include_directories: public_headers, link_with: ramjet)
-
-if get_option('development')
+if get_option('development') and not meson.is_subproject()
   subdir('examples')
-  subdir('tests')
+  if dependency('cmocka', required: false).found()
+    subdir('tests')
+  else
+    warning('cmocka is missing, so the tests are left out')
+  endif
   subdir('benchmarks')
 endif

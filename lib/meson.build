@@ -43,13 +43,41 @@ library_code = static_library(
 )
 subdir('cuda/table')
 
-ramjet = shared_library(
-  'ramjet',
+library_table = static_library(
+  'ramjet_table',
   precompiled_table,
-  # Threads and the registry refer to the library's code until the process ends.
-  link_args: '-Wl,-z,nodelete',
-  link_whole: library_code,
-  install: true,
-  version: meson.project_version(),
   kwargs: library_settings + {'c_args': library_arguments + precompiled_table_arguments},
 )
+
+has_shared = get_option('default_library') != 'static'
+has_static = get_option('default_library') != 'shared'
+# Threads and the registry refer to the library's code until the process ends.
+stay_loaded = '-Wl,-z,nodelete'
+
+ramjet = shared_library(
+  'ramjet',
+  build_by_default: has_shared,
+  install: has_shared,
+  # GCC exports a function that has clones for several processors, whatever its visibility.
+  link_args: [stay_loaded, '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],
+  link_depends: 'exports.map',
+  link_whole: [library_code, library_table],
+  version: meson.project_version(),
+  kwargs: library_settings,
+)
+
+# Symbols cannot be hidden in the intermediate code of link-time optimisation, so sealing compiles that.
+finish_lto = get_option('b_lto') ? ['-flto'] : []
+finish_lto += compiler.get_id() == 'gcc' ? ['-flinker-output=nolto-rel'] : []
+ramjet_static = static_library(
+  'ramjet',
+  custom_target(
+    input: [library_code, library_table],
+    output: 'ramjet.o',
+    command: [find_program('seal.sh'), '@OUTPUT@', '@INPUT@', find_program('objcopy'), compiler.cmd_array(), finish_lto],
+  ),
+  build_by_default: has_static,
+  install: has_static,
+)
+# What a program links beside the static library. GCC's runtime goes by name, for programs of other compilers.
+static_link_arguments = [compiler.get_id() == 'gcc' ? '-lgomp' : '-fopenmp', '-lpthread', '-ldl', '-lm', stay_loaded]

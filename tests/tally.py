@@ -32,7 +32,7 @@ def main(log: Path) -> int:
         suites[suite[1] if suite else "other"] += tally_of(program["result"], program.get("stdout", ""))
     for name, tally in sorted(suites.items()):
         print(f"{name:>8}: {line_of(tally)}")
-    total = sum(suites.values(), Counter())
+    total: Counter[str] = sum(suites.values(), Counter())
     print(line_of(total))
     return 0 if total["passed"] and not total["failed"] else 1
 

@@ -24,30 +24,30 @@ RJ_API rj_functor rj_functor_of(rj_address address, int signature, const char *n
  * comparisons, RJ_MIN and RJ_MAX order them lexicographically. Where a built-in orders, NaN is greater than every
  * number and -0 equals +0; as a predicate it compares as C does. */
 typedef enum {
-    RJ_PLUS = 0,
-    RJ_MINUS = 1,
-    RJ_MULTIPLIES = 2,
-    RJ_DIVIDES = 3,
-    RJ_MODULUS = 4,
-    RJ_NEGATE = 5,
-    RJ_ABS = 6,
-    RJ_SQUARE = 7,
-    RJ_IDENTITY = 8,
-    RJ_MIN = 9,
-    RJ_MAX = 10,
-    RJ_EQUAL_TO = 11,
-    RJ_NOT_EQUAL_TO = 12,
-    RJ_LESS = 13,
-    RJ_LESS_EQUAL = 14,
-    RJ_GREATER = 15,
-    RJ_GREATER_EQUAL = 16,
-    RJ_NONZERO = 17,
-    RJ_LOGICAL_AND = 18,
-    RJ_LOGICAL_OR = 19,
-    RJ_LOGICAL_NOT = 20,
-    RJ_BIT_AND = 21,
-    RJ_BIT_OR = 22,
-    RJ_BIT_XOR = 23,
+    RJ_PLUS = 0,           /**< #rj_plus */
+    RJ_MINUS = 1,          /**< #rj_minus */
+    RJ_MULTIPLIES = 2,     /**< #rj_multiplies */
+    RJ_DIVIDES = 3,        /**< #rj_divides */
+    RJ_MODULUS = 4,        /**< #rj_modulus */
+    RJ_NEGATE = 5,         /**< #rj_negate */
+    RJ_ABS = 6,            /**< #rj_abs */
+    RJ_SQUARE = 7,         /**< #rj_square */
+    RJ_IDENTITY = 8,       /**< #rj_identity */
+    RJ_MIN = 9,            /**< #rj_min */
+    RJ_MAX = 10,           /**< #rj_max */
+    RJ_EQUAL_TO = 11,      /**< #rj_equal_to */
+    RJ_NOT_EQUAL_TO = 12,  /**< #rj_not_equal_to */
+    RJ_LESS = 13,          /**< #rj_less */
+    RJ_LESS_EQUAL = 14,    /**< #rj_less_equal */
+    RJ_GREATER = 15,       /**< #rj_greater */
+    RJ_GREATER_EQUAL = 16, /**< #rj_greater_equal */
+    RJ_NONZERO = 17,       /**< #rj_nonzero */
+    RJ_LOGICAL_AND = 18,   /**< #rj_logical_and */
+    RJ_LOGICAL_OR = 19,    /**< #rj_logical_or */
+    RJ_LOGICAL_NOT = 20,   /**< #rj_logical_not */
+    RJ_BIT_AND = 21,       /**< #rj_bit_and */
+    RJ_BIT_OR = 22,        /**< #rj_bit_or */
+    RJ_BIT_XOR = 23,       /**< #rj_bit_xor */
 } rj_operator;
 
 /** The functor of a built-in. */
@@ -83,10 +83,14 @@ RJ_API rj_functor rj_builtin(rj_operator op);
 #define RJ_TYPED_BUILTINS_(t, T) \
     RJ_API T rj_plus_##t(T a, T b), rj_multiplies_##t(T a, T b), rj_min_##t(T a, T b), rj_max_##t(T a, T b); \
     RJ_API bool rj_less_##t(T a, T b), rj_greater_##t(T a, T b), rj_equal_to_##t(T a, T b), rj_nonzero_##t(T a);
-/** The commonest built-ins as real functions: `rj_plus_f32`, `rj_less_i64` and so on, for plus, multiplies, min,
+/** @name Typed built-ins
+ * The commonest built-ins as real functions: `rj_plus_f32`, `rj_less_i64` and so on, for plus, multiplies, min,
  * max, less, greater, equal_to and nonzero in i32, u32, i64, u64, f32 and f64. rj_fn() knows them by address. They
- * convert their arguments as any function does, and order NaN as a built-in does. */
+ * convert their arguments as any function does, and order NaN as a built-in does.
+ * @{ */
+/** The built-in of this name, for one type. */
 RJ_TYPED_(RJ_TYPED_BUILTINS_)
+/** @} */
 // clang-format on
 
 /** Fixes the last parameters of `f`. A value parameter takes an iterator's first element, and a pointer parameter

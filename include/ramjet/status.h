@@ -9,7 +9,7 @@ RJ_BEGIN_
 
 /** The outcome of a call. Only RJ_OK is zero. */
 typedef enum {
-    RJ_OK = 0,
+    RJ_OK = 0,                /**< Success. */
     RJ_ERROR_ARGUMENT = 1,    /**< A null pointer, a write to a const array, outputs that overlap... */
     RJ_ERROR_TYPE = 2,        /**< The elements do not fit the functor or the output. */
     RJ_ERROR_LENGTH = 3,      /**< Lengths disagree, none is known, or an output is too short. */

@@ -13,18 +13,18 @@
 /** What Ramjet knows of a type. 13 to 18 are reserved for half, bfloat16, float and double complex,
  * and signed and unsigned 128-bit integers. */
 typedef enum {
-    RJ_VOID = 0,
-    RJ_BOOL = 1,
-    RJ_I8 = 2,
-    RJ_U8 = 3,
-    RJ_I16 = 4,
-    RJ_U16 = 5,
-    RJ_I32 = 6,
-    RJ_U32 = 7,
-    RJ_I64 = 8,
-    RJ_U64 = 9,
-    RJ_F32 = 10,
-    RJ_F64 = 11,
+    RJ_VOID = 0,   /**< `void` */
+    RJ_BOOL = 1,   /**< `bool` */
+    RJ_I8 = 2,     /**< `int8_t` */
+    RJ_U8 = 3,     /**< `uint8_t` */
+    RJ_I16 = 4,    /**< `int16_t` */
+    RJ_U16 = 5,    /**< `uint16_t` */
+    RJ_I32 = 6,    /**< `int32_t` */
+    RJ_U32 = 7,    /**< `uint32_t` */
+    RJ_I64 = 8,    /**< `int64_t` */
+    RJ_U64 = 9,    /**< `uint64_t` */
+    RJ_F32 = 10,   /**< `float` */
+    RJ_F64 = 11,   /**< `double` */
     RJ_BYTES = 12, /**< Any other C type, known by size and alignment. */
 } rj_kind;
 

@@ -10,9 +10,12 @@ bool is_forked_child(void);
 /* How many OpenMP threads a call may use here and now. A wish of 0 leaves it to OpenMP. */
 size_t threads_allowed(int wish);
 
+/* Runs before the program's own constructors, also where the library is linked statically. */
+#define AT_LOAD __attribute__((constructor(101)))
+
 /* A child has only the thread that forked, so a lock that another held would stay locked there. */
 #define ON_FORK(name, before, in_parent, in_child) \
-    __attribute__((constructor)) static void name##_watch_forks(void) \
+    AT_LOAD static void name##_watch_forks(void) \
     { \
         pthread_atfork(before, in_parent, in_child); \
     }

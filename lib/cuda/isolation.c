@@ -57,7 +57,7 @@ __attribute__((weak)) int at_thread_exit(void (*run)(void *), void *argument,
 
 /* A compilation that is under way may have added exit handlers which are newer than ours. Only the destructors of
  * the thread that calls exit() run before those, and it is nearly always the main thread. */
-__attribute__((constructor)) static void watch_main_thread(void)
+AT_LOAD static void watch_main_thread(void)
 {
     if (at_thread_exit && gettid() == getpid()) at_thread_exit(await_running_work, NULL, &lock);
 }

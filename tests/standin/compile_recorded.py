@@ -25,7 +25,7 @@ def load_nvrtc() -> ctypes.CDLL:
     sys.exit("found no real NVRTC; install the CUDA Toolkit, or set RAMJET_NVRTC to the path of its libnvrtc.so")
 
 
-def strings(items: list[bytes]) -> ctypes.Array:
+def strings(items: list[bytes]) -> "ctypes.Array[ctypes.c_char_p]":
     return (ctypes.c_char_p * len(items))(*items)
 
 
