@@ -15,6 +15,19 @@
 #define VECTOR_LOOP
 #endif
 
+/* Runs a statement with `bytes` for `size`, as a constant where that makes a copy one instruction. */
+// clang-format off
+#define WITH_SIZE(size, ...) \
+    switch (size) { \
+    case 1: { const size_t bytes = 1; __VA_ARGS__; break; } \
+    case 2: { const size_t bytes = 2; __VA_ARGS__; break; } \
+    case 4: { const size_t bytes = 4; __VA_ARGS__; break; } \
+    case 8: { const size_t bytes = 8; __VA_ARGS__; break; } \
+    case 16: { const size_t bytes = 16; __VA_ARGS__; break; } \
+    default: { const size_t bytes = size; __VA_ARGS__; } \
+    }
+// clang-format on
+
 static inline size_t smaller(size_t a, size_t b)
 {
     return a < b ? a : b;

@@ -60,19 +60,6 @@ const char *column_dense(Batch *batch, Column column, const Type *type, size_t c
 /* The same, but always a copy. */
 char *column_copy(Batch *batch, Column column, const Type *type, size_t count);
 
-/* Runs a statement with `bytes` for `size`, as a constant where that makes a copy one instruction. */
-// clang-format off
-#define WITH_SIZE(size, ...) \
-    switch (size) { \
-    case 1: { const size_t bytes = 1; __VA_ARGS__; break; } \
-    case 2: { const size_t bytes = 2; __VA_ARGS__; break; } \
-    case 4: { const size_t bytes = 4; __VA_ARGS__; break; } \
-    case 8: { const size_t bytes = 8; __VA_ARGS__; break; } \
-    case 16: { const size_t bytes = 16; __VA_ARGS__; break; } \
-    default: { const size_t bytes = size; __VA_ARGS__; } \
-    }
-// clang-format on
-
 /* `to[i] = from[indices[i]]` and `to[indices[i]] = from[i]`, for elements of `size` bytes at any alignment. */
 void gather_elements(char *to, const char *from, ptrdiff_t from_step, const size_t *indices, size_t count,
                      size_t size);

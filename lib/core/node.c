@@ -1,9 +1,10 @@
-/* The format. After a header, nodes stand in postfix order, so a constructor appends to copies of its children:
+/* The format. Most descriptors are one node, so the root stands first, as it is. The nodes below it follow in
+ * postfix order, packed, so that a constructor appends its children's roots to copies of what they hold:
  *
- *     kind | children << 2, words | type's kind << 2, has a type, read-only | [size, alignment] | words | [value]
+ *     Head | [Shape, for a type that is no number] | words | [a long constant's value]
  *
- * Sizes and words take 7 bits a byte. An array needs about 22 bytes at the most, so 24 nodes with 128 bytes of
- * constants always fit. */
+ * A packed word takes only the bytes that it needs. An array needs about 21 bytes at the most, so 24 nodes with 128
+ * bytes of constants always fit. A constant's value stands in its words, unless it is too long for them. */
 #include "lib/core/node.h"
 
 #include <string.h>
@@ -24,158 +25,172 @@ static const struct {
     [HUGE_TYPE] = {RJ_ERROR_LIMIT, "an element is larger than 1 MiB; work on indices to it instead"},
 };
 
-enum { CAPACITY = sizeof(rj_iter) - 8, MIN_NODE_BYTES = 3, MAX_HEAD_BYTES = 48 };
+typedef struct {
+    uint32_t kind : 8, children : 5, read_only : 1, type : 6;
+    uint32_t lengths : 12; /* Of the words, 4 bits each. */
+} Head;
 
-typedef struct __attribute__((may_alias)) {
-    uint32_t checksum; /* Of all that follows and is used. It tells a descriptor from memory that was never set. */
-    uint16_t flaw, used;
-    uint8_t bytes[CAPACITY];
+typedef struct {
+    uint32_t size : 24, alignment_bits : 8;
+} Shape;
+
+enum { ROOT_WORDS = 2 + NODE_WORDS, CAPACITY = sizeof(rj_iter) - ROOT_WORDS * sizeof(uint64_t) };
+enum { MOST_PACKED_BYTES = sizeof(Head) + sizeof(Shape) + NODE_WORDS * sizeof(uint64_t) };
+
+typedef union __attribute__((may_alias)) {
+    struct {
+        uint32_t used : 10, flaw : 8, kind : 8, children : 5, read_only : 1;
+        uint32_t checksum; /* Of all else that is used. It tells a descriptor from memory that was never set. */
+        rj_type type;
+        uint64_t words[NODE_WORDS];
+        uint8_t bytes[CAPACITY];
+    };
+    rj_iter it;
+    rj_functor functor;
 } Descriptor;
 
 _Static_assert(sizeof(Descriptor) == sizeof(rj_iter) && sizeof(Descriptor) == sizeof(rj_functor), "one format");
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a word's low bytes come first");
 
 /* The last word is filled up with zeros. */
-static uint32_t checksum_of(const Descriptor *descriptor)
+static inline uint32_t checksum_of(const Descriptor *descriptor)
 {
-    const uint64_t odd = 0x9E3779B97F4A7C15;
-    uint64_t sum = ((uint64_t)descriptor->flaw << 16 | descriptor->used) * odd + odd;
-    for (size_t at = 0; at < descriptor->used; at += sizeof sum) {
-        uint64_t word = 0;
-        memcpy(&word, descriptor->bytes + at, sizeof word);
-        sum = (sum ^ sum >> 32 ^ word) * odd;
-    }
+    const uint64_t *word = descriptor->it.opaque, odd = 0x9E3779B97F4A7C15;
+    uint64_t sum = (uint32_t)word[0] * odd + odd, factor = odd;
+    for (size_t k = 1; k < ROOT_WORDS; k++) sum += word[k] * (factor *= odd);
+    for (size_t k = 0; k * sizeof sum < descriptor->used; k++) sum = (sum ^ sum >> 32 ^ word[ROOT_WORDS + k]) * odd;
     return (uint32_t)(sum >> 32);
 }
 
-static Flaw flaw_of(const Descriptor *descriptor)
+static inline Flaw flaw_of(const Descriptor *descriptor)
 {
     const bool made =
         descriptor->flaw < FLAWS && descriptor->used <= CAPACITY && descriptor->checksum == checksum_of(descriptor);
     return made ? (Flaw)descriptor->flaw : UNMADE;
 }
 
+static bool is_long_constant(unsigned kind, size_t size)
+{
+    return kind == NODE_CONSTANT && size > NODE_WORDS * sizeof(uint64_t);
+}
+
 /* ---- Writing ---- */
 
-/* A node's head is written before it is known to fit. */
-typedef union {
-    Descriptor descriptor;
-    rj_iter it;
-    rj_functor functor;
-    uint8_t bytes[sizeof(Descriptor) + MAX_HEAD_BYTES];
-} Roomy;
-
-static uint8_t *end_of(Descriptor *out)
+static Flaw flaw_in_type(const Draft *draft)
 {
-    return (uint8_t *)out + offsetof(Descriptor, bytes) + out->used;
+    const rj_type type = *draft->type;
+    if (!type_is_valid(type) || type.kind == RJ_VOID) return BAD_TYPE;
+    if (type.size > MAX_ELEMENT_BYTES) return HUGE_TYPE;
+    if (draft->kind != NODE_CONSTANT) return SOUND;
+    /* Kernels pass a larger element by its address, and a constant has none in device memory. */
+    return type.size > MAX_VALUE_BYTES ? TOO_LARGE : draft->value ? SOUND : NULL_POINTER;
+}
+
+static Flaw flaw_in(const Draft *draft)
+{
+    if (draft->type) return flaw_in_type(draft);
+    if (!draft->has_list) return SOUND;
+    if (!draft->list_count) return EMPTY_LIST;
+    return draft->list_count > MAX_MEMBERS ? TOO_MANY : draft->list ? SOUND : NULL_POINTER;
 }
 
 static void spoil(Descriptor *out, Flaw flaw)
 {
-    if (!out->flaw) out->flaw = (uint16_t)flaw;
-}
-
-static bool grow(Descriptor *out, size_t count)
-{
-    if (count > (size_t)CAPACITY - out->used) spoil(out, TOO_LARGE);
-    if (!out->flaw) out->used = (uint16_t)(out->used + count);
-    return !out->flaw;
+    if (!out->flaw) out->flaw = (uint8_t)flaw;
 }
 
 static void append(Descriptor *out, const void *bytes, size_t count)
 {
-    if (grow(out, count)) memcpy(end_of(out) - count, bytes, count);
+    if (count > (size_t)CAPACITY - out->used) spoil(out, TOO_LARGE);
+    if (out->flaw || !count) return;
+    memcpy(out->bytes + out->used, bytes, count);
+    out->used = (out->used + count) & 0x3FF;
+}
+
+static void append_root(Descriptor *out, const Descriptor *child)
+{
+    uint8_t packed[MOST_PACKED_BYTES], *at = packed + sizeof(Head);
+    if (child->type.kind == RJ_BYTES) {
+        const Shape shape = {child->type.size & 0xFFFFFF, (uint8_t)__builtin_ctz(child->type.alignment)};
+        memcpy(at, &shape, sizeof shape), at += sizeof shape;
+    }
+    unsigned lengths = 0;
+    for (size_t k = 0; k < NODE_WORDS; k++) {
+        const unsigned length = child->words[k] ? (71 - (unsigned)__builtin_clzll(child->words[k])) / 8 : 0;
+        memcpy(at, &child->words[k], sizeof(uint64_t)), at += length;
+        lengths |= length << 4 * k;
+    }
+    const Head head = {child->kind, child->children, child->read_only, child->type.kind & 63U, lengths & 0xFFF};
+    memcpy(packed, &head, sizeof head);
+    append(out, packed, (size_t)(at - packed));
 }
 
 static void append_child(Descriptor *out, const Descriptor *child)
 {
     spoil(out, flaw_of(child));
-    append(out, child->bytes, child->used);
+    if (out->flaw) return;
+    if (child->children) append(out, child->bytes, child->used);
+    append_root(out, child);
+    if (!child->children) append(out, child->bytes, child->used);
+    out->children++;
 }
 
-static uint8_t *put_word(uint8_t *at, uint64_t word)
+/* All but `bytes` and `checksum`. */
+static inline void begin(Descriptor *out, const Draft *draft)
 {
-    for (; word > 127; word >>= 7) *at++ = (uint8_t)(word | 128);
-    *at++ = (uint8_t)word;
-    return at;
+    const Flaw flaw = flaw_in(draft);
+    out->used = 0, out->children = 0;
+    out->flaw = (uint8_t)flaw, out->kind = (uint8_t)draft->kind, out->read_only = draft->read_only;
+    out->type = draft->type ? *draft->type : (rj_type){0};
+    for (size_t k = 0; k < NODE_WORDS; k++) out->words[k] = draft->words[k];
+    if (flaw || !draft->value || is_long_constant(draft->kind, out->type.size)) return;
+    WITH_SIZE(out->type.size, memcpy(out->words, draft->value, bytes))
 }
 
-static void append_head(Descriptor *out, const Draft *draft, size_t children)
+static bool is_root_alone(const Draft *draft)
 {
-    const rj_type *type = draft->type;
-    size_t words = NODE_WORDS;
-    while (words && !draft->words[words - 1]) words--;
-    uint8_t *const head = end_of(out), *at = head;
-    *at++ = (uint8_t)draft->kind;
-    *at++ = (uint8_t)(children << 2 | words);
-    *at++ = (uint8_t)((type ? type->kind << 2 | 2 : 0) | draft->read_only);
-    if (type && type->kind == RJ_BYTES) at = put_word(put_word(at, type->size), type->alignment);
-    for (size_t k = 0; k < words; k++) at = put_word(at, draft->words[k]);
-    grow(out, (size_t)(at - head));
+    return !draft->children[0] && !draft->has_list &&
+           !(draft->type && is_long_constant(draft->kind, draft->type->size));
 }
 
-static Flaw flaw_in(const Draft *draft)
+static void describe_tree(Descriptor *out, const Draft *draft)
 {
-    if (draft->type && (!type_is_valid(*draft->type) || draft->type->kind == RJ_VOID)) return BAD_TYPE;
-    if (draft->type && draft->type->size > MAX_ELEMENT_BYTES) return HUGE_TYPE;
-    /* Kernels pass a larger element by its address, and a constant has none in device memory. */
-    if (draft->kind == NODE_CONSTANT && draft->type && draft->type->size > MAX_VALUE_BYTES) return TOO_LARGE;
-    if (draft->has_list && !draft->list_count) return EMPTY_LIST;
-    if (draft->list_count > MAX_MEMBERS) return TOO_MANY;
-    if ((draft->has_list && !draft->list) || (draft->kind == NODE_CONSTANT && !draft->value)) return NULL_POINTER;
-    return SOUND;
-}
-
-static void append_node(Descriptor *out, const Draft *draft)
-{
-    size_t children = draft->list_count;
+    memset(out, 0, sizeof *out);
+    begin(out, draft);
     for (size_t k = 0; k < COUNT_OF(draft->children); k++)
-        if (draft->children[k]) append_child(out, draft->children[k]), children++;
-    for (size_t k = 0; k < draft->list_count; k++) append_child(out, (const Descriptor *)draft->list + k);
-    append_head(out, draft, children);
-    if (draft->value && draft->type) append(out, draft->value, draft->type->size);
-}
-
-static void describe(Roomy *roomy, const Draft *draft)
-{
-    Descriptor *out = &roomy->descriptor;
-    out->flaw = (uint16_t)flaw_in(draft), out->used = 0;
-    if (!out->flaw) append_node(out, draft);
-    memset(end_of(out), 0, sizeof(uint64_t));
+        if (draft->children[k]) append_child(out, draft->children[k]);
+    for (size_t k = 0; !out->flaw && k < draft->list_count; k++)
+        append_child(out, (const Descriptor *)draft->list + k);
+    if (draft->value) append(out, draft->value, out->type.size);
     out->checksum = checksum_of(out);
 }
 
-rj_iter describe_iter(const Draft *draft)
-{
-    Roomy roomy;
-    describe(&roomy, draft);
-    return roomy.it;
-}
-
-rj_functor describe_functor(const Draft *draft)
-{
-    Roomy roomy;
-    describe(&roomy, draft);
-    return roomy.functor;
-}
+/* A root alone goes from registers straight into the caller's memory. */
+#define DEFINE_DESCRIBE(T, name, member) \
+    T name(const Draft *draft) \
+    { \
+        if (!is_root_alone(draft)) { \
+            Descriptor tree; \
+            describe_tree(&tree, draft); \
+            return tree.member; \
+        } \
+        Descriptor root; \
+        begin(&root, draft); \
+        const uint64_t *word = root.member.opaque; \
+        return (T){{(uint32_t)word[0] | (uint64_t)checksum_of(&root) << 32, word[1], word[2], word[3], word[4]}}; \
+    }
+DEFINE_DESCRIBE(rj_iter, describe_iter, it)
+DEFINE_DESCRIBE(rj_functor, describe_functor, functor)
 
 /* ---- Reading ---- */
 
-static uint64_t get_word(const uint8_t **at)
-{
-    uint64_t word = 0;
-    for (unsigned shift = 0;; shift += 7) {
-        const uint8_t byte = *(*at)++;
-        word |= (uint64_t)(byte & 127) << shift;
-        if (byte < 128) return word;
-    }
-}
-
-static const Type *get_type(Call *call, const uint8_t **at, unsigned kind)
-{
-    if (kind < RJ_BYTES) return number_type(kind);
-    const size_t size = get_word(at);
-    return bytes_type(call, size, get_word(at));
-}
+/* One node, without its children. */
+typedef struct {
+    uint8_t kind, children;
+    bool read_only;
+    rj_type type; /* All zero for none. */
+    uint64_t words[NODE_WORDS];
+} Record;
 
 Node *node_new(Call *call, NodeKind kind, const char *argument, Node *const *children, size_t count)
 {
@@ -186,33 +201,77 @@ Node *node_new(Call *call, NodeKind kind, const char *argument, Node *const *chi
     return node;
 }
 
-/* Replaces the node's children, on top of the stack, by the node. */
-static void get_node(Call *call, const uint8_t **at, const char *argument, Node **stack, size_t *depth)
+/* A load that ends with the word stays within the descriptor. */
+static uint64_t get_word(const uint8_t **at, unsigned length)
 {
-    const uint8_t kind = *(*at)++, counts = *(*at)++, flags = *(*at)++;
-    *depth -= counts >> 2;
-    Node *node = node_new(call, kind, argument, stack + *depth, counts >> 2);
-    stack[(*depth)++] = node;
-    if (!node) return;
-    node->read_only = flags & 1;
-    if (flags & 2) node->type = get_type(call, at, flags >> 2);
-    for (size_t k = 0; k < (counts & 3U); k++) node->words[k] = get_word(at);
-    if (kind != NODE_CONSTANT || !node->type) return;
-    node->value = call_copy(call, *at, node->type->size);
-    *at += node->type->size;
+    if (!length) return 0;
+    uint64_t word = 0;
+    *at += length;
+    memcpy(&word, *at - sizeof word, sizeof word);
+    return word >> (64 - 8 * length);
+}
+
+static Record get_packed(const uint8_t **at)
+{
+    Head head;
+    memcpy(&head, *at, sizeof head), *at += sizeof head;
+    Record record = {head.kind, head.children, head.read_only, .type.kind = head.type};
+    if (head.type == RJ_BYTES) {
+        Shape shape;
+        memcpy(&shape, *at, sizeof shape), *at += sizeof shape;
+        record.type.size = shape.size, record.type.alignment = (uint16_t)(1U << shape.alignment_bits);
+    }
+    for (size_t k = 0; k < NODE_WORDS; k++) record.words[k] = get_word(at, head.lengths >> 4 * k & 15);
+    return record;
+}
+
+static Record get_root(const Descriptor *from)
+{
+    return (Record){
+        from->kind, from->children, from->read_only, from->type, {from->words[0], from->words[1], from->words[2]}};
+}
+
+/* A long constant's value is taken from `*at`. */
+static inline Node *node_from(Call *call, Record record, const char *argument, Node *const *children,
+                              const uint8_t **at)
+{
+    Node *node = node_new(call, record.kind, argument, children, record.children);
+    if (!node) return NULL;
+    node->read_only = record.read_only;
+    if (record.type.kind) node->type = type_from(call, record.type);
+    for (size_t k = 0; k < NODE_WORDS; k++) node->words[k] = record.words[k];
+    if (record.kind == NODE_CONSTANT) node->value = node->words;
+    if (is_long_constant(record.kind, record.type.size))
+        node->value = call_copy(call, *at, record.type.size), *at += record.type.size;
+    return node;
 }
 
 static Node *decode(Call *call, const Descriptor *descriptor, const char *argument, bool functor)
 {
     Flaw flaw = flaw_of(descriptor);
-    Node *stack[CAPACITY / MIN_NODE_BYTES + 1];
+    if (!flaw && (descriptor->kind >= FIRST_FUNCTOR_NODE) != functor) flaw = UNMADE;
+    if (flaw) return call_fail(call, flaws[flaw].status, argument, "%s", flaws[flaw].message);
+    Node *stack[CAPACITY / sizeof(Head)];
     size_t depth = 0;
-    for (const uint8_t *at = descriptor->bytes;
-         !flaw && at < descriptor->bytes + descriptor->used && !call_failed(call);)
-        get_node(call, &at, argument, stack, &depth);
-    if (call_failed(call)) return NULL;
-    if (!flaw && (depth != 1 || (stack[0]->kind >= FIRST_FUNCTOR_NODE) != functor)) flaw = UNMADE;
-    return flaw ? call_fail(call, flaws[flaw].status, argument, "%s", flaws[flaw].message) : stack[0];
+    const uint8_t *at = descriptor->bytes;
+    /* Each node takes the place of its children, on top of the stack. */
+    while (descriptor->children && at < descriptor->bytes + descriptor->used && !call_failed(call)) {
+        const Record record = get_packed(&at);
+        depth -= record.children;
+        stack[depth] = node_from(call, record, argument, stack + depth, &at), depth++;
+    }
+    Node *root = node_from(call, get_root(descriptor), argument, stack, &at);
+    return call_failed(call) ? NULL : root;
+}
+
+bool decode_leaf(const void *it_or_functor, Node *leaf)
+{
+    const Descriptor *descriptor = it_or_functor;
+    if (descriptor->used || descriptor->type.kind >= RJ_BYTES || flaw_of(descriptor)) return false;
+    leaf->kind = descriptor->kind, leaf->read_only = descriptor->read_only;
+    leaf->type = number_type(descriptor->type.kind);
+    for (size_t k = 0; k < NODE_WORDS; k++) leaf->words[k] = descriptor->words[k];
+    return true;
 }
 
 Node *decode_iter(Call *call, const rj_iter *it, const char *argument)

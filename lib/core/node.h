@@ -68,7 +68,7 @@ typedef struct {
     const rj_type *type;
     uint64_t words[NODE_WORDS];
     const void *value;
-    const void *children[2]; /* Either may be NULL. */
+    const void *children[2]; /* The second may be NULL, or both. */
     bool has_list;
     const void *list; /* More children, as an array. */
     size_t list_count;
@@ -80,6 +80,9 @@ rj_functor describe_functor(const Draft *draft);
 /* The tree in a descriptor, or the fault that it remembers. The root is of the expected sort. */
 Node *decode_iter(Call *call, const rj_iter *it, const char *argument);
 Node *decode_functor(Call *call, const rj_functor *functor, const char *argument);
+/* Whether a descriptor is sound, and is one node of no type or of a number's. Then `leaf` receives its `kind`,
+ * `read_only`, `type` and `words`, which hold a constant's value. */
+bool decode_leaf(const void *it_or_functor, Node *leaf);
 
 Node *node_new(Call *call, NodeKind kind, const char *argument, Node *const *children, size_t count);
 

@@ -37,18 +37,6 @@ const Type *zip_type(Call *call, const Type *const *members, size_t count)
     return call_copy(call, &type, sizeof type);
 }
 
-bool type_is_valid(rj_type type)
-{
-    if (type.kind < RJ_BYTES) return type.size == number_types[type.kind].size || type.kind == RJ_VOID;
-    const bool power_of_two = type.alignment && !(type.alignment & (type.alignment - 1));
-    return type.kind == RJ_BYTES && type.size && power_of_two && type.size % type.alignment == 0;
-}
-
-const Type *type_from(Call *call, rj_type type)
-{
-    return type.kind == RJ_BYTES ? bytes_type(call, type.size, type.alignment) : number_type(type.kind);
-}
-
 bool holds_large(const Type *type)
 {
     for (size_t k = 0; k < type->count; k++)

@@ -52,9 +52,19 @@ static inline const Type *number_type(uint32_t kind)
 const Type *unsigned_type(size_t size);
 const Type *bytes_type(Call *call, size_t size, size_t alignment);
 const Type *zip_type(Call *call, const Type *const *members, size_t count);
-bool type_is_valid(rj_type type);
+
+static inline bool type_is_valid(rj_type type)
+{
+    if (type.kind < RJ_BYTES) return type.size == number_types[type.kind].size || type.kind == RJ_VOID;
+    const bool power_of_two = type.alignment && !(type.alignment & (type.alignment - 1));
+    return type.kind == RJ_BYTES && type.size && power_of_two && type.size % type.alignment == 0;
+}
+
 /* `type` must be valid. */
-const Type *type_from(Call *call, rj_type type);
+static inline const Type *type_from(Call *call, rj_type type)
+{
+    return type.kind == RJ_BYTES ? bytes_type(call, type.size, type.alignment) : number_type(type.kind);
+}
 
 static inline bool is_number(const Type *type)
 {
