@@ -3,14 +3,16 @@
 rj_status rj_reduce(rj_context *rj, rj_iter in, rj_iter init, rj_functor op, rj_iter result)
 {
     BEGIN_CALL(call, rj);
-    add_reduce(call, INPUT(in), INPUT(init), FUNCTOR(op), OUTPUT(result));
+    if (!fold_if_short(call, (Fold){FOLD_TOTAL, &in, &init, &result, &op}))
+        add_reduce(call, INPUT(in), INPUT(init), FUNCTOR(op), OUTPUT(result));
     return dispatch(call);
 }
 
 rj_status rj_reduce_nonempty(rj_context *rj, rj_iter in, rj_functor op, rj_iter result)
 {
     BEGIN_CALL(call, rj);
-    add_reduce(call, INPUT(in), NULL, FUNCTOR(op), OUTPUT(result));
+    if (!fold_if_short(call, (Fold){FOLD_TOTAL, &in, NULL, &result, &op}))
+        add_reduce(call, INPUT(in), NULL, FUNCTOR(op), OUTPUT(result));
     return dispatch(call);
 }
 

@@ -3,21 +3,24 @@
 rj_status rj_inclusive_scan(rj_context *rj, rj_iter in, rj_iter out, rj_functor op)
 {
     BEGIN_CALL(call, rj);
-    add_scan(call, (Scan){INPUT(in), OUTPUT(out), .op = FUNCTOR(op)});
+    if (!fold_if_short(call, (Fold){FOLD_INCLUSIVE, &in, NULL, &out, &op}))
+        add_scan(call, (Scan){INPUT(in), OUTPUT(out), .op = FUNCTOR(op)});
     return dispatch(call);
 }
 
 rj_status rj_inclusive_scan_from(rj_context *rj, rj_iter in, rj_iter out, rj_iter init, rj_functor op)
 {
     BEGIN_CALL(call, rj);
-    add_scan(call, (Scan){INPUT(in), OUTPUT(out), FUNCTOR(op), .init = INPUT(init)});
+    if (!fold_if_short(call, (Fold){FOLD_INCLUSIVE, &in, &init, &out, &op}))
+        add_scan(call, (Scan){INPUT(in), OUTPUT(out), FUNCTOR(op), .init = INPUT(init)});
     return dispatch(call);
 }
 
 rj_status rj_exclusive_scan(rj_context *rj, rj_iter in, rj_iter out, rj_iter init, rj_functor op)
 {
     BEGIN_CALL(call, rj);
-    add_scan(call, (Scan){INPUT(in), OUTPUT(out), FUNCTOR(op), INPUT(init), .exclusive = true});
+    if (!fold_if_short(call, (Fold){FOLD_EXCLUSIVE, &in, &init, &out, &op}))
+        add_scan(call, (Scan){INPUT(in), OUTPUT(out), FUNCTOR(op), INPUT(init), .exclusive = true});
     return dispatch(call);
 }
 

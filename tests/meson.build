@@ -29,6 +29,7 @@ topics = [
   'sort',
   'merge_sort',
   'host_loops',
+  'short_folds',
   'host_sort',
   'segmented_sort',
   'search',

@@ -1,6 +1,6 @@
 #include "lib/cpu/fold.h"
 
-#include <string.h>
+#include "lib/cpu/run_loops.h"
 
 /* After so many, what is left of a run costs little by any method. */
 enum { HALVINGS = 6 };
@@ -66,15 +66,9 @@ void operator_footprint(const Formula *formula, Footprint *footprint)
 
 /* ---- With a loop: one call a run ---- */
 
-/* With short runs, a call of memcpy for each would cost as much as the fold. */
-static void copy_value(char *to, const char *from, size_t size)
+static DenseRun run_of(rj_fold loop, const char *in, size_t size, Runs runs, size_t r)
 {
-    if (size == sizeof(uint32_t))
-        memcpy(to, from, sizeof(uint32_t));
-    else if (size == sizeof(uint64_t))
-        memcpy(to, from, sizeof(uint64_t));
-    else
-        memcpy(to, from, size);
+    return (DenseRun){loop, in + runs.begins[r] * size, runs.ends[r] - runs.begins[r], size};
 }
 
 static char *fold_by_loop(rj_fold loop, Batch *batch, Column values, const Type *type, Runs runs)
@@ -82,11 +76,7 @@ static char *fold_by_loop(rj_fold loop, Batch *batch, Column values, const Type 
     const size_t size = type->size;
     const char *in = column_dense(batch, values, type, runs.ends[runs.count - 1]);
     char *totals = batch_take(batch, runs.count, type);
-    for (size_t r = 0; r < runs.count; r++) {
-        const char *first = in + runs.begins[r] * size;
-        copy_value(totals + r * size, first, size);
-        loop((ptrdiff_t)(runs.ends[r] - runs.begins[r] - 1), first + size, NULL, totals + r * size);
-    }
+    for (size_t r = 0; r < runs.count; r++) fold_run(run_of(loop, in, size, runs, r), totals + r * size);
     return totals;
 }
 
@@ -97,14 +87,9 @@ static Column scan_by_loop(rj_fold loop, Batch *batch, Column values, const Type
     const char *in = column_dense(batch, values, type, count);
     char *total = batch_take(batch, 1, type);
     if (!out || (seeds.exclusive && out == in)) out = batch_take(batch, count, type);
-    for (size_t r = 0; r < runs.count; r++) {
-        const char *seed = r ? seeds.others : seeds.first;
-        size_t next = runs.begins[r];
-        copy_value(total, seed ? seed : in + next * size, size);
-        /* Then the first result is the leftmost operand itself. */
-        if (seeds.exclusive || !seed) copy_value(out + next++ * size, total, size);
-        loop((ptrdiff_t)(runs.ends[r] - next), in + (next - seeds.exclusive) * size, out + next * size, total);
-    }
+    for (size_t r = 0; r < runs.count; r++)
+        scan_run(run_of(loop, in, size, runs, r), r ? seeds.others : seeds.first, seeds.exclusive,
+                 out + runs.begins[r] * size, total);
     return dense_column(out, type);
 }
 

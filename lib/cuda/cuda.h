@@ -6,6 +6,8 @@
 
 /* Finds which memory each of the job's accesses is in, without starting the driver. */
 bool cuda_locate(Job *job);
+/* Whether it would find both in host memory. */
+bool cuda_leaves_to_host(const void *a, const void *b);
 
 /* Whether the context's GPU can be used. This starts the driver. */
 bool cuda_is_usable(const rj_context *context, Fault *fault);

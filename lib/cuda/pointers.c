@@ -79,6 +79,17 @@ bool cuda_locate(Job *job)
     return true;
 }
 
+static bool is_in_host_memory(const void *memory)
+{
+    const Whereabouts found = whereabouts((uintptr_t)memory);
+    return !found.on_device && !found.lost;
+}
+
+bool cuda_leaves_to_host(const void *a, const void *b)
+{
+    return !driver_is_loaded() || (is_in_host_memory(a) && is_in_host_memory(b));
+}
+
 bool cuda_free(rj_context *context, void *memory)
 {
     if (!driver_is_loaded()) return false;

@@ -78,9 +78,7 @@ static void route(Job *job)
     if (backend == RJ_CPU && on_device) {
         call_fail(&job->call, RJ_ERROR_ARGUMENT, on_device->array->argument,
                   "it is in device memory, and the context is RJ_CPU; use RJ_AUTO or RJ_CUDA, or pass host memory");
-    } else if (backend == RJ_CPU) {
-        run_on_cpu_because(job, "the context is RJ_CPU");
-    } else if (backend == RJ_AUTO && !on_device && !first_in(job, IN_MANAGED_MEMORY)) {
+    } else if (backend == RJ_CPU || (backend == RJ_AUTO && !on_device && !first_in(job, IN_MANAGED_MEMORY))) {
         route_host_arrays(job);
     } else if (!cuda_run(job) && backend == RJ_AUTO && !job->without_loop.function) {
         const rj_status status = job->call.fault.status;
@@ -101,7 +99,7 @@ rj_status dispatch(Call *call)
 {
     Job *job = job_of(call);
     rj_context *context = job->context;
-    if (job_finish(job)) {
+    if (!job->done && job_finish(job)) {
         begin_report(job, &context->report);
         if (context->rehearse)
             context->rehearse(job);

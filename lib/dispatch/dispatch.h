@@ -4,6 +4,7 @@
 
 #include <ramjet/ramjet.h>
 
+#include "lib/dispatch/short_fold.h"
 #include "lib/job/primitives.h"
 
 /* Picks a route for the call's job, runs it, reports to the context, and frees the call. */

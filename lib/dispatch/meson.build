@@ -3,5 +3,6 @@ dispatch_sources = files(
   'dispatch.c',
   'explain.c',
   'functors.c',
+  'short_fold.c',
   'trip.c',
 )

@@ -58,6 +58,7 @@ static bool could_follow_pointer(const Job *job)
 const char *reason_to_stay(const Job *job)
 {
     rj_context *context = job->context;
+    if (context->backend == RJ_CPU) return "the context is RJ_CPU";
     size_t saving = 0;
     for (const Step *step = job->steps; step; step = step->next) saving = saturating_add(saving, saving_of(step));
     if (!saving && !job->without_loop.function) return "no array is in device memory";

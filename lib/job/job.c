@@ -7,7 +7,7 @@ Call *job_begin(Job *job, rj_context *context, const char *algorithm)
     call_begin(&job->call);
     job->context = context, job->algorithm = algorithm;
     job->steps = NULL, job->blocks = NULL, job->accesses = NULL;
-    job->gate = NULL, job->refused = false;
+    job->gate = NULL, job->refused = job->done = false;
     job->without_text = job->without_loop = (Missing){NULL, NULL};
     if (!context)
         call_fail(&job->call, RJ_ERROR_ARGUMENT, "rj", "the context is null; pass rj_default()");

@@ -30,6 +30,7 @@ typedef struct {
     Block *blocks; /* A backend gives each its memory before the first step runs. */
     Iter *gate;    /* If there is one, each step that is added gets it as ROLE_GATE. */
     bool refused;  /* A backend gave up before it wrote any output. */
+    bool done;     /* A route that needs no steps has run it. */
     /* Found by job_finish. */
     Access *accesses;
     Missing without_text, without_loop;
