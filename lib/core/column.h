@@ -26,11 +26,13 @@ typedef struct {
 /* A batch of n elements needs at most `fixed + n * per_item` bytes. */
 typedef struct {
     size_t per_item, fixed;
+    size_t widest; /* The bytes of an element in its widest column. */
 } Footprint;
 
 /* Adds room for `count` values: for each an array of the type, one of 64-bit words, and a table of columns. */
 static inline void footprint_add(Footprint *footprint, const Type *type, size_t count)
 {
+    footprint->widest = larger(footprint->widest, is_zip(type) ? type->alignment : type->size);
     footprint->per_item += count * (type->size + sizeof(uint64_t));
     footprint->fixed += count * (128 + type->alignment + (type->count + 1) * sizeof(Column));
 }

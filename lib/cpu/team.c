@@ -16,6 +16,7 @@ enum {
 void plan_batches(Plan *plan, size_t length, size_t most)
 {
     const size_t per_item = plan->footprint.per_item;
+    if (most == SHORT_BATCH && plan->footprint.widest <= 2) most *= plan->footprint.widest == 2 ? 2 : 4;
     size_t fitting = most;
     while (fitting > 1 && fitting * per_item > most * ITEM_BYTES) fitting /= 2;
     plan->batch_length = smaller(fitting, length);

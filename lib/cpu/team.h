@@ -29,7 +29,8 @@ typedef struct {
  */
 void plan_batches(Plan *plan, size_t length, size_t most);
 
-/* The columns of a short batch stay in the first-level cache. Those of a long one stay in the second, and it takes
+/* The columns of a short batch stay in the first-level cache; of 1- and 2-byte elements it has as many bytes as of
+ * 4-byte ones. Those of a long one stay in the second, and it takes
  * far longer than handing the turn to another core does. */
 enum { SHORT_BATCH = 2048, LONG_BATCH = 16384 };
 

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <ramjet/functors.h>
 
+#include "lib/functor/running_sums.h"
+
 // clang-format off
 #define by_zero() (*fine = false)
 #define BITS(a) ((union { T number; U bits; }){a}.bits)
@@ -44,6 +46,10 @@
     } \
     IF_FOLDS_##sort(VECTOR_LOOP static void name##_fold_##suffix(ptrdiff_t rj_n_, const void *rj_in_, void *rj_out_, void *rj_total_) { \
         C rj_a_, rj_b_; \
+        if ((name) == OP_PLUS && (kind) < RJ_I64 && rj_out_) { \
+            const ptrdiff_t done = running_sums(sizeof(C), rj_n_, rj_in_, rj_out_, rj_total_); \
+            rj_n_ -= done, rj_in_ = (const C *)rj_in_ + done, rj_out_ = (C *)rj_out_ + done; \
+        } \
         RJ_RUN_ALONG_(C, (kind) >= RJ_F32, rj_a_ = name##_##suffix(rj_a_, rj_b_, NULL)) \
     })
 #define DEFINE_ALL(...) EACH_TYPE(DEFINE, __VA_ARGS__)
