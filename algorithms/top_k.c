@@ -30,7 +30,7 @@ rj_status rj_top_k(rj_context *rj, rj_iter in, rj_iter out, rj_functor before)
     return dispatch(call);
 }
 
-rj_status rj_nth_element(rj_context *rj, rj_iter in, size_t n, rj_functor before, rj_iter result)
+rj_status rj_nth_value(rj_context *rj, rj_iter in, size_t n, rj_functor before, rj_iter result)
 {
     BEGIN_CALL(call, rj);
     Iter *items = INPUT(in);

@@ -195,7 +195,7 @@ static rj_status call_any(rj_iter a, rj_iter b, rj_iter c, rj_iter d, rj_functor
     case 36: return rj_unique_count(rj, a, f, result);
     case 37: return rj_minmax_element(rj, a, f, result, NULL);
     case 38: return rj_is_partitioned(rj, a, f, NULL);
-    case 39: return rj_nth_element(rj, a, any_size(), f, b);
+    case 39: return rj_nth_value(rj, a, any_size(), f, b);
     case 40: return rj_segmented_top_k(rj, any_segments(), a, b, random_below(5), f);
     case 41: return rj_set_difference_by_key(rj, a, b, a, b, c, d, f, result);
     case 42: return rj_equal_range(rj, a, b, c, d, f);

@@ -101,7 +101,7 @@ SLOW_TEST(top_k_is_the_start_of_the_stable_order)
         }
         for (size_t at = 0; at < n; at += n / 3 + 1) {
             record nth = {0};
-            assert_ok(rj_nth_element(rj, rj_array(in, n), at, rj_fn(key_before), rj_scalar(&nth)));
+            assert_ok(rj_nth_value(rj, rj_array(in, n), at, rj_fn(key_before), rj_scalar(&nth)));
             assert_items(&nth, sorted + at, 1);
         }
         assert_items(in, original, n);
@@ -117,7 +117,7 @@ SLOW_TEST(top_k_takes_computed_floats_and_their_indices)
         rj_top_k(rj, rj_zip(scores, rj_indices(4)), rj_zip(ALL(best), ALL(who)), rj_by(rj_member(0), rj_greater)));
     assert_values(best, 2.5F, 2.5F, 1.5F);
     assert_values(who, 1, 3, 2);
-    assert_ok(rj_nth_element(rj, scores, 0, rj_less, ALL(best)));
+    assert_ok(rj_nth_value(rj, scores, 0, rj_less, ALL(best)));
     assert_values(best, 0.5F, 2.5F);
 }
 
@@ -190,6 +190,6 @@ TEST(each_fault_names_its_argument)
     assert_refused(rj_top_k(rj, one, x, rj_less), RJ_ERROR_LENGTH, ": in:");
     assert_refused(rj_top_k(rj, x, structs, rj_less), RJ_ERROR_TYPE, ": out:");
     assert_refused(rj_top_k(rj, structs, structs, rj_less), RJ_ERROR_TYPE, ": before:");
-    assert_refused(rj_nth_element(rj, x, 3, rj_less, x), RJ_ERROR_RANGE, ": n:", "3 elements");
-    assert_refused(rj_nth_element(rj, x, 2, rj_less, rj_sliced(x, 0, 0)), RJ_ERROR_LENGTH, ": result:");
+    assert_refused(rj_nth_value(rj, x, 3, rj_less, x), RJ_ERROR_RANGE, ": n:", "3 elements");
+    assert_refused(rj_nth_value(rj, x, 2, rj_less, rj_sliced(x, 0, 0)), RJ_ERROR_LENGTH, ": result:");
 }

@@ -22,7 +22,7 @@
     X(inner_product, a, b, init, add, multiply, result) X(count, in, value, NULL) X(count_if, in, predicate, NULL) \
     X(unique_count, in, same, NULL) X(run_length_encode, in, values_out, lengths_out, NULL) \
     X(counts_to_offsets, counts, offsets_out) X(min_element, in, before, NULL) X(max_element, in, before, NULL) \
-    X(minmax_element, in, before, NULL, NULL) X(top_k, in, out, before) X(nth_element, in, n, before, result) \
+    X(minmax_element, in, before, NULL, NULL) X(top_k, in, out, before) X(nth_value, in, n, before, result) \
     X(segmented_top_k, segments, in, out, 2, before) X(sort_copy, in, out, before) X(find, in, value, NULL) \
     X(find_if_not, in, predicate, NULL) X(mismatch, a, b, same, NULL) X(equal, a, b, same, NULL) \
     X(all_of, in, predicate, NULL) X(any_of, in, predicate, NULL) X(none_of, in, predicate, NULL) \

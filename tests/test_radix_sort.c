@@ -320,7 +320,7 @@ SLOW_TEST(top_k_of_a_long_input_takes_the_first_of_equals_wherever_they_lie)
     check_top(in, SIFTED, rj_greater, -1);
 }
 
-TEST(so_do_top_k_and_nth_element_by_a_wide_key)
+TEST(so_do_top_k_and_nth_value_by_a_wide_key)
 {
     const int32_t *a = random_integers(SIFTED, 3);
     const int64_t *b = random_array(int64_t, SIFTED);
@@ -329,7 +329,6 @@ TEST(so_do_top_k_and_nth_element_by_a_wide_key)
     int64_t best[50], nth = 0;
     assert_ok(rj_top_k(rj, pairs, rj_zip(rj_discard(), ALL(best)), rj_members(rj_greater, rj_less)));
     assert_in_order(best, b, order, COUNT(best));
-    assert_ok(
-        rj_nth_element(rj, pairs, 77, rj_members(rj_greater, rj_less), rj_zip(rj_discard(), rj_scalar(&nth))));
+    assert_ok(rj_nth_value(rj, pairs, 77, rj_members(rj_greater, rj_less), rj_zip(rj_discard(), rj_scalar(&nth))));
     assert_values(&nth, b[order[77]]);
 }

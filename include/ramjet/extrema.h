@@ -30,9 +30,9 @@ RJ_CHECKED rj_status rj_minmax_element(rj_context *rj, rj_iter in, rj_functor be
  * @endcode */
 RJ_CHECKED rj_status rj_top_k(rj_context *rj, rj_iter in, rj_iter out, rj_functor before);
 
-/** `result[0]` is the element that sorting would put at index `n`, such as a median. Unlike C++'s, it moves
- * nothing. An `n` past the last element is RJ_ERROR_RANGE. It costs what rj_top_k() of `n + 1` does. */
-RJ_CHECKED rj_status rj_nth_element(rj_context *rj, rj_iter in, size_t n, rj_functor before, rj_iter result);
+/** `result[0]` is the element that sorting would put at index `n`, such as a median.
+ * An `n` past the last element is RJ_ERROR_RANGE. It costs what rj_top_k() of `n + 1` does. */
+RJ_CHECKED rj_status rj_nth_value(rj_context *rj, rj_iter in, size_t n, rj_functor before, rj_iter result);
 
 RJ_END_
 
