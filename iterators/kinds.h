@@ -25,7 +25,8 @@
     X(NODE_ROWS, open_rows, 0) \
     X(NODE_TRANSFORMED_INPUT_OUTPUT, open_transformed_input_output, 1) \
     X(NODE_TABULATED_OUTPUT, open_tabulated_output, 0) \
-    X(NODE_PITCHED, open_pitched, 1) \
+    X(NODE_PITCHED, open_pitched, 0) \
+    X(NODE_REFUSED_TENSOR, open_refused_tensor, 0) \
     X(NODE_RANDOM, open_random, 0) \
     X(NODE_SHUFFLED, open_shuffled, 1) \
     X(NODE_DISCARD, open_discard, 0)

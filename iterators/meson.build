@@ -3,6 +3,7 @@ iterator_sources = files(
   'constant.c',
   'counting.c',
   'discard.c',
+  'dlpack.c',
   'evaluate.c',
   'fit.c',
   'iterator.c',

@@ -1,13 +1,25 @@
 /* rj_pitched: a permutation of one array, whose stride is small enough to reach every element of every row. */
 #include "iterators/kinds.h"
 
-/* The map, in strides of that array. A step back wraps. */
-enum { WIDTH, ORIGIN, ROW_STEP, COLUMN_STEP, GRID_WORDS };
+/* The map, in strides of that array. A step back wraps. PLANES is a list of Planes, or 0 in two dimensions. */
+enum { WIDTH, ORIGIN, ROW_STEP, COLUMN_STEP, PLANES };
+
+/* A dimension beyond the second: after each so many rows, the map goes on by `jump` more than a row's step. */
+typedef struct Plane {
+    uint64_t rows, jump;
+    const struct Plane *outer;
+} Plane;
 
 typedef struct {
     size_t count;
     ptrdiff_t stride; /* In bytes. */
 } Axis;
+
+/* From the row outwards. All but the row at least double a length that stays below 2^63. */
+typedef struct {
+    size_t count;
+    Axis at[64];
+} Axes;
 
 static const IterKind grid_kind;
 
@@ -22,91 +34,142 @@ static size_t span_of(Axis axis)
     return saturating_multiply(axis.count - 1, magnitude(axis.stride));
 }
 
-static size_t span_below(Axis axis)
+/* Whether each axis steps over all that those with shorter strides cover. */
+static bool keeps_apart(const Axes *axes, size_t size)
 {
-    return axis.stride < 0 ? span_of(axis) : 0;
+    for (const Axis *axis = axes->at; axis < axes->at + axes->count; axis++) {
+        size_t covered = size;
+        for (const Axis *other = axes->at; other < axes->at + axes->count; other++)
+            if (other != axis && magnitude(other->stride) <= magnitude(axis->stride))
+                covered = saturating_add(covered, span_of(*other));
+        if (axis->count > 1 && magnitude(axis->stride) < covered) return false;
+    }
+    return true;
 }
 
-/* Whether the axis keeps things of `bytes` apart. */
-static bool separates(Axis axis, size_t bytes)
+/* It begins `below` bytes before the row. */
+static Iter *whole_array(Call *call, const Iter *row, const Axes *axes, size_t below, size_t unit)
 {
-    return axis.count == 1 || magnitude(axis.stride) >= bytes;
-}
-
-static bool nests(Axis outer, Axis inner, size_t size)
-{
-    return separates(inner, size) && separates(outer, saturating_add(span_of(inner), size));
-}
-
-static Iter *whole_array(Call *call, const Iter *row, Axis across, Axis down, size_t unit)
-{
-    const size_t size = row->type->size, span = saturating_add(span_of(across), span_of(down));
+    size_t span = 0;
+    for (size_t k = 0; k < axes->count; k++) span = saturating_add(span, span_of(axes->at[k]));
     const Node node = {NODE_ARRAY, row->array.read_only, row->type, .argument = row->argument,
-                       .words = {row->array.offset - span_below(across) - span_below(down),
-                                 saturating_add(span / unit, 1),
+                       .words = {row->array.offset - below, saturating_add(span / unit, 1),
                                  word_from_signed((ptrdiff_t)smaller(unit, PTRDIFF_MAX))}};
     Iter *it = open_array(call, &node, NULL);
-    if (it) it->array.spacing = nests(down, across, size) || nests(across, down, size) ? SPACED : CROWDED;
+    if (it) it->array.spacing = keeps_apart(axes, row->type->size) ? SPACED : CROWDED;
     return it;
 }
 
-static Iter *pitched(Call *call, const Iter *row, Axis down)
+static size_t step_of(Axis axis, size_t unit)
 {
-    const Axis across = {row->length, row->array.stride};
-    const size_t divisor = common_divisor(magnitude(across.stride), magnitude(down.stride));
-    const size_t unit = divisor ? divisor : row->type->size;
-    Iter *whole = whole_array(call, row, across, down, unit);
+    return (size_t)(axis.stride / (ptrdiff_t)unit);
+}
+
+/* For the axes from number `k` on, inside which lie `rows` rows. */
+static const Plane *planes_of(Call *call, const Axes *axes, size_t k, size_t rows, size_t unit)
+{
+    if (k == axes->count) return NULL;
+    const Axis axis = axes->at[k], inner = axes->at[k - 1];
+    const Plane plane = {rows, step_of(axis, unit) - inner.count * step_of(inner, unit),
+                         planes_of(call, axes, k + 1, rows * axis.count, unit)};
+    return call_copy(call, &plane, sizeof plane);
+}
+
+static Iter *pitched(Call *call, const Iter *row, const Axes *axes, size_t length)
+{
+    size_t unit = 0, below = 0;
+    for (const Axis *axis = axes->at; axis < axes->at + axes->count; axis++)
+        unit = common_divisor(unit, magnitude(axis->stride)), below += axis->stride < 0 ? span_of(*axis) : 0;
+    if (!unit) unit = row->type->size;
+    Iter *whole = whole_array(call, row, axes, below, unit);
     Iter *map = iter_new(call, &grid_kind, number_type(RJ_U64), NULL, 0);
     if (!map) return NULL;
-    map->length = across.count * down.count;
-    map->words[WIDTH] = across.count, map->words[ORIGIN] = (span_below(across) + span_below(down)) / unit;
-    map->words[ROW_STEP] = (size_t)(down.stride / (ptrdiff_t)unit);
-    map->words[COLUMN_STEP] = (size_t)(across.stride / (ptrdiff_t)unit);
+    map->length = length;
+    map->words[WIDTH] = row->length, map->words[ORIGIN] = below / unit;
+    map->words[ROW_STEP] = step_of(axes->at[1], unit), map->words[COLUMN_STEP] = step_of(axes->at[0], unit);
+    map->words[PLANES] = (uintptr_t)planes_of(call, axes, 2, axes->at[1].count, unit);
     return permuted(call, whole, map);
+}
+
+/* Lists the axes of a nest of rj_pitched, and returns the array in it. */
+static Iter *open_axes(Call *call, const Node *node, Axes *axes, size_t *length)
+{
+    if (node->kind != NODE_PITCHED) {
+        Iter *row = iter_open(call, node);
+        if (!row) return NULL;
+        if (!is_array(row))
+            return call_fail(call, RJ_ERROR_ARGUMENT, node->argument,
+                             "the row of rj_pitched is %s; pass an array, a field or an rj_pitched, and nest the "
+                             "other way round",
+                             row->kind->name);
+        axes->count = 1, axes->at[0] = (Axis){row->length, row->array.stride}, *length = row->length;
+        return row;
+    }
+    Iter *row = open_axes(call, node->children[0], axes, length);
+    if (!row) return NULL;
+    const Axis axis = {node->words[0], word_to_signed(node->words[1])};
+    *length = saturating_multiply(*length, axis.count);
+    if (*length > PTRDIFF_MAX)
+        return call_fail(call, RJ_ERROR_RANGE, node->argument,
+                         "rj_pitched would pass 2^63 elements; check that the height is not negative");
+    if (*length && axis.count > 1) axes->at[axes->count++] = axis;
+    return row;
 }
 
 Iter *open_pitched(Call *call, const Node *node, Iter *const *children)
 {
-    Iter *row = children[0];
-    const size_t height = node->words[0];
-    if (!is_array(row))
-        return call_fail(call, RJ_ERROR_ARGUMENT, node->argument,
-                         "the row of rj_pitched is %s; pass an array or a field, and nest the other way round",
-                         row->kind->name);
-    if (saturating_multiply(row->length, height) > PTRDIFF_MAX)
-        return call_fail(call, RJ_ERROR_RANGE, node->argument,
-                         "rj_pitched would pass 2^63 elements; check that the height is not negative");
-    if (!row->length || height <= 1) return sliced(call, row, 0, row->length * height);
-    return pitched(call, row, (Axis){height, word_to_signed(node->words[1])});
+    (void)children;
+    Axes axes;
+    size_t length = 0;
+    Iter *row = open_axes(call, node, &axes, &length);
+    if (!row) return NULL;
+    return length && axes.count > 1 ? pitched(call, row, &axes, length) : sliced(call, row, 0, length);
+}
+
+#define EACH_PLANE(plane, it) \
+    for (const Plane *plane = (const Plane *)(it)->words[PLANES]; plane; (plane) = (plane)->outer)
+
+static size_t start_of(const Iter *it, size_t row)
+{
+    size_t place = it->words[ORIGIN] + row * it->words[ROW_STEP];
+    EACH_PLANE(plane, it) place += row / plane->rows * plane->jump;
+    return place;
 }
 
 /* Neighbours need no division. */
 static Column read(const Iter *it, Batch *batch, Positions at)
 {
-    const uint64_t *grid = it->words;
+    const size_t width = it->words[WIDTH], step = it->words[COLUMN_STEP];
     size_t *restrict places = batch_take(batch, at.count, it->type);
-    size_t row = 0, column = 0;
+    size_t row = 0, column = 0, start = 0;
     for (size_t i = 0; i < at.count; i++, column++) {
         const size_t number = number_at(it, at, i);
-        if (i == 0 || column == grid[WIDTH] || number != row * grid[WIDTH] + column)
-            row = number / grid[WIDTH], column = number % grid[WIDTH];
-        places[i] = grid[ORIGIN] + row * grid[ROW_STEP] + column * grid[COLUMN_STEP];
+        if (i == 0 || column == width || number != row * width + column)
+            row = number / width, column = number % width, start = start_of(it, row);
+        places[i] = start + column * step;
     }
     return dense_column(places, it->type);
 }
 
 static void pack(const Iter *it, Packing *packing)
 {
+    size_t planes = 0;
     pack_numbering(it, packing);
-    pack_argument_bytes(packing, it->words, GRID_WORDS * sizeof *it->words);
+    pack_argument_bytes(packing, it->words, PLANES * sizeof *it->words);
+    EACH_PLANE(plane, it) pack_argument(packing, plane->rows), pack_argument(packing, plane->jump), planes++;
+    pack_key(packing, planes);
 }
 
 static void text(const Iter *it, bool writes, Text *out)
 {
-    (void)it, (void)writes;
+    (void)writes;
+    size_t word = 2 + PLANES;
     text_add(out,
              "EACH(k, N) { const u64 number = " NUMBER_TEXT ", width = p.word[WORD + 2], row = number / width;\n"
-             "x[k] = p.word[WORD + 3] + row * p.word[WORD + 4] + (number - row * width) * p.word[WORD + 5]; }");
+             "x[k] = p.word[WORD + 3] + row * p.word[WORD + 4] + (number - row * width) * p.word[WORD + 5]");
+    EACH_PLANE(plane, it)
+    text_print(out, " + row / p.word[WORD + %zu] * p.word[WORD + %zu]", word, word + 1), word += 2;
+    text_add(out, "; }");
 }
 
 static const IterKind grid_kind = {"rj_pitched", NODE_PITCHED, .one_to_one = true,

@@ -60,6 +60,9 @@ topics = [
   'full_tiles',
   'c_functors',
 ]
+if meson.get_compiler('c').has_header('dlpack/dlpack.h')
+  topics += 'dlpack'
+endif
 model_sources = files('model/numbers.c', 'model/property.c', 'model/shapes.c', 'model/trees.c')
 more_sources = {'properties': model_sources, 'composed_properties': model_sources}
 

@@ -33,7 +33,7 @@ RJ_API rj_iter rj_array_of(rj_type type, const void *first, size_t length, ptrdi
 
 /** A 2-D view: `height` rows, one after another, of which the first is the array or field `row`, and each lies
  * `pitch_bytes` past the one before. Rows may overlap in an input. In the rules for overlap, it takes up all the
- * bytes between its rows too.
+ * bytes between its rows too. For more dimensions, `row` may itself be an rj_pitched().
  * @code
  * rj_pitched(rj_array(image, width), height, pitch)                 // What cudaMallocPitch gives.
  * rj_pitched(rj_array(&a[2][3], 4), 5, sizeof a[0])                 // A block of a matrix.

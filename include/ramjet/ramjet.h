@@ -6,6 +6,7 @@
 #include "context.h"
 #include "count.h"
 #include "define.h"
+#include "dlpack.h"
 #include "extrema.h"
 #include "find.h"
 #include "functors.h"
