@@ -17,13 +17,14 @@ RJ_BEGIN_
  * @endcode */
 #define RJ_FUNCTION(result, name, params, ...) \
     static result name params __VA_ARGS__ RJ_DESCRIBE_(result, name, params, \
-                                                       RJ_TEXT_(result name params __VA_ARGS__))
+                                                       RJ_TEXT_(result name params __VA_ARGS__), NULL)
 
 /** Declares types, constants and helpers for both the C compiler and the GPU. The file's RJ_FUNCTIONs see them. */
 #define RJ_DECLARE(...) __VA_ARGS__ RJ_DECLARE_(RJ_CAT_(rj_declaration, __COUNTER__), RJ_TEXT_(__VA_ARGS__))
 
-/** Describes an existing function whose signature rj_fn() cannot tell, so that the CPU can call it. */
-#define RJ_PROTOTYPE(result, name, params) RJ_DESCRIBE_(result, name, params, NULL)
+/** Describes an existing function whose signature rj_fn() cannot tell, so that it can be a functor. */
+#define RJ_PROTOTYPE(result, name, params) \
+    RJ_RELAY_(result, name, params) RJ_DESCRIBE_(result, name, params, NULL, name##_rj_relay)
 
 /** Computes one result of a created functor on the CPU. `arguments[k]` is the address of argument `k`, counting
  * from 0, or for a pointer parameter the pointer itself. `*result` starts as zero bytes.
@@ -65,6 +66,10 @@ typedef void (*rj_loop)(ptrdiff_t n, char *const *at, const ptrdiff_t *step);
  * `out[i]` receives each new total. `out` may be `in`. It may group the operands otherwise. */
 typedef void (*rj_fold)(ptrdiff_t n, const void *in, void *out, void *total);
 
+/** Calls `f` once, with the result at `at[0]` and the k-th argument at `at[k]`. Its machine code shows where the C
+ * compiler passes each. */
+typedef void (*rj_relay)(rj_address f, void *const *at);
+
 /** A parameter of a function. */
 typedef struct {
     rj_type type;   /**< Its type, or the type that it points to. */
@@ -97,6 +102,7 @@ typedef struct rj_definition {
     void *state;                /**< Handed to `loop`. */
     rj_type returns;            /**< The type of its result. */
     rj_parameter parameters[8]; /**< The first `arity` count. */
+    rj_relay relay;             /**< Lets the GPU run the machine code at `address`; may be NULL. */
 } rj_definition;
 
 /** Copies a definition, with its strings, into the registry. `definition` itself is only a key from then on.

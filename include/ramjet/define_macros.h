@@ -8,7 +8,8 @@
 
 /* The GPU would read the text as C, in which it may mean something else: C++ overloads sqrt, for one. */
 #define RJ_DECLARE_(id, text) static_assert(false, RJ_NEEDS_C_)
-#define RJ_DESCRIBE_(result, id, params, text) static_assert(false, RJ_NEEDS_C_)
+#define RJ_RELAY_(result, id, params)
+#define RJ_DESCRIBE_(result, id, params, text, relay_) static_assert(false, RJ_NEEDS_C_)
 #define RJ_NEEDS_C_ \
     "RJ_FUNCTION, RJ_DECLARE and RJ_PROTOTYPE need C: put them in a .c file, with a function that returns the rj_fn"
 
@@ -73,6 +74,15 @@ __attribute__((unused)) static char rj_unit_;
             for (; rj_n_ > 0; rj_n_--) { RJ_CALL_(result, params); RJ_NEXT_(0, ~) RJ_EACH_(RJ_NEXT_, RJ_OPEN_ params) } \
         else \
             for (; rj_n_ > 0; rj_n_--) { RJ_CALL_(result, params); RJ_STEP_(0, ~) RJ_EACH_(RJ_STEP_, RJ_OPEN_ params) } \
+    }
+
+/* The rj_relay. */
+#define RJ_FETCH_(k, param) void *rj_p##k##_ = rj_at_[k];
+#define RJ_RELAY_(result, id, params) \
+    static void id##_rj_relay(rj_address rj_callee_, void *const *rj_at_) { \
+        RJ_TYPES_(result, (result (*) params)rj_callee_, params) \
+        __attribute__((unused)) RJ_FETCH_(0, ~) RJ_EACH_(RJ_FETCH_, RJ_OPEN_ params) \
+        RJ_CALL_(result, params); \
     }
 
 /* The body of an rj_fold over the type T, given a statement that sets rj_a_ to f(rj_a_, rj_b_).
@@ -145,14 +155,14 @@ __attribute__((unused)) static char rj_unit_;
     _Alignof(struct { _Alignas(32) char rj_c_; }) % 32 * RJ_PACK)
 
 #define RJ_DECLARE_(id, text) RJ_REGISTER_(id, (), .source = text)
-#define RJ_DESCRIBE_(result, id, params, text) \
+#define RJ_DESCRIBE_(result, id, params, text, relay_) \
     _Static_assert(_Generic((id), result (*) params: 1, default: 0), "this is not the signature of " #id); \
     RJ_LOOP_(result, id, params) \
     RJ_IF_BINARY_(params, RJ_FOLD_, RJ_NO_FOLD_)(result, id, params) \
     RJ_REGISTER_(id, (RJ_TYPES_(result, id, params) RJ_EACH_(RJ_VET_, RJ_OPEN_ params)), \
                  .name = #id, .source = text, .address = (rj_address)rj_f_, .loop = id##_rj_loop, \
                  .fold = RJ_IF_BINARY_(params, id##_rj_fold, NULL), .returns = RJ_TYPE_FIELDS_(rj_result_), \
-                 .arity = RJ_ARITY_ params, .parameters = {RJ_EACH_(RJ_PARAMETER_, RJ_OPEN_ params)})
+                 .relay = relay_, .arity = RJ_ARITY_ params, .parameters = {RJ_EACH_(RJ_PARAMETER_, RJ_OPEN_ params)})
 // clang-format on
 
 #endif
