@@ -21,6 +21,13 @@ check() {
     fi
 }
 
+# Copies a checkout's files as they are now, committed or not, into a new folder.
+copy_sources() {
+    mkdir "$2"
+    git -C "$1" ls-files -z --cached --others --exclude-standard | tar -C "$1" --null --ignore-failed-read -cT - |
+        tar -C "$2" -x
+}
+
 skip() {
     skipped=$((skipped + 1))
     echo "skipped: $*"

@@ -152,7 +152,7 @@ foreach backend, arguments : backends
     test(
       'doc_samples',
       find_program('doc_samples.py'),
-      args: [meson.project_source_root(), meson.project_build_root() / 'lib', meson.get_compiler('c').cmd_array(), sanitizers],
+      args: [meson.project_build_root() / 'lib', meson.get_compiler('c').cmd_array()[-1], sanitizers],
       suite: backend,
       timeout: 300,
       kwargs: arguments,

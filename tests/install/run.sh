@@ -24,11 +24,8 @@ is_static() {
     if readelf -d "$1" | grep libramjet; then false; fi
 }
 
-# The files as they are now, committed or not.
 make_repository() {
-    mkdir repository
-    git -C "$root" ls-files -z --cached --others --exclude-standard | tar -C "$root" --null --ignore-failed-read -cT - |
-        tar -C repository -x
+    copy_sources "$root" repository
     git -C repository init -q
     git -C repository add .
     git -C repository -c user.name=test -c user.email=test@localhost commit -qm Test
