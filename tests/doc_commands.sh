@@ -56,7 +56,6 @@ copy_sources "$root" "$scratch/tree"
 cd "$scratch/tree" || exit
 ln -s "$build" build
 cp tests/install/program.c .
-for place in $(grep -n '^```sh$' README.md CONTRIBUTING.md docs/*.md | cut -d: -f1,2); do
-    check runs_block "$place"
-done
+mapfile -t places < <(grep -n '^```sh$' README.md CONTRIBUTING.md docs/*.md | cut -d: -f1,2)
+for place in "${places[@]}"; do check runs_block "$place"; done
 tally

@@ -13,13 +13,21 @@ builds_with() {
     RAMJET_BUILD=$copy/build "$copy/dev" reference
 }
 
+public_names() {
+    gcc -E -P -dD include/ramjet/ramjet.h | sed -E 's/^#define (\w+).*/\1/' | grep -owiP 'rj_\w*[a-z0-9]' |
+        grep -vP '^RJ_(EACH|FIRST|BINARY|NO_STORE)_' | sort -u
+}
+
+# The titles of entries and of structs' pages, and the enum values that have a description.
+explained_names() {
+    cat "$copy"/build/reference/*.html | tr -d '\n' | grep -oP -e \
+        '(</span>|<div class="title">)\K\w+(?=(\(\))?</h2>| Struct)|\w+(?=&#160;</td><td class="fielddoc"><p)' | sort -u
+}
+
 # Doxygen is silent about enum values, and about a header that has no @file.
 explains_every_name() {
-    comm -23 <(gcc -E -P -dD include/ramjet/ramjet.h | sed -E 's/^#define (\w+).*/\1/' |
-        grep -owiP 'rj_\w*[a-z0-9]' | grep -vP '^RAMJET|^RJ_(EACH|FIRST|BINARY|NO_STORE)_' | sort -u) \
-        <(cat "$copy"/build/reference/*.html | tr -d '\n' |
-            grep -oP '(</span>|<div class="title">)\K\w+(?=(\(\))?</h2>| Struct)|\w+(?=&#160;</td><td class="fielddoc"><p)' |
-            sort -u) | { ! grep .; }
+    public_names | grep -x rj_sort
+    if comm -23 <(public_names) <(explained_names) | grep .; then false; fi
 }
 
 lists_every_header() {
