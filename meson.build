@@ -44,6 +44,7 @@ subdir('algorithms')
 subdir('iterators')
 subdir('lib')
 subdir('packaging')
+subdir('tools')
 
 if get_option('development') and not meson.is_subproject()
   subdir('examples')

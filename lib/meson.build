@@ -14,6 +14,12 @@ library_arguments = [
 # A short call clears and copies many small structs. Tuned for no processor in particular, GCC does that with string
 # instructions, which take long to start. This changes nothing about where the library runs.
 library_arguments += compiler.get_supported_arguments('-mtune=skylake', '-fno-plt')
+# NVTX is only headers, which the toolkit has.
+nvtx_arguments = nvcc.found() ? ['-idirafter', toolkit / 'include'] : []
+has_nvtx = compiler.has_header('nvtx3/nvToolsExt.h', args: nvtx_arguments)
+if has_nvtx
+  library_arguments += nvtx_arguments + '-DHAS_NVTX'
+endif
 library_settings = {
   'c_args': library_arguments,
   'dependencies': [

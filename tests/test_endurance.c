@@ -69,9 +69,9 @@ static size_t scratch_after_calls_on(size_t n)
     use_context(RJ_CUDA);
     const rj_iter items = rj_array(blank(uint32_t, n), n);
     assert_ok(rj_inclusive_scan(rj, items, items, rj_plus));
-    assert_true(rj->gpu->scratch.bytes + rj->gpu->tags.bytes < n * sizeof(uint32_t) / 50);
+    assert_true(rj->gpu->pool.bytes < n * sizeof(uint32_t) / 50);
     assert_ok(rj_sort(rj, items, rj_less));
-    return rj->gpu->scratch.bytes + rj->gpu->tags.bytes;
+    return rj->gpu->pool.bytes;
 }
 
 TEST_ON(ON_CARD, scratch_is_slight_for_a_scan_and_near_one_copy_for_a_sort)

@@ -136,7 +136,8 @@ static bool walk_with(CUresult error)
     Report report;
     for (unsigned passes = 0; (report = attempt_in_child(passes, error)).failed[0]; passes++) {
         const StandinUsage left = report.left;
-        if (left.allocations > usual.allocations || left.modules > usual.modules || left.programs || left.queued)
+        if (left.allocations > usual.allocations || left.modules > usual.modules || left.events > usual.events ||
+            left.programs || left.queued)
             fail_msg("something is left over after %s failed, as call %u", report.failed, passes);
         reached |= strcmp(report.failed, scenario.must_fail) == 0;
     }

@@ -45,7 +45,7 @@ RJ_API void rj_context_destroy(rj_context *rj);
 RJ_API rj_backend rj_context_backend(const rj_context *rj);
 
 /** Queues later GPU work on `stream`, a `cudaStream_t` or `CUstream`. NULL, the default, is the legacy stream.
- * Waits first for what the context has queued on the stream that it leaves. A stream of another GPU is
+ * That work follows what the context has queued on the stream that it leaves. A stream of another GPU is
  * RJ_ERROR_ARGUMENT, and so is a later call while the stream is being captured into a graph. */
 RJ_CHECKED rj_status rj_set_stream(rj_context *rj, void *stream);
 
@@ -76,7 +76,13 @@ RJ_API void *rj_alloc(rj_context *rj, size_t count, size_t size);
 /** rj_alloc() for `count` elements of type `T`. */
 #define rj_new(rj, T, count) ((T *)rj_alloc(rj, count, sizeof(T)))
 
-/** Frees what rj_alloc() gave. NULL is fine. */
+/** The same in host memory, which is pinned if the context has a GPU, so that copies run at the bus's speed. */
+RJ_API void *rj_alloc_pinned(rj_context *rj, size_t count, size_t size);
+
+/** rj_alloc_pinned() for `count` elements of type `T`. */
+#define rj_new_pinned(rj, T, count) ((T *)rj_alloc_pinned(rj, count, sizeof(T)))
+
+/** Frees what rj_alloc() or rj_alloc_pinned() gave, once queued work is done with it. NULL is fine. */
 RJ_API void rj_free(rj_context *rj, void *memory);
 
 RJ_END_

@@ -9,6 +9,7 @@ core_sources = files(
   'process.c',
   'text.c',
   'tokens.c',
+  'trace.c',
   'trouble.c',
   'type.c',
 )

@@ -6,13 +6,15 @@
 
 #include "lib/core/process.h"
 #include "lib/cpu/team.h"
+#include "lib/job/scratch.h"
 
 /* A job that needs no more than this runs on the stack. */
 enum { STACK_BYTES = 24576 };
 
 /* The memory that a context keeps between calls. */
 struct Cpu {
-    size_t bytes;
+    size_t bytes; /* With this header. */
+    rj_allocator source;
     _Alignas(TEAM_ALIGNMENT) char memory[];
 };
 
@@ -36,19 +38,44 @@ static void ask_for_huge_pages(char *memory, size_t bytes)
     if (bytes >= skipped + huge) madvise(memory + skipped, (bytes - skipped) / huge * huge, MADV_HUGEPAGE);
 }
 
-static struct Cpu *take_pool(rj_context *context, size_t bytes)
+static void free_pool(struct Cpu *pool)
+{
+    if (pool && pool->source.allocate)
+        allocator_give_back(&pool->source, pool, pool->bytes, NULL);
+    else
+        free(pool);
+}
+
+static struct Cpu *allocate_pool(size_t bytes, Fault *fault)
+{
+    void *pool = bytes < PTRDIFF_MAX / 2 ? aligned_alloc(TEAM_ALIGNMENT, bytes) : NULL;
+    if (pool) return ask_for_huge_pages(pool, bytes), pool;
+    fault_set(fault, RJ_ERROR_MEMORY,
+              "out of host memory, needing %zu bytes of scratch; free some, or pass less at a time", bytes);
+    return NULL;
+}
+
+static struct Cpu *take_pool(rj_context *context, size_t bytes, Fault *fault)
 {
     struct Cpu *pool = swap_pool(context, NULL);
     if (pool && pool->bytes >= bytes) return pool;
-    free(pool);
-    pool = bytes < PTRDIFF_MAX / 2 ? aligned_alloc(TEAM_ALIGNMENT, sizeof *pool + bytes) : NULL;
-    if (pool) pool->bytes = bytes, ask_for_huge_pages(pool->memory, bytes);
+    free_pool(pool);
+    const rj_allocator source = context->cpu_allocator;
+    pool = source.allocate ? allocator_take(&source, bytes, NULL, fault) : allocate_pool(bytes, fault);
+    if (pool) pool->bytes = bytes, pool->source = source;
+    return pool;
+}
+
+bool cpu_reserve(rj_context *context, size_t bytes, Fault *fault)
+{
+    struct Cpu *pool = take_pool(context, whole_blocks(bytes), fault);
+    free_pool(swap_pool(context, pool));
     return pool;
 }
 
 void cpu_release(rj_context *context)
 {
-    free(swap_pool(context, NULL));
+    free_pool(swap_pool(context, NULL));
 }
 
 static Plan plan_step(const Step *step, size_t threads)
@@ -108,14 +135,14 @@ bool cpu_run(Job *job)
     Plan *plans = NEW(&job->call, Plan, step_count);
     if (!plans) return false;
     const size_t threads = threads_allowed(job->context->threads), bytes = bytes_needed(job, threads, plans);
-    if (bytes <= STACK_BYTES) return run_on_stack(job, threads, plans);
+    const size_t pooled = bytes <= STACK_BYTES ? 0 : whole_blocks(saturating_add(bytes, sizeof(struct Cpu)));
+    DryRun *dry_run = &job->context->dry_run;
+    if (dry_run->active) return dry_run->cpu_bytes = larger(dry_run->cpu_bytes, pooled), true;
+    if (!pooled) return run_on_stack(job, threads, plans);
 
-    struct Cpu *pool = take_pool(job->context, bytes);
-    if (!pool)
-        return fault_set(&job->call.fault, RJ_ERROR_MEMORY,
-                         "out of host memory, needing %zu bytes of scratch; free some, or pass less at a time",
-                         bytes);
+    struct Cpu *pool = take_pool(job->context, pooled, &job->call.fault);
+    if (!pool) return false;
     const bool done = run_steps(job, threads, plans, pool->memory);
-    free(swap_pool(job->context, pool));
+    free_pool(swap_pool(job->context, pool));
     return done;
 }

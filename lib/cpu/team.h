@@ -4,15 +4,15 @@
 
 #include <stdatomic.h>
 
-#include "lib/job/step.h"
+#include "lib/job/scratch.h"
 
 /* All memory is aligned to TEAM_ALIGNMENT, and holds rubbish at first. */
 enum { TEAM_ALIGNMENT = BLOCK_ALIGNMENT };
 
-/* Rounds up to that. A size that has saturated stays too large. */
+/* Rounds up to that. */
 static inline size_t padded(size_t bytes)
 {
-    return round_up(smaller(bytes, PTRDIFF_MAX), TEAM_ALIGNMENT);
+    return whole_blocks(bytes);
 }
 
 typedef struct {

@@ -4,7 +4,9 @@
 
 #include "lib/job/job.h"
 
-/* Finds which memory each of the job's accesses is in, without starting the driver. */
+enum { OLDEST_ARCHITECTURE = 75 };
+
+/* Finds which memory each of the job's accesses is in, without starting the driver but for a placeholder. */
 bool cuda_locate(Job *job);
 /* Whether it would find both in host memory. */
 bool cuda_leaves_to_host(const void *a, const void *b);
@@ -14,21 +16,30 @@ bool cuda_is_usable(const rj_context *context, Fault *fault);
 
 /* Runs a finished and located job. If it fails before it starts, the job is as it was, and `refused`. */
 bool cuda_run(Job *job);
+/* Compiles a finished job for the architecture of the context's dry run, with no need of a GPU. */
+void cuda_compile_ahead(Job *job);
 /* Runs it by `run` on host copies of its device arrays. */
 bool cuda_lend_to_host(Job *job, bool (*run)(Job *job));
 
 /* Waits for the context's stream. Trouble that it met is kept for cuda_wait. */
 bool cuda_drain(rj_context *context, Fault *fault);
-/* Refuses a stream of another GPU, and waits until the old one is done with the pooled scratch. */
+/* Refuses a stream of another GPU, and has the new one wait for what the context queued on the old. */
 bool cuda_set_stream(rj_context *context, void *stream, Fault *fault);
 /* Waits, and reports the first trouble of the work that was queued. */
 bool cuda_wait(rj_context *context, Fault *fault);
 
 void *cuda_allocate(rj_context *context, size_t bytes, Fault *fault);
+void *cuda_allocate_pinned(rj_context *context, size_t bytes, Fault *fault);
 /* False if `memory` is malloc's. */
 bool cuda_free(rj_context *context, void *memory);
+bool cuda_reserve_scratch(rj_context *context, size_t bytes, Fault *fault);
+bool cuda_release_scratch(rj_context *context, Fault *fault);
 /* Frees `context->gpu`. */
 void cuda_release(rj_context *context);
+
+/* Add the lines of rj_info() on the driver and its GPUs, and on where kernels come from. */
+void cuda_describe_machine(Text *info);
+void cuda_describe_kernels(Text *info);
 
 /* The name of the GPU that the context has used, or NULL. */
 const char *cuda_device_name(const rj_context *context);

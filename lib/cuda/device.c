@@ -3,8 +3,7 @@
 #include <stdlib.h>
 
 #include "lib/core/process.h"
-
-enum { OLDEST_ARCHITECTURE = 75 };
+#include "lib/cuda/cuda.h"
 
 Card card_of(int architecture, size_t multiprocessors)
 {
@@ -13,8 +12,9 @@ Card card_of(int architecture, size_t multiprocessors)
     return (Card){architecture, kibibytes << 10, multiprocessors};
 }
 
-static bool describe(Device *device, Fault *fault)
+bool device_describe(Device *device, int ordinal, Fault *fault)
 {
+    *device = (Device){.ordinal = ordinal};
     int count = 0, handle = 0, major = 0, minor = 0, multiprocessors = 0;
     if (!driver_check(driver.device_count(&count), "counting GPUs", fault)) return false;
     if (device->ordinal >= count)
@@ -28,22 +28,19 @@ static bool describe(Device *device, Fault *fault)
         result = driver.device_attribute(&multiprocessors, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, handle);
     if (!driver_check(result, "asking about the GPU", fault)) return false;
     device->card = card_of(10 * major + minor, (size_t)multiprocessors);
-    if (device->card.architecture < OLDEST_ARCHITECTURE)
-        return fault_set(fault, RJ_ERROR_UNAVAILABLE, "%s is sm_%d; use a GPU of sm_75 or later, or the CPU",
-                         device->name, device->card.architecture);
-    result = driver.retain_context(&device->context, handle);
-    if (!result) result = driver.context_id(device->context, &device->context_id);
-    return driver_check(result, "opening the GPU", fault);
+    return device->card.architecture >= OLDEST_ARCHITECTURE ||
+           fault_set(fault, RJ_ERROR_UNAVAILABLE, "%s is sm_%d; use a GPU of sm_75 or later, or the CPU",
+                     device->name, device->card.architecture);
 }
 
-static Device *device_new(int ordinal, Fault *fault)
+static bool start(Device *device, int ordinal, Fault *fault)
 {
-    Device *device = calloc(1, sizeof *device);
-    if (!device) return fault_out_of_memory(fault), NULL;
-    device->ordinal = ordinal;
-    if (describe(device, fault)) return device;
-    free(device);
-    return NULL;
+    if (!device_describe(device, ordinal, fault)) return false;
+    int handle = 0;
+    CUresult result = driver.device_get(&handle, ordinal);
+    if (!result) result = driver.retain_context(&device->context, handle);
+    if (!result) result = driver.context_id(device->context, &device->context_id);
+    return driver_check(result, "opening the GPU", fault);
 }
 
 /* A kernel's fault is no reset: the calls that follow report it. */
@@ -54,20 +51,34 @@ bool device_is_live(const Device *device)
     return result ? is_kernel_fault(result) : id == device->context_id;
 }
 
-/* The newest come first. */
-static Device *devices;
+/* One for each GPU that has been opened. */
+typedef struct Opened {
+    Device device;
+    struct Opened *next;
+} Opened;
+
+static Opened *opened;
 LOCK_OPENED_BY_FORKS(lock)
 
-const Device *device_open(int ordinal, Fault *fault)
+static bool open_once(Device *device, int ordinal, Fault *fault)
 {
-    if (!driver_start(fault)) return NULL;
+    Opened *own = opened;
+    while (own && own->device.ordinal != ordinal) own = own->next;
+    if (own && device_is_live(&own->device)) return *device = own->device, true;
+    if (!start(device, ordinal, fault)) return false;
+    if (own) return own->device = *device, true;
+    if (!(own = malloc(sizeof *own))) return fault_out_of_memory(fault);
+    *own = (Opened){*device, opened}, opened = own;
+    return true;
+}
+
+bool device_open(Device *device, int ordinal, Fault *fault)
+{
+    if (!driver_start(fault)) return false;
     pthread_mutex_lock(&lock);
-    Device *device = devices;
-    while (device && device->ordinal != ordinal) device = device->next;
-    if ((!device || !device_is_live(device)) && (device = device_new(ordinal, fault)))
-        device->next = devices, devices = device;
+    const bool is_open = open_once(device, ordinal, fault);
     pthread_mutex_unlock(&lock);
-    return device;
+    return is_open;
 }
 
 /* A functor that runs on the CPU may make calls of its own, so entries nest. */

@@ -1,4 +1,4 @@
-/* A GPU, as all contexts of the process share it. */
+/* A GPU and its primary context. */
 #ifndef CUDA_DEVICE_H
 #define CUDA_DEVICE_H
 
@@ -12,20 +12,21 @@ typedef struct {
     size_t multiprocessors;
 } Card;
 
-typedef struct Device {
+typedef struct {
     int ordinal;
     Card card;
     CUcontext context; /* The primary one, which the CUDA runtime uses too. */
     unsigned long long context_id;
     char name[96];
-    struct Device *next;
 } Device;
 
 Card card_of(int architecture, size_t multiprocessors);
 
-/* Starts the driver and the device if need be. Devices last as long as the process. cudaDeviceReset destroys all
- * modules and memory, so after it this gives a new Device, and what was made on the old one must be forgotten. */
-const Device *device_open(int ordinal, Fault *fault);
+/* Starts the driver and the device if need be. cudaDeviceReset destroys all modules and memory, so after it this
+ * gives another `context_id`, and what was made under the old one must be forgotten. */
+bool device_open(Device *device, int ordinal, Fault *fault);
+/* Finds its name and card alone, which starts nothing on it. The fault also says if it is too old to use. */
+bool device_describe(Device *device, int ordinal, Fault *fault);
 /* Whether device_open() would give it again. */
 bool device_is_live(const Device *device);
 

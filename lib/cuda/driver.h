@@ -12,6 +12,7 @@ typedef struct CUctx_st *CUcontext;
 typedef struct CUmod_st *CUmodule;
 typedef struct CUfunc_st *CUfunction;
 typedef struct CUstream_st *CUstream;
+typedef struct CUevent_st *CUevent;
 typedef unsigned long long CUdeviceptr;
 
 /* X(name, value) */
@@ -36,7 +37,9 @@ typedef unsigned long long CUdeviceptr;
     X(CU_POINTER_ATTRIBUTE_RANGE_SIZE, 12) \
     X(CU_MEMORYTYPE_DEVICE, 2) \
     X(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8) \
+    X(CU_MEMHOSTALLOC_PORTABLE, 1) \
     X(CU_MEMHOSTALLOC_DEVICEMAP, 2) \
+    X(CU_EVENT_DISABLE_TIMING, 2) \
     X(CU_STREAM_CAPTURE_MODE_RELAXED, 2)
 
 #define DRIVER_CONSTANT(name, value) name = (value),
@@ -67,6 +70,10 @@ enum { DRIVER_CONSTANTS(DRIVER_CONSTANT) };
     X(copy, cuMemcpyAsync, (CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream)) \
     X(set, cuMemsetD8Async, (CUdeviceptr to, unsigned char value, size_t bytes, CUstream stream)) \
     X(synchronize, cuStreamSynchronize, (CUstream stream)) \
+    X(create_event, cuEventCreate, (CUevent *event, unsigned flags)) \
+    X(destroy_event, cuEventDestroy_v2, (CUevent event)) \
+    X(record_event, cuEventRecord, (CUevent event, CUstream stream)) \
+    X(await_event, cuStreamWaitEvent, (CUstream stream, CUevent event, unsigned flags)) \
     X(load_module, cuModuleLoadData, (CUmodule *module, const void *image)) \
     X(unload_module, cuModuleUnload, (CUmodule module)) \
     X(get_function, cuModuleGetFunction, (CUfunction *function, CUmodule module, const char *name)) \

@@ -4,13 +4,8 @@
 
 #include "lib/cuda/device.h"
 #include "lib/cuda/kernels/interface.h"
+#include "lib/cuda/pool.h"
 #include "lib/job/job.h"
-
-/* Device memory that only grows. */
-typedef struct {
-    char *at;
-    size_t bytes;
-} Pool;
 
 /* Pinned host memory that kernels write to directly, which spares a small result its own transfer. */
 typedef struct {
@@ -19,10 +14,11 @@ typedef struct {
 } Mailbox;
 
 typedef struct Gpu {
-    const Device *device;
+    Device device;
     Mailbox *mailbox;
     Word *counters;
-    Pool scratch, tags;
+    CUevent handover; /* From one stream to the next. */
+    Pool pool;
     char *relay; /* Pinned buffers for long transfers, made at the first. */
     unsigned last_tag;
     bool busy;      /* A call has returned with work still queued. */
@@ -33,13 +29,15 @@ typedef struct Gpu {
  */
 Gpu *gpu_enter(rj_context *context, Fault *fault);
 
-/* If the fault is a lack of memory and the pools hold some, frees them and withdraws it. Before a job has its
- * memory, whatever failed may then be tried again. */
-bool gpu_make_room(rj_context *context, Fault *fault);
-bool gpu_reserve(rj_context *context, size_t scratch_bytes, size_t tag_bytes, Fault *fault);
+bool gpu_is_not_captured(const rj_context *context, Fault *fault);
+char *gpu_allocate(size_t bytes, Fault *fault);
 bool gpu_clear(const rj_context *context, void *at, size_t bytes, Fault *fault);
 /* Whether it is host memory that the driver does not know. */
 bool is_pageable(const void *memory);
+/* Whether all the bytes are that GPU's memory or managed, as far as the driver can tell. */
+bool is_on_gpu(const void *memory, size_t bytes, int ordinal);
+/* False unless cuda_allocate_pinned gave it. Needs no current device. */
+bool free_if_pinned(void *memory);
 /* How many of the bytes one copy can take. It cannot run out of a range that cudaHostRegister has pinned. */
 size_t bytes_in_one_piece(const void *memory, size_t bytes);
 /* Queues a copy between any two kinds of memory, unless the job has a fault. It may wait for one with the host. */

@@ -78,9 +78,9 @@ Word *launch_tags(Launch *launch, unsigned *tag)
     Gpu *gpu = launch->job->context->gpu;
     /* Before the numbers come round again, the words that hold old ones are cleared. */
     if (gpu->last_tag == UINT_MAX) {
-        if (gpu->tags.bytes) launch_clear(launch, gpu->tags.at, gpu->tags.bytes);
+        if (gpu->pool.tag_bytes) launch_clear(launch, gpu->pool.at, gpu->pool.tag_bytes);
         if (!call_failed(&launch->job->call)) gpu->last_tag = 0;
     }
     *tag = call_failed(&launch->job->call) ? 0 : ++gpu->last_tag;
-    return (Word *)(void *)gpu->tags.at;
+    return (Word *)(void *)gpu->pool.at;
 }

@@ -43,6 +43,7 @@ cuda_sources = files(
   'disk_cache.c',
   'driver.c',
   'gpu.c',
+  'info.c',
   'isolation.c',
   'kernel_cache.c',
   'launch.c',
@@ -60,7 +61,9 @@ cuda_sources = files(
   'launchers/tiles.c',
   'mirrors.c',
   'nvrtc.c',
+  'pinned.c',
   'pointers.c',
+  'pool.c',
   'run.c',
   'transfer.c',
 )

@@ -87,16 +87,21 @@ int nvrtc_version(Fault *fault)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load);
     if (!nvrtc.number)
-        fault_set(
-            fault, RJ_ERROR_UNAVAILABLE,
-            "this job has no precompiled kernel, and no NVRTC that suits the driver was found; install the CUDA "
-            "Toolkit's libnvrtc.so.12 or .13, or set RAMJET_NVRTC to its path");
+        fault_set(fault, RJ_ERROR_UNAVAILABLE,
+                  "a kernel must be compiled, and no NVRTC that suits the driver was found; install the CUDA "
+                  "Toolkit's libnvrtc.so.12 or .13, or set RAMJET_NVRTC to its path");
     return nvrtc.number;
 }
 
 int nvrtc_version_if_loaded(void)
 {
     return nvrtc.number;
+}
+
+const char *nvrtc_path(void)
+{
+    Dl_info place;
+    return nvrtc.number && dladdr(*(void **)&nvrtc.version, &place) ? place.dli_fname : NULL;
 }
 
 /* ---- Compiling ---- */

@@ -16,6 +16,9 @@ int nvrtc_version(Fault *fault);
 /* The same, but 0 unless NVRTC has been loaded already, which takes longer than loading a cubin does. */
 int nvrtc_version_if_loaded(void);
 
+/* Of the library that has been loaded, or NULL. */
+const char *nvrtc_path(void);
+
 /* Stands for all that a cubin is made from but the compiler: the text, the files it includes, and the options. */
 Hash nvrtc_fingerprint(const char *text, int architecture);
 

@@ -35,6 +35,19 @@ bool is_pageable(const void *memory)
     return !whereabouts((uintptr_t)memory).known;
 }
 
+static bool lies_within(Extent extent, Extent allocation)
+{
+    return allocation.begin == allocation.end || (extent.begin >= allocation.begin && extent.end <= allocation.end);
+}
+
+bool is_on_gpu(const void *memory, size_t bytes, int ordinal)
+{
+    const uintptr_t address = (uintptr_t)memory;
+    const Whereabouts found = whereabouts(address);
+    return found.on_device && (found.managed || found.ordinal == ordinal) &&
+           lies_within((Extent){address, address + bytes}, found.allocation);
+}
+
 size_t bytes_in_one_piece(const void *memory, size_t bytes)
 {
     const uintptr_t address = (uintptr_t)memory;
@@ -64,18 +77,31 @@ static bool locate(Job *job, Access *access)
         return call_fail(&job->call, RJ_ERROR_ARGUMENT, array->argument,
                          "it is on GPU %d, and the context is for GPU %d; make a context for that one",
                          found.ordinal, job->context->device);
-    const Extent extent = extent_of(array), room = found.allocation;
-    if (room.begin == room.end || (extent.begin >= room.begin && extent.end <= room.end)) return true;
+    const Extent room = found.allocation;
+    if (lies_within(extent_of(array), room)) return true;
     return call_fail(&job->call, RJ_ERROR_ARGUMENT, array->argument,
                      "its %zu elements run past the end of a device allocation of %zu bytes; pass the true length",
                      array->length, (size_t)(room.end - room.begin));
 }
 
+__attribute__((cold, noinline)) static bool locate_placeholder(Job *job, Access *access)
+{
+    Fault ignored = {RJ_OK, ""};
+    if (!job->context->dry_run.active)
+        return call_fail(&job->call, RJ_ERROR_ARGUMENT, access->array->argument,
+                         "it is a placeholder, which has no memory; pass an array, or call rj_begin_dry_run first");
+    if (job->context->backend != RJ_CPU && cuda_is_usable(job->context, &ignored))
+        access->memory = IN_DEVICE_MEMORY;
+    return true;
+}
+
 bool cuda_locate(Job *job)
 {
-    if (!job->accesses || !driver_is_loaded()) return true;
+    const bool has_driver = job->accesses && driver_is_loaded();
     for (Access *access = job->accesses; access; access = access->next)
-        if (!locate(job, access)) return false;
+        if (is_placeholder(access->array->array.offset) ? !locate_placeholder(job, access)
+                                                        : has_driver && !locate(job, access))
+            return false;
     return true;
 }
 
@@ -93,13 +119,15 @@ bool cuda_leaves_to_host(const void *a, const void *b)
 bool cuda_free(rj_context *context, void *memory)
 {
     if (!driver_is_loaded()) return false;
+    if (free_if_pinned(memory)) return true;
     const Whereabouts found = whereabouts((uintptr_t)memory);
     /* A reset, a fork or the driver's end may have taken device memory away. */
     if (!found.on_device)
         return is_out_of_reach((uintptr_t)memory) || (context && context->gpu && !driver_is_gone(found.lost));
     Fault ignored = {RJ_OK, ""};
     if (context) cuda_drain(context, &ignored);
-    const Device *device = device_open(found.ordinal, &ignored);
-    if (device && device_enter(device, &ignored)) driver.free((uintptr_t)memory), device_leave();
+    Device device;
+    if (device_open(&device, found.ordinal, &ignored) && device_enter(&device, &ignored))
+        driver.free((uintptr_t)memory), device_leave();
     return true;
 }

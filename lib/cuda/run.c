@@ -6,15 +6,19 @@
 #include "lib/cuda/kernel_cache.h"
 #include "lib/cuda/mirrors.h"
 
+static bool plan(Launch *launch, Job *job, const Step *step, const Card *card)
+{
+    *launch = (Launch){job, step, card, .plan = plan_step(step, card)};
+    launch->step = planned_step(&job->call, step, &launch->plan);
+    return !call_failed(&job->call);
+}
+
 static Launch *prepare(Job *job, const Step *step, const Device *device)
 {
     Launch *launch = step ? NEW(&job->call, Launch, 1) : NULL;
-    if (!launch) return NULL;
-    *launch = (Launch){job, step, &device->card, .plan = plan_step(step, &device->card)};
-    launch->step = planned_step(&job->call, step, &launch->plan);
-    if (call_failed(&job->call)) return NULL;
+    if (!launch || !plan(launch, job, step, &device->card)) return NULL;
     if (launch->plan.variant.file && !(launch->kernel = kernel_for(launch, device)) &&
-        gpu_make_room(job->context, &job->call.fault))
+        pool_make_room(job->context, &job->call.fault))
         launch->kernel = kernel_for(launch, device);
     launch->next = prepare(job, step->next, device);
     return launch;
@@ -48,29 +52,30 @@ static void place_mirrors(Job *job, Mirror *mirror)
     }
 }
 
-static size_t room_for(size_t bytes)
-{
-    return saturating_multiply(divide_up(bytes, BLOCK_ALIGNMENT), BLOCK_ALIGNMENT);
-}
+/* Blocks last for the job. Steps run one after another, so they all have the same tags and scratch. */
+typedef struct {
+    size_t tag_bytes, scratch_bytes; /* The blocks are part of the scratch. */
+} Needs;
 
-/* Blocks last for the job. Steps run one after another, so they all have the same scratch, after the blocks. */
-static bool find_memory(Job *job, Launch *launches)
+static Needs needs_of(const Job *job, const Launch *launches)
 {
-    size_t blocks = 0, scratch = 0, tag_words = 0;
-    for (const Block *block = job->blocks; block; block = block->next)
-        blocks = saturating_add(blocks, room_for(block->bytes));
+    size_t bytes = 0, tag_words = 0;
     for (const Launch *launch = launches; launch; launch = launch->next) {
-        scratch = larger(scratch, launch->plan.scratch_bytes);
+        bytes = larger(bytes, whole_blocks(launch->plan.scratch_bytes));
         tag_words = larger(tag_words, launch->plan.tag_words);
     }
-    if (!gpu_reserve(job->context, saturating_add(blocks, scratch), saturating_multiply(tag_words, sizeof(Word)),
-                     &job->call.fault))
-        return false;
-    uintptr_t at = (uintptr_t)job->context->gpu->scratch.at;
+    for (const Block *block = job->blocks; block; block = block->next)
+        bytes = saturating_add(bytes, whole_blocks(block->bytes));
+    return (Needs){whole_blocks(saturating_multiply(tag_words, sizeof(Word))), bytes};
+}
+
+static bool find_memory(Job *job, Launch *launches, Needs needs)
+{
+    uintptr_t at = (uintptr_t)pool_lend(job->context, needs.tag_bytes, needs.scratch_bytes, &job->call.fault);
     for (Block *block = job->blocks; block; block = block->next)
-        block->at = (char *)at, at += room_for(block->bytes);
+        block->at = (char *)at, at += whole_blocks(block->bytes);
     for (Launch *launch = launches; launch; launch = launch->next) launch->scratch = (char *)at;
-    return true;
+    return !call_failed(&job->call);
 }
 
 /* Outputs go home even after trouble, since a count comes with a short output; but a bad segment leaves them alone.
@@ -85,40 +90,78 @@ static void finish(Job *job, const Mirrors *mirrors)
     trouble_check(&trouble, fault);
 }
 
-static void execute(Job *job, Launch *launches)
+static void execute(Job *job, Launch *launches, const Mirrors *mirrors, Needs needs)
 {
     rj_context *context = job->context;
     const bool blocks = !context->async || !all_in_device_memory(job);
+    if ((blocks && !gpu_drain(context, &job->call.fault)) || !find_memory(job, launches, needs)) return;
+    job->refused = false, context->gpu->busy = true;
+    mirrors_fill(job, mirrors);
+    for (Launch *launch = launches; launch && !call_failed(&job->call); launch = launch->next)
+        launch->plan.run(launch);
+    if (blocks) finish(job, mirrors);
+}
+
+static void measure_or_execute(Job *job, Launch *launches)
+{
+    DryRun *dry_run = &job->context->dry_run;
     Block *const own_blocks = job->blocks;
     Mirrors mirrors = {0};
-    if (blocks) gpu_drain(context, &job->call.fault);
     if (!only_transfers(job) && mirrors_make(job, IN_HOST_MEMORY, &mirrors)) place_mirrors(job, mirrors.list);
-    if (!call_failed(&job->call) && find_memory(job, launches)) {
-        job->refused = false, context->gpu->busy = true;
-        mirrors_fill(job, &mirrors);
-        for (Launch *launch = launches; launch && !call_failed(&job->call); launch = launch->next)
-            launch->plan.run(launch);
-        if (blocks) finish(job, &mirrors);
-    }
+    const Needs needs = needs_of(job, launches);
+    if (dry_run->active)
+        dry_run->gpu_bytes = larger(dry_run->gpu_bytes, saturating_add(needs.tag_bytes, needs.scratch_bytes));
+    else if (!call_failed(&job->call))
+        execute(job, launches, &mirrors, needs);
     job->blocks = own_blocks;
     mirrors_free(&mirrors);
 }
 
-bool cuda_run(Job *job)
+static bool has_text(Job *job)
 {
     const Missing *missing = &job->without_text;
+    return !missing->function || call_fail(&job->call, RJ_ERROR_UNAVAILABLE, missing->argument,
+                                           "%s has no text for the GPU; define it with RJ_FUNCTION to run it there",
+                                           missing->function->definition.name);
+}
+
+bool cuda_run(Job *job)
+{
     job->refused = true;
-    if (missing->function)
-        return call_fail(&job->call, RJ_ERROR_UNAVAILABLE, missing->argument,
-                         "%s has no text for the GPU; define it with RJ_FUNCTION to run it there",
-                         missing->function->definition.name);
-    const Gpu *gpu = gpu_enter(job->context, &job->call.fault);
+    const Gpu *gpu = has_text(job) ? gpu_enter(job->context, &job->call.fault) : NULL;
     if (!gpu) return false;
     job->context->report.route = RJ_ROUTE_PRECOMPILED;
-    Launch *launches = prepare(job, job->steps, gpu->device);
-    if (!call_failed(&job->call)) execute(job, launches);
+    Launch *launches = prepare(job, job->steps, &gpu->device);
+    if (!call_failed(&job->call)) measure_or_execute(job, launches);
     device_leave();
     return !call_failed(&job->call);
+}
+
+/* ---- For another machine ---- */
+
+/* Cards of one architecture differ in size, and a launcher may pick a kernel by that. So each step is planned for
+ * cards of all sizes. */
+enum { MOST_MULTIPROCESSORS = 512 };
+
+static void compile_step_ahead(Job *job, const Step *step)
+{
+    const DryRun *dry_run = &job->context->dry_run;
+    Hash last = {0};
+    for (size_t multiprocessors = 1; multiprocessors <= MOST_MULTIPROCESSORS; multiprocessors *= 2) {
+        const Card card = card_of(dry_run->architecture, multiprocessors);
+        Launch launch;
+        Hash key;
+        if (!plan(&launch, job, step, &card) || !launch.plan.variant.file || !key_of(&launch, &key)) return;
+        if (!hashes_equal(key, last)) (dry_run->keep ? dry_run->keep : keep_on_disk)(&launch);
+        last = key;
+    }
+}
+
+void cuda_compile_ahead(Job *job)
+{
+    if (!has_text(job)) return;
+    job->context->report.route = RJ_ROUTE_PRECOMPILED;
+    for (const Step *step = job->steps; step; step = step->next) compile_step_ahead(job, step);
 }
 
 /* ---- On the CPU, with device arrays ---- */
@@ -148,6 +191,7 @@ static void return_to_device(Job *job, const Mirrors *mirrors)
 
 bool cuda_lend_to_host(Job *job, bool (*run)(Job *job))
 {
+    if (job->context->dry_run.active) return run(job);
     if (!gpu_enter(job->context, &job->call.fault)) return false;
     Mirrors mirrors = {0};
     if (fetch_to_host(job, &mirrors)) {

@@ -1,4 +1,6 @@
 /* Making, setting and destroying contexts, and their memory. */
+#include "lib/dispatch/contexts.h"
+
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -6,6 +8,7 @@
 #include "lib/core/log.h"
 #include "lib/cpu/cpu.h"
 #include "lib/cuda/cuda.h"
+#include "lib/job/scratch.h"
 
 /* More than any machine has cores. OpenMP's runtime would exit if it could not start them. */
 enum { MAX_THREADS = 4096 };
@@ -13,7 +16,7 @@ enum { MAX_THREADS = 4096 };
 static _Thread_local rj_context default_context;
 static pthread_key_t default_key;
 
-static bool backend_from_environment(rj_backend *backend, Fault *fault)
+bool backend_from_environment(rj_backend *backend, Fault *fault)
 {
     const char *value = getenv("RAMJET_BACKEND");
     if (!value || !*value || strcmp(value, "auto") == 0) return true;
@@ -94,13 +97,13 @@ rj_backend rj_context_backend(const rj_context *rj)
     return rj && rj->backend != RJ_CPU && cuda_is_usable(rj, &ignored) ? RJ_CUDA : RJ_CPU;
 }
 
-static bool is_given(const rj_context *rj, Fault *fault)
+bool context_is_given(const rj_context *rj, Fault *fault)
 {
     fault->status = RJ_OK;
     return rj || fault_set(fault, RJ_ERROR_ARGUMENT, "rj: the context is null; pass rj_default()");
 }
 
-static rj_status report(rj_context *rj, const Fault *fault, const char *function)
+rj_status context_report(rj_context *rj, const Fault *fault, const char *function)
 {
     return fault_report(fault, function, rj ? rj->message : orphan_message());
 }
@@ -108,45 +111,47 @@ static rj_status report(rj_context *rj, const Fault *fault, const char *function
 rj_status rj_set_stream(rj_context *rj, void *stream)
 {
     Fault fault;
-    if (!is_given(rj, &fault)) return report(rj, &fault, __func__);
+    if (!context_is_given(rj, &fault)) return context_report(rj, &fault, __func__);
     if (rj->gpu || (stream && rj_context_backend(rj) == RJ_CUDA))
         cuda_set_stream(rj, stream, &fault);
     else
         rj->stream = stream;
-    return report(rj, &fault, __func__);
+    return context_report(rj, &fault, __func__);
 }
 
 rj_status rj_set_async(rj_context *rj, bool async)
 {
     Fault fault;
-    if (is_given(rj, &fault)) rj->async = async;
-    return report(rj, &fault, __func__);
+    if (context_is_given(rj, &fault)) rj->async = async;
+    return context_report(rj, &fault, __func__);
 }
 
 rj_status rj_set_threads(rj_context *rj, int threads)
 {
     Fault fault;
-    if (is_given(rj, &fault) && threads >= 0 && threads <= MAX_THREADS)
+    if (context_is_given(rj, &fault) && threads >= 0 && threads <= MAX_THREADS)
         rj->threads = threads;
     else
         fault_set(&fault, threads < 0 ? RJ_ERROR_ARGUMENT : RJ_ERROR_LIMIT,
                   "threads: it is %d; pass 1 to %d, or 0 for OpenMP's choice", threads, MAX_THREADS);
-    return report(rj, &fault, __func__);
+    return context_report(rj, &fault, __func__);
 }
 
 rj_status rj_wait(rj_context *rj)
 {
     Fault fault;
-    if (is_given(rj, &fault)) cuda_wait(rj, &fault);
-    return report(rj, &fault, __func__);
+    if (context_is_given(rj, &fault)) cuda_wait(rj, &fault);
+    return context_report(rj, &fault, __func__);
 }
 
-static void *allocate(rj_context *rj, size_t count, size_t size, Fault *fault)
+typedef void *GpuAllocator(rj_context *rj, size_t bytes, Fault *fault);
+
+static void *allocate(rj_context *rj, size_t count, size_t size, GpuAllocator *with_gpu, Fault *fault)
 {
     const size_t bytes = larger(saturating_multiply(count, size), 1);
     if (rj->unusable.status) return *fault = rj->unusable, NULL;
     if (bytes <= PTRDIFF_MAX && (rj->backend == RJ_CUDA || rj_context_backend(rj) == RJ_CUDA))
-        return cuda_allocate(rj, bytes, fault);
+        return with_gpu(rj, bytes, fault);
     void *memory = host_allocate(rj, bytes);
     if (!memory)
         fault_set(fault, RJ_ERROR_MEMORY,
@@ -157,12 +162,20 @@ static void *allocate(rj_context *rj, size_t count, size_t size, Fault *fault)
 void *rj_alloc(rj_context *rj, size_t count, size_t size)
 {
     Fault fault;
-    void *memory = is_given(rj, &fault) ? allocate(rj, count, size, &fault) : NULL;
-    report(rj, &fault, __func__);
+    void *memory = context_is_given(rj, &fault) ? allocate(rj, count, size, cuda_allocate, &fault) : NULL;
+    context_report(rj, &fault, __func__);
+    return memory;
+}
+
+void *rj_alloc_pinned(rj_context *rj, size_t count, size_t size)
+{
+    Fault fault;
+    void *memory = context_is_given(rj, &fault) ? allocate(rj, count, size, cuda_allocate_pinned, &fault) : NULL;
+    context_report(rj, &fault, __func__);
     return memory;
 }
 
 void rj_free(rj_context *rj, void *memory)
 {
-    if (memory && !cuda_free(rj, memory)) free(memory);
+    if (memory && !is_placeholder((uintptr_t)memory) && !cuda_free(rj, memory)) free(memory);
 }

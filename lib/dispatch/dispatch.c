@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "lib/core/log.h"
+#include "lib/core/trace.h"
 #include "lib/cpu/cpu.h"
 #include "lib/cuda/cuda.h"
 #include "lib/dispatch/trip.h"
@@ -88,7 +89,8 @@ static void route(Job *job)
 
 static void begin_report(const Job *job, Report *report)
 {
-    *report = (Report){.algorithm = job->algorithm};
+    const DryRun *dry_run = &job->context->dry_run;
+    *report = (Report){.algorithm = job->algorithm, .dry = dry_run->active, .architecture = dry_run->architecture};
     for (const Step *step = job->steps; step; step = step->next) {
         if (report->step_count < COUNT_OF(report->steps)) report->steps[report->step_count++] = step->primitive;
         report->length = larger(report->length, step->length);
@@ -101,12 +103,13 @@ rj_status dispatch(Call *call)
     rj_context *context = job->context;
     if (!job->done && job_finish(job)) {
         begin_report(job, &context->report);
-        if (context->rehearse)
-            context->rehearse(job);
+        if (context->dry_run.architecture)
+            cuda_compile_ahead(job);
         else if (cuda_locate(job))
             route(job);
     }
     call_end(call);
+    trace_end();
     const rj_status status =
         fault_report(&call->fault, job->algorithm, context ? context->message : orphan_message());
     if (context && status) context->report = (Report){.algorithm = job->algorithm};

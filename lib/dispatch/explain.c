@@ -26,14 +26,18 @@ PRINTF_LIKE(2) static void say(rj_context *context, const char *format, ...)
 
 static void say_route(rj_context *context, const Report *report)
 {
-    if (report->route == RJ_ROUTE_CPU)
+    if (report->route == RJ_ROUTE_CPU) {
         say(context, " on the CPU, because %s", report->why);
-    else if (report->route == RJ_ROUTE_COMPILED)
-        say(context, " on the GPU (%s), compiled now in %.0f ms", cuda_device_name(context),
-            1e3 * report->compile_seconds);
+        return;
+    }
+    if (report->architecture)
+        say(context, " for sm_%d", report->architecture);
     else
-        say(context, " on the GPU (%s), %s", cuda_device_name(context),
-            report->route == RJ_ROUTE_CACHED ? "cached" : "precompiled");
+        say(context, " on the GPU (%s)", cuda_device_name(context));
+    if (report->route == RJ_ROUTE_COMPILED)
+        say(context, ", compiled now in %.0f ms", 1e3 * report->compile_seconds);
+    else
+        say(context, ", %s", report->route == RJ_ROUTE_CACHED ? "cached" : "precompiled");
 }
 
 const char *rj_explain(const rj_context *rj)
@@ -44,7 +48,8 @@ const char *rj_explain(const rj_context *rj)
     const Report *report = &context->report;
     context->explanation[0] = '\0';
     if (report->route == RJ_ROUTE_NONE) return say(context, "failed: %s", context->message), context->explanation;
-    say(context, "%s: %s", report->algorithm, report->step_count ? "" : "nothing to do");
+    say(context, "%s%s: %s", report->dry ? "dry run of " : "", report->algorithm,
+        report->step_count ? "" : "nothing to do");
     for (size_t k = 0; k < report->step_count; k++)
         say(context, "%s%s", k ? ", " : "", primitive_name(report->steps[k]));
     if (report->step_count) say(context, " of %zu element%s", report->length, report->length == 1 ? "" : "s");

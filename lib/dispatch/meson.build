@@ -3,6 +3,8 @@ dispatch_sources = files(
   'dispatch.c',
   'explain.c',
   'functors.c',
+  'info.c',
+  'scratch.c',
   'short_fold.c',
   'trip.c',
 )

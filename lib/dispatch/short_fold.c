@@ -3,6 +3,7 @@
 #include "lib/cpu/run_loops.h"
 #include "lib/cuda/cuda.h"
 #include "lib/dispatch/trip.h"
+#include "lib/job/scratch.h"
 
 /* A job folds this many numbers as one batch, and so groups them in the same way. */
 enum { LONGEST_SHORT_FOLD = 1024 };
@@ -20,7 +21,7 @@ static bool numbers_of(const rj_iter *it, Numbers *numbers)
     Node leaf;
     if (!decode_leaf(it, &leaf) || leaf.kind != NODE_ARRAY) return false;
     *numbers = (Numbers){(char *)leaf.words[0], leaf.words[1], leaf.type, leaf.read_only};
-    return numbers->at && !(leaf.words[0] & (leaf.type->alignment - 1)) &&
+    return numbers->at && !is_placeholder(leaf.words[0]) && !(leaf.words[0] & (leaf.type->alignment - 1)) &&
            word_to_signed(leaf.words[2]) == leaf.type->size && numbers->length <= UINT32_MAX;
 }
 
@@ -57,7 +58,7 @@ bool fold_if_short(Call *call, Fold fold)
 {
     Job *job = job_of(call);
     rj_context *context = job->context;
-    if (call_failed(call) || context->backend == RJ_CUDA || context->rehearse) return false;
+    if (call_failed(call) || context->backend == RJ_CUDA || context->dry_run.active) return false;
     Numbers in, out;
     Functor op;
     uint64_t init = 0;

@@ -2,7 +2,7 @@
 #ifndef JOB_CONTEXT_H
 #define JOB_CONTEXT_H
 
-#include <ramjet/context.h>
+#include <ramjet/scratch.h>
 
 #include "lib/job/step.h"
 
@@ -16,7 +16,20 @@ typedef struct {
     size_t copied_bytes; /* Between host and device. */
     double compile_seconds;
     const char *why; /* It ran on the CPU. */
+    bool dry;
+    int architecture; /* That a dry run named. */
 } Report;
+
+struct Launch;
+
+/* While it is active, a backend readies each job, notes the scratch that it needs, and does not run it. */
+typedef struct {
+    bool active;
+    int architecture; /* If not 0, kernels are only compiled, and for that. */
+    size_t gpu_bytes, cpu_bytes;
+    size_t forgone;                            /* The context's, which calls that do not run must not add to. */
+    void (*keep)(const struct Launch *launch); /* Takes the disk cache's place, for the precompiled table. */
+} DryRun;
 
 struct rj_context {
     rj_backend backend;
@@ -28,8 +41,9 @@ struct rj_context {
     struct Cpu *cpu; /* Each backend's own, made when it is first needed. */
     struct Gpu *gpu;
     void (*release_cpu)(rj_context *context); /* Frees `cpu`, for layers that do not know that backend. */
-    size_t forgone;              /* What the GPU would have saved on host arrays: see lib/dispatch/trip.c. */
-    void (*rehearse)(void *job); /* If set, it is shown each finished Job, and none is run. */
+    size_t forgone; /* What the GPU would have saved on host arrays: see lib/dispatch/trip.c. */
+    rj_allocator gpu_allocator, cpu_allocator; /* Zeros for Ramjet's own. */
+    DryRun dry_run;
     Report report;
     char detour[MESSAGE_BYTES]; /* Why a job left the GPU. */
     char explanation[MESSAGE_BYTES + 256];

@@ -1,9 +1,11 @@
 #include "lib/job/job.h"
 
+#include "lib/core/trace.h"
 #include "lib/job/overlap.h"
 
 Call *job_begin(Job *job, rj_context *context, const char *algorithm)
 {
+    trace_begin(algorithm);
     call_begin(&job->call);
     job->context = context, job->algorithm = algorithm;
     job->steps = NULL, job->blocks = NULL, job->accesses = NULL;

@@ -6,6 +6,7 @@ job_sources = files(
   'merge.c',
   'overlap.c',
   'primitives.c',
+  'scratch.c',
   'segments.c',
   'shortlist.c',
   'sort.c',

@@ -63,6 +63,7 @@ typedef struct {
     MemoryKind kind;
     int ordinal;
     size_t bytes;
+    unsigned long long number; /* They are counted from 1. */
 } Allocation;
 
 /* Each allocation lies in a slot of its own, MARGIN bytes from its start, so an address names its allocation. */

@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 
 #define MOST_BYTES ((size_t)4000 << 20)
-enum { MEMORY_TYPE_HOST = 1, READ_WRITE = PROT_READ | PROT_WRITE };
+enum { MEMORY_TYPE_HOST = 1, BUFFER_ID = 7, READ_WRITE = PROT_READ | PROT_WRITE };
 enum { RESERVE = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE };
 
 char *arena;
@@ -55,7 +55,8 @@ static CUresult allocate(MemoryKind kind, CUdeviceptr *at, size_t bytes)
     if (mprotect(start, bytes, READ_WRITE)) return CUDA_ERROR_OUT_OF_MEMORY;
     fill_with_garbage(start, bytes);
     if (kind == DEVICE_MEMORY) pkey_mprotect(start, bytes, key < 0 ? PROT_NONE : READ_WRITE, key);
-    *allocation = (Allocation){kind, 0, bytes};
+    static unsigned long long count;
+    *allocation = (Allocation){kind, 0, bytes, ++count};
     standin_held.allocations++, standin_held.bytes += bytes;
     *at = (uintptr_t)start;
     return 0;
@@ -72,7 +73,7 @@ static CUresult release(void *at, bool pinned)
     queue_drain();
     if (mmap(at, allocation->bytes, PROT_NONE, RESERVE | MAP_FIXED, -1, 0) != at) die("cannot free memory: %m");
     standin_held.allocations--, standin_held.bytes -= allocation->bytes;
-    allocations[allocation - allocations] = (Allocation){FREE, 0, 0};
+    allocations[allocation - allocations] = (Allocation){.kind = FREE};
     return 0;
 }
 
@@ -150,6 +151,7 @@ static void describe(const Allocation *allocation, int attribute, void *value)
     case CU_POINTER_ATTRIBUTE_RANGE_SIZE:
         if (allocation) *(size_t *)value = allocation->bytes;
         break;
+    case BUFFER_ID: *(unsigned long long *)value = allocation ? allocation->number : 0; break;
     default: die("pointer attribute %d is unknown here; add it to %s", attribute, __FILE__);
     }
 }

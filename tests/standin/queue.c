@@ -17,7 +17,9 @@ static CUstream streams;
 typedef struct Work {
     struct Work *next;
     CUstream stream;
-    Launch launch;    /* If it has a function. Else: */
+    unsigned long long number, awaited; /* The second is that of work on any stream which must run first, or 0. */
+    void (*on_host)(void *to);
+    Launch launch;    /* If it has a function. Else, with any bytes: */
     void *to;         /* a copy, */
     const void *from; /* or without this, a fill. */
     size_t bytes;
@@ -26,6 +28,15 @@ typedef struct Work {
 } Work;
 
 static Work *queue, **queue_end = &queue;
+static unsigned long long last_number;
+
+struct CUevent_st {
+    unsigned long long work_number, context_id;
+    CUevent older;
+};
+
+/* They are kept too. */
+static CUevent events;
 
 /* Handles that point to nothing. NULL is the legacy stream too. */
 enum { LEGACY_STREAM = 1, THREAD_STREAM = 2 };
@@ -62,6 +73,7 @@ void note_unsafe_call(void)
 static void enqueue(Work work)
 {
     capture.spoiled |= touches_capture(work.stream);
+    work.number = ++last_number;
     *queue_end = memcpy(zeroed(sizeof work), &work, sizeof work);
     queue_end = &(*queue_end)->next;
     standin_held.queued++;
@@ -69,12 +81,13 @@ static void enqueue(Work work)
 
 static void perform(const Work *work)
 {
+    if (work->on_host) work->on_host(work->to);
     memory_open(true);
     if (work->launch.function)
         run_grid(&work->launch);
     else if (work->from)
         memcpy(work->to, work->from, work->bytes);
-    else
+    else if (work->bytes)
         memset(work->to, work->value, work->bytes);
     memory_open(false);
 }
@@ -87,10 +100,19 @@ static Work **first_ahead(CUstream stream, const Work *end)
     return link;
 }
 
+/* The link to something that the work must wait for, or else to that work. */
+static Work **blocker_of(const Work *work)
+{
+    Work **link = first_ahead(work->stream, work);
+    if (*link != work) return link;
+    for (link = &queue; *link != work && (*link)->number != work->awaited;) link = &(*link)->next;
+    return link;
+}
+
 /* Runs the work that `link` leads to or, if that must wait, something that it waits for. */
 static void advance(Work **link)
 {
-    for (Work **ahead; (ahead = first_ahead((*link)->stream, *link)) != link;) link = ahead;
+    for (Work **ahead; (ahead = blocker_of(*link)) != link;) link = ahead;
     Work *work = *link;
     perform(work);
     *link = work->next;
@@ -192,6 +214,51 @@ CUresult cuStreamSynchronize(CUstream stream)
     capture.spoiled |= touches_capture(stream);
     finish(stream);
     return failure;
+}
+
+CUresult cuLaunchHostFunc(CUstream stream, void (*function)(void *), void *argument)
+{
+    IN_CONTEXT;
+    enqueue((Work){.stream = stream, .on_host = function, .to = argument});
+    return broken;
+}
+
+CUresult cuEventCreate(CUevent *event, unsigned flags)
+{
+    FALLIBLE;
+    (void)flags;
+    *event = zeroed(sizeof **event);
+    **event = (struct CUevent_st){0, primary_id, events};
+    events = *event, standin_held.events++;
+    return 0;
+}
+
+static CUevent live(CUevent event)
+{
+    if (event->context_id != primary_id) die("an event is used after it was destroyed, or after a reset");
+    return event;
+}
+
+CUresult cuEventDestroy_v2(CUevent event)
+{
+    IN_CONTEXT;
+    live(event)->context_id = 0, standin_held.events--;
+    return broken;
+}
+
+CUresult cuEventRecord(CUevent event, CUstream stream)
+{
+    FALLIBLE;
+    enqueue((Work){.stream = stream});
+    live(event)->work_number = last_number;
+    return 0;
+}
+
+CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags)
+{
+    FALLIBLE;
+    enqueue((Work){.stream = stream, .awaited = live(event)->work_number});
+    return flags ? INVALID_VALUE : 0;
 }
 
 CUresult cuStreamQuery(CUstream stream)

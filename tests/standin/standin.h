@@ -30,7 +30,7 @@ void standin_leave_room(size_t bytes);
 
 typedef struct {
     size_t allocations, bytes; /* Of device, pinned and managed memory. */
-    size_t modules, programs;
+    size_t modules, programs, events;
     size_t queued; /* Copies and launches that have not run yet. */
 } StandinUsage;
 
@@ -49,6 +49,7 @@ CUresult cuMemAllocManaged(CUdeviceptr *at, size_t bytes, unsigned flags);
 CUresult cuStreamCreate(CUstream *stream, unsigned flags);
 CUresult cuStreamDestroy_v2(CUstream stream);
 CUresult cuStreamQuery(CUstream stream);
+CUresult cuLaunchHostFunc(CUstream stream, void (*function)(void *), void *argument);
 /* One stream at a time can be captured. Its graph is always NULL. */
 CUresult cuStreamBeginCapture_v2(CUstream stream, int mode);
 CUresult cuStreamEndCapture(CUstream stream, void **graph);

@@ -5,14 +5,11 @@
 
 #include "lib/core/type.h"
 
-/* Each array has an address of its own, so that none overlap. */
 static rj_iter unreal(rj_kind kind, size_t length)
 {
-    static uintptr_t address;
     const Type *type = number_type(kind);
-    address += (uintptr_t)1 << 36;
     return rj_array_of((rj_type){(uint16_t)kind, (uint16_t)type->alignment, (uint32_t)type->size},
-                       (const void *)address, length, type->size, false);
+                       rj_placeholder(length, type->size), length, type->size, false);
 }
 
 static rj_iter some(rj_kind kind)

@@ -2,9 +2,9 @@
  *
  *     precompile TABLE.c FOLDER [ARCHITECTURE...]
  *
- * It rehearses the common jobs, so their text comes from the generator that serves any other job at run time.
- * FOLDER gets NAME.cu and NAME.cubin for each kernel. The name is a hash of all that the cubin depends on, so a
- * rebuild compiles only what has changed. */
+ * It makes dry runs of the common jobs, so their text comes from the generator that serves any other job at run
+ * time. FOLDER gets NAME.cu and NAME.cubin for each kernel. The name is a hash of all that the cubin depends on, so
+ * a rebuild compiles only what has changed. */
 #include <dirent.h>
 #include <limits.h>
 #include <stdio.h>
@@ -30,7 +30,6 @@ const Precompiled precompiled_kernels[] = {{.cubin = NULL}};
 
 static Row rows[MAX_ROWS];
 static size_t row_count;
-static int architecture;
 static const char *folder;
 
 static _Noreturn void stop(const char *what, const char *why)
@@ -47,26 +46,25 @@ static void name_row(Row *row, Fault *fault)
              (unsigned long long)hash.low);
 }
 
-static void add_row(Call *call, const Step *step)
+static void add_row(const Launch *launch)
 {
-    Fault *fault = &call->fault;
-    const Card card = card_of(architecture, 1);
-    const Plan plan = plan_step(step, &card);
-    size_t words = 0;
-    if (!plan.variant.file) return;
-    step = planned_step(call, step, &plan);
-    const Hash key = kernel_key(step, &plan.variant, &words);
+    Fault *fault = &launch->job->call.fault;
+    const int architecture = launch->card->architecture;
+    Hash key;
+    key_of(launch, &key);
     for (size_t k = 0; k < row_count; k++)
         if (hashes_equal(rows[k].key, key) && rows[k].architecture == architecture) return;
     if (row_count == MAX_ROWS) stop("too many kernels", "list fewer architectures");
     Row *row = &rows[row_count++];
     *row = (Row){.key = key, .architecture = architecture};
-    if (generate_kernel(&row->text, step, &plan.variant, fault)) name_row(row, fault);
+    if (generate_kernel(&row->text, launch->step, &launch->plan.variant, fault)) name_row(row, fault);
 }
 
-static void rehearse(void *job)
+static bool add_rows(rj_context *rj, int architecture)
 {
-    for (const Step *step = ((Job *)job)->steps; step; step = step->next) add_row(&((Job *)job)->call, step);
+    if (rj_begin_dry_run(rj, architecture)) return false;
+    rj->dry_run.keep = add_row;
+    return call_common_jobs(rj) && !rj_end_dry_run(rj, NULL, NULL);
 }
 
 typedef struct {
@@ -146,11 +144,10 @@ int main(int count, char **arguments)
     if (count < 3) stop("usage", "precompile TABLE.c FOLDER [ARCHITECTURE...]");
     if (rj_context_create(RJ_CPU, 0, &rj)) stop("no context", rj_error_message(NULL));
     folder = arguments[2];
-    rj->rehearse = rehearse, rj->logs = false;
-    for (int k = 3; k < count; k++) {
-        architecture = (int)strtol(arguments[k], NULL, 10);
-        if (!call_common_jobs(rj)) stop("a common job is refused", rj_error_message(rj));
-    }
+    rj->logs = false;
+    for (int k = 3; k < count; k++)
+        if (!add_rows(rj, (int)strtol(arguments[k], NULL, 10)))
+            stop("a common job is refused", rj_error_message(rj));
     rj_context_destroy(rj);
 #pragma omp parallel for schedule(dynamic)
     for (size_t k = 0; k < row_count; k++)
