@@ -160,10 +160,31 @@ foreach backend, arguments : backends
   endif
 endforeach
 
+# Python cannot load a sanitized library, and MPI leaks.
+if sanitizers.length() == 0
+  subdir('python')
+  mpiexec = find_program('mpiexec', required: false)
+  foreach backend, arguments : mpi.found() and mpiexec.found() ? backends : {}
+    test(
+      'mpi',
+      find_program('mpi.sh'),
+      args: [backend, mpiexec.full_path(), examples['mpi_scan_sort']],
+      suite: backend,
+      timeout: 600,
+      kwargs: arguments,
+    )
+  endforeach
+endif
+
 if nvcc.found()
   subdir('toolkit')
   if cudart.found()
-    program = executable('test_runtime', runtime_sources, dependencies: [harness_dep, runtime_dependencies])
+    program = executable(
+      'test_runtime',
+      'toolkit/test_runtime.c',
+      compile_cuda.process('toolkit/kernels.cu'),
+      dependencies: [harness_dep, cuda_headers, cuda_runtime],
+    )
     test('runtime', program, args: 'card', suite: 'card', timeout: 600, kwargs: backends['card'])
   endif
 endif

@@ -4,7 +4,7 @@
 #include <dlpack/dlpack.h>
 #include <string.h>
 
-/* Headers before version 1 lack these. test_python.py has them from NumPy and PyTorch. */
+/* Headers before version 1 lack these. tests/python has them from NumPy and PyTorch. */
 enum { BOOL_CODE = 6, READ_ONLY = 1, IS_COPIED = 2 };
 typedef struct {
     uint32_t major, minor;

@@ -94,3 +94,10 @@ TEST_ON(ON_CARD, a_graph_whose_capture_met_a_refused_call_still_runs)
     assert_values(items, 5, 10);
     CUDA(cudaGraphExecDestroy(runnable) || cudaGraphDestroy(graph) || cudaStreamDestroy(stream));
 }
+
+TEST_ON(ON_CARD, the_example_of_own_kernels_agrees_with_a_serial_loop)
+{
+    const Outcome outcome = run_example("own_kernels", NULL, "", 0);
+    if (outcome.status) fail_msg("%s%s", outcome.out, outcome.err);
+    assert_words(outcome.out, "\n837799 takes 524\n", "A serial loop agrees.");
+}

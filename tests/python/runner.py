@@ -1,0 +1,38 @@
+#!/usr/bin/env python3
+"""Runs one of this folder's modules of tests on one backend, with the binding in examples/python.
+
+usage: runner.py cpu|standin|card LIBRARY MODULE
+"""
+
+import ctypes
+import importlib.util
+import os
+import sys
+import unittest
+from pathlib import Path
+
+EXAMPLES = Path(__file__).resolve().parents[2] / "examples" / "python"
+EXIT_SKIPPED = 77
+RJ_CUDA = 2
+
+
+def main(backend: str, path: str, module: str) -> int:
+    os.environ.update(RAMJET_BACKEND="cpu" if backend == "cpu" else "cuda", RAMJET_CACHE_DIR="")
+    sys.dont_write_bytecode = True
+    sys.path.append(str(EXAMPLES))
+    # Once it is loaded, the binding finds it by its name.
+    library = ctypes.CDLL(path)
+    library.rj_default.restype = ctypes.c_void_p
+    lacks_card = backend == "card" and library.rj_context_backend(ctypes.c_void_p(library.rj_default())) != RJ_CUDA
+    if lacks_card or (module == "test_arrays" and not importlib.util.find_spec("numpy")):
+        print("0 passed, 0 failed, 1 skipped")
+        return EXIT_SKIPPED
+    result = unittest.TextTestRunner(stream=sys.stdout).run(unittest.defaultTestLoader.loadTestsFromName(module))
+    failed, skipped = len(result.failures) + len(result.errors), len(result.skipped)
+    print(f"{max(result.testsRun - failed - skipped, 0)} passed, {failed} failed, {skipped} skipped")
+    return failed > 0 or result.testsRun == 0
+
+
+if __name__ == "__main__":
+    # `./dev test --full` hands that option to every test.
+    sys.exit(main(*(argument for argument in sys.argv[1:] if argument != "--full")))
