@@ -77,7 +77,7 @@ typedef struct {
     bool read_only; /**< The type is const. */
 } rj_parameter;
 
-/** Flags of an rj_definition. */
+/** Flags of an rj_definition. The bits from 16 up are the macros' own. */
 enum {
     RJ_UNSIGNED_CHAR = 1, /**< In `source`, plain `char` is unsigned. */
     RJ_SHORT_ENUMS = 2,   /**< An enum has the smallest type that holds its values. */

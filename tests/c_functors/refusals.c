@@ -37,6 +37,7 @@ struct secret { int a; };
 enum shade { DARK };
 static int min(int a, int b) { return a < b ? a : b; }
 static int declared_only(int x) { return x; }
+static int toupper(int x) { return x + 1; }
 
 RJ_DECLARE(
     static int counter;
@@ -58,6 +59,7 @@ RJ_DECLARE(_Pragma("pack(push, 1)") struct squeezed { char a; int b; }; _Pragma(
 REFUSED(a_global, "cannot see `offset`", "rj_bind", { return x + offset; })
 REFUSED(a_global_with_a_name_of_cuda, "cannot see `warpSize`", "RJ_DECLARE", { return x + warpSize; })
 REFUSED(a_function_with_a_name_of_cuda, "cannot see `min`", "RJ_DECLARE", { return min(x, 2); })
+REFUSED(a_function_with_a_name_of_libc, "`toupper` is not the C library's", "RJ_DECLARE", { return toupper(x); })
 REFUSED(a_typedef_from_outside, "cannot see `hidden`", "RJ_DECLARE", { hidden h = {x}; return h.a; })
 REFUSED(a_struct_from_outside, "struct `secret`", "RJ_DECLARE", { return x + sizeof(struct secret); })
 REFUSED(an_enum_from_outside, "enum `shade`", "RJ_DECLARE", { return (enum shade)x; })

@@ -15,6 +15,11 @@ static Expression parenthesized(Translator *t, Expression e)
 static Expression parse_name(Translator *t)
 {
     Symbol *symbol = c_find(t->scope, t->at);
+    if (symbol && symbol->header & t->place.definition->flags)
+        c_refuse(
+            t,
+            "%s is not the C library's, whose header the file does not include; define it in RJ_DECLARE, or include that",
+            c_quote(t, t->at));
     if (!symbol) symbol = c_find_builtin(t, t->at);
     if (!symbol || symbol->kind != SYMBOL_VALUE) c_refuse_name(t, t->at);
     c_next(t);

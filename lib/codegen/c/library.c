@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "lib/codegen/c/syntax.h"
+#include "lib/core/basics.h"
 
 #define BUILTIN "__builtin_"
 
@@ -34,25 +35,37 @@ static const char math[] =
     "    modf(__R, __R *), remquo(__R, __R, int *);"
     "int ilogb(__R); long lrint(__R), lround(__R); long long llrint(__R), llround(__R);";
 
-/* The prelude has these in `libc`, without leading underscores or __builtin_. Empty parentheses take any number. */
-static const char prelude[] =
-    "int abs(int); long labs(long), imaxabs(long); long long llabs(long long);"
-    "void *memcpy(void *, const void *, size_t), *memmove(void *, const void *, size_t), *memset(void *, int, size_t),"
-    "    *memchr(const void *, int, size_t);"
-    "int memcmp(const void *, const void *, size_t), strcmp(const char *, const char *),"
-    "    strncmp(const char *, const char *, size_t), strcasecmp(const char *, const char *),"
-    "    strncasecmp(const char *, const char *, size_t);"
-    "size_t strlen(const char *), strnlen(const char *, size_t), strspn(const char *, const char *),"
-    "    strcspn(const char *, const char *);"
-    "char *strchr(const char *, int), *strrchr(const char *, int), *strstr(const char *, const char *),"
-    "    *strpbrk(const char *, const char *), *strcpy(char *, const char *), *strncpy(char *, const char *, size_t),"
-    "    *strcat(char *, const char *), *strncat(char *, const char *, size_t);"
-    "typedef int __test(int);"
-    "__test isalnum, isalpha, isblank, iscntrl, isdigit, isgraph, islower, isprint, ispunct, isspace, isupper, isxdigit,"
-    "    tolower, toupper, ffs;"
+/* The prelude has the rest in `libc`, without leading underscores or __builtin_. */
+static const struct {
+    unsigned header;
+    const char *source;
+} headers[] = {
+    {RJ_NO_MATH_, "double nan(const char *); float nanf(const char *);"},
+    {RJ_NO_STDLIB_, "int abs(int); long labs(long); long long llabs(long long);"},
+    {RJ_NO_INTTYPES_, "long imaxabs(long);"},
+    {RJ_NO_STRING_,
+     "void *memcpy(void *, const void *, size_t), *memmove(void *, const void *, size_t), *memset(void *, int, size_t),"
+     "    *memchr(const void *, int, size_t);"
+     "int memcmp(const void *, const void *, size_t), strcmp(const char *, const char *),"
+     "    strncmp(const char *, const char *, size_t);"
+     "size_t strlen(const char *), strnlen(const char *, size_t), strspn(const char *, const char *),"
+     "    strcspn(const char *, const char *);"
+     "char *strchr(const char *, int), *strrchr(const char *, int), *strstr(const char *, const char *),"
+     "    *strpbrk(const char *, const char *), *strcpy(char *, const char *), *strncpy(char *, const char *, size_t),"
+     "    *strcat(char *, const char *), *strncat(char *, const char *, size_t);"},
+    {RJ_NO_STRINGS_,
+     "int strcasecmp(const char *, const char *), strncasecmp(const char *, const char *, size_t), ffs(int);"},
+    {RJ_NO_CTYPE_,
+     "typedef int __test(int);"
+     "__test isalnum, isalpha, isblank, iscntrl, isdigit, isgraph, islower, isprint, ispunct, isspace, isupper, isxdigit,"
+     "    tolower, toupper;"},
+};
+
+/* No program has these names of its own. Empty parentheses take any number. */
+static const char reserved[] =
     "const unsigned short **__ctype_b_loc(void); const int **__ctype_tolower_loc(void), **__ctype_toupper_loc(void);"
-    "double nan(const char *), __builtin_inf(void), __builtin_huge_val(void);"
-    "float nanf(const char *), __builtin_inff(void), __builtin_huge_valf(void);"
+    "double __builtin_inf(void), __builtin_huge_val(void);"
+    "float __builtin_inff(void), __builtin_huge_valf(void);"
     "int __builtin_isnan(), __builtin_isinf(), __builtin_isinf_sign(), __builtin_isfinite(), __builtin_isnormal(),"
     "    __builtin_signbit(), __builtin_signbitf(), __builtin_fpclassify(), __builtin_isgreater(),"
     "    __builtin_isgreaterequal(), __builtin_isless(), __builtin_islessequal(), __builtin_islessgreater(),"
@@ -75,7 +88,7 @@ static Token without_prefix(Token name, const char *prefix)
 }
 
 /* Binds what `source` declares. Its functions, with `suffix` after their names, are found in `space`. */
-static void bind_all(Translator *t, const char *source, const char *space, const char *suffix)
+static void bind_all(Translator *t, const char *source, const char *space, const char *suffix, unsigned header)
 {
     const Symbol *outer = t->scope;
     for (c_open(t, source); t->at->kind;) c_parse_declaration(t);
@@ -86,15 +99,17 @@ static void bind_all(Translator *t, const char *source, const char *space, const
         symbol->value.text =
             c_print(t, "%s::%s", space, without_prefix(without_prefix(*symbol->name, BUILTIN), "__").text);
         symbol->piece = NULL;
+        symbol->header = header;
     }
 }
 
 void c_bind_library(Translator *t)
 {
-    bind_all(t, types, "", "");
-    bind_all(t, c_print(t, "typedef float __R; %s", math), "", "f");
-    bind_all(t, c_print(t, "typedef double __R; %s", math), "", "");
-    bind_all(t, prelude, "libc", "");
+    bind_all(t, types, "", "", 0);
+    bind_all(t, c_print(t, "typedef float __R; %s", math), "", "f", RJ_NO_MATH_);
+    bind_all(t, c_print(t, "typedef double __R; %s", math), "", "", RJ_NO_MATH_);
+    for (size_t k = 0; k < COUNT_OF(headers); k++) bind_all(t, headers[k].source, "libc", "", headers[k].header);
+    bind_all(t, reserved, "libc", "", 0);
     t->library = t->scope;
 }
 

@@ -42,6 +42,7 @@ struct Symbol {
     SymbolKind kind;
     bool is_tag;
     int level;
+    unsigned header;  /* Of a function of the library: the flag of a definition whose file does not include it. */
     Expression value; /* Of a typedef or a tag, only the type. */
     Piece *piece;
     Refusal refusal;
