@@ -18,12 +18,24 @@ Iter *open_tabulated_output(Call *call, const Node *node, Iter *const *children)
     return it;
 }
 
+/* As an effect the function may write to its argument, which for a large element is the input itself. */
+static bool could_change_large(const Formula *formula)
+{
+    for (size_t k = 0; k < formula->count; k++)
+        if (formula->terms[k]->kind == TERM_COPY && is_large(formula->terms[k]->type)) return true;
+    return false;
+}
+
 static Iter *accept(Call *call, const Iter *it, const Type *given)
 {
     Iter *copy = iter_copy(call, it);
     if (!copy) return NULL;
     copy->type = given, copy->formula = fit(call, it->functor, USE_EFFECT, it->children[0]->type, given);
-    return copy->formula ? copy : NULL;
+    if (!copy->formula) return NULL;
+    if (!could_change_large(copy->formula)) return copy;
+    return call_fail(call, RJ_ERROR_LIMIT, it->argument,
+                     "the function could write to an element of more than %d bytes; give it a pointer to const",
+                     MAX_VALUE_BYTES);
 }
 
 static void write(const Iter *it, Batch *batch, Positions at, Column column)

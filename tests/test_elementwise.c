@@ -94,6 +94,20 @@ SLOW_TEST(for_each_calls_a_function_that_only_has_effects_once_an_element)
     assert_items(visits, want, N);
 }
 
+RJ_FUNCTION(void, rekey_at, (size_t i, bulky *item), { item->key = (int32_t)i; });
+RJ_FUNCTION(int32_t, next_key, (bulky * item), { return ++item->key; });
+
+TEST(only_for_each_gives_a_function_a_large_element_to_write)
+{
+    bulky *want = bulky_of(host_array(int32_t, 2), 2), *items = placed(want, 2);
+    const rj_iter it = rj_array(items, 2);
+    assert_refused(rj_transform(rj, it, rj_discard(), rj_fn(next_key)), RJ_ERROR_LIMIT,
+                   "f: parameter 1 of next_key", "const");
+    assert_refused(rj_sort(rj, it, rj_by(rj_fn(next_key), rj_less)), RJ_ERROR_LIMIT, "before:", "const");
+    assert_refused(rj_copy(rj, it, rj_tabulated_output(rj_fn(rekey_at))), RJ_ERROR_LIMIT, "out:", "const");
+    assert_items(items, want, 2);
+}
+
 SLOW_TEST(for_each_reaches_through_a_permutation_and_into_large_elements)
 {
     int32_t *items = placed(((int32_t[]){10, 20, 30}), 3);

@@ -89,7 +89,7 @@ static const Type *parameter_type(Call *call, const Function *function, size_t k
     return is_zip(given) ? bytes_type(call, given->size, given->alignment) : given;
 }
 
-static Term *pass(Builder *builder, const Function *function, size_t k, Term *argument)
+static Term *pass(Builder *builder, const Function *function, Use use, size_t k, Term *argument)
 {
     const rj_parameter *parameter = &function->definition.parameters[k];
     const uint64_t form = parameter->pointer && argument->bound ? argument->bound->words[0] : SOURCE_CONSTANT;
@@ -102,12 +102,17 @@ static Term *pass(Builder *builder, const Function *function, size_t k, Term *ar
             "side in memory; bind an rj_array or a constant",
             k + 1, function->definition.name);
     Term *value = term_convert(builder, argument, parameter_type(builder->call, function, k, argument->type));
-    if (!value) return NULL;
-    return parameter->pointer && !parameter->read_only ? term_new(builder, TERM_COPY, value->type, &value, 1)
-                                                       : value;
+    if (!value || !parameter->pointer || parameter->read_only) return value;
+    /* A kernel has no room for the copy, so a write would reach the input. */
+    if (is_large(value->type) && use != USE_EFFECT)
+        return call_fail(
+            builder->call, RJ_ERROR_LIMIT, builder->argument,
+            "parameter %zu of %s could write to an element of more than %d bytes; make it a pointer to const",
+            k + 1, function->definition.name, MAX_VALUE_BYTES);
+    return term_new(builder, TERM_COPY, value->type, &value, 1);
 }
 
-static Term *call_function(Builder *builder, const Function *function, Arguments *arguments)
+static Term *call_function(Builder *builder, const Function *function, Use use, Arguments *arguments)
 {
     const rj_definition *definition = &function->definition;
     const size_t arity = (size_t)definition->arity;
@@ -117,7 +122,7 @@ static Term *call_function(Builder *builder, const Function *function, Arguments
                          definition->returns.size, MAX_VALUE_BYTES);
     if (!spread(builder, arguments, arity, definition->name)) return NULL;
     Term *operands[MAX_PARAMETERS];
-    for (size_t k = 0; k < arity; k++) operands[k] = pass(builder, function, k, arguments->at[k]);
+    for (size_t k = 0; k < arity; k++) operands[k] = pass(builder, function, use, k, arguments->at[k]);
     Term *call = term_new(builder, TERM_CALL, function_type(builder->call, function, 0), operands, arity);
     if (!call) return NULL;
     call->function = function;
@@ -135,7 +140,7 @@ Term *apply_function(Builder *builder, const Functor *functor, Use use, const Ar
     const int builtin = builtin_of(functor, &typed);
     if (builtin < 0) {
         const Function *function = function_of(builder->call, functor);
-        return function ? call_function(builder, function, &own) : NULL;
+        return function ? call_function(builder, function, use, &own) : NULL;
     }
     if (!spread(builder, &own, builtin == RJ_NONZERO ? 1 : 2, name_of(functor))) return NULL;
     for (size_t k = 0; k < own.count; k++) own.at[k] = term_convert(builder, own.at[k], typed);
