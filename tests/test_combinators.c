@@ -157,3 +157,27 @@ TEST(a_comparator_that_returns_int_is_ambiguous)
     assert_refused(rj_inclusive_scan_by_key(rj, x, x, x, rj_fn(by_decade), rj_plus), RJ_ERROR_TYPE,
                    "same:", "rj_three_way");
 }
+
+static void count_comparison(void *count, void *result, void *const *arguments)
+{
+    ++*(int *)count;
+    *(bool *)result = *(const int32_t *)arguments[0] < *(const int32_t *)arguments[1];
+}
+
+TEST_ON(ON_CPU, an_order_deep_in_a_nest_of_members_is_asked_once_each_way)
+{
+    int count = 0;
+    bool sorted = true;
+    rj_functor innermost;
+    assert_ok(rj_functor_create("bool f(int, int);", "f", count_comparison, &count, &innermost));
+    rj_functor order = innermost;
+    rj_iter it = input_of(int32_t, 2, 1);
+    for (int level = 0; level < 8; level++) {
+        it = rj_zip(it, rj_indices(2));
+        order = rj_members(level == 4 ? rj_by(rj_square, order) : order, rj_less);
+    }
+    assert_ok(rj_is_sorted(rj, it, order, &sorted));
+    assert_false(sorted);
+    assert_int_equal(count, 2);
+    rj_functor_destroy(innermost);
+}

@@ -80,13 +80,33 @@ static Term *apply_member(Builder *builder, const Functor *functor, const Argume
                      (size_t)functor->words[0]);
 }
 
+typedef struct Applied {
+    const Functor *functor;
+    const Term *second;
+    Term *result;
+    struct Applied *next;
+} Applied;
+
+/* An order on members is asked in both directions at each level of a nest, which would double its terms each time.
+ */
+static Term *apply_once(Builder *builder, const Functor *functor, Use use, const Arguments *arguments)
+{
+    if (call_failed(builder->call) || arguments->count > 2) return apply(builder, functor, use, arguments);
+    Term *first = arguments->at[0], *second = arguments->count > 1 ? arguments->at[1] : NULL;
+    for (const Applied *known = first->applied; known; known = known->next)
+        if (known->functor == functor && known->second == second) return known->result;
+    Term *result = apply(builder, functor, use, arguments);
+    first->applied = call_copy(builder->call, &(Applied){functor, second, result, first->applied}, sizeof(Applied));
+    return result;
+}
+
 /* Applies the k-th functor of an rj_members to the k-th member of each argument. */
 static Term *apply_to_member(Builder *builder, const Functor *functor, size_t k, Use use,
                              const Arguments *arguments)
 {
     Arguments members = {.count = arguments->count};
     for (size_t a = 0; a < arguments->count; a++) members.at[a] = term_member(builder, arguments->at[a], k);
-    return apply(builder, functor->children[k], use, &members);
+    return (use == USE_ORDER ? apply_once : apply)(builder, functor->children[k], use, &members);
 }
 
 static Term *apply_members(Builder *builder, const Functor *functor, Use use, const Arguments *arguments)
@@ -114,7 +134,8 @@ static Term *apply_by(Builder *builder, const Functor *functor, Use use, const A
 {
     Arguments keys = {.count = arguments->count};
     for (size_t a = 0; a < arguments->count; a++)
-        keys.at[a] = apply(builder, functor->children[0], USE_MAP, ARGUMENTS(arguments->at[a]));
+        keys.at[a] = (use == USE_ORDER ? apply_once : apply)(builder, functor->children[0], USE_MAP,
+                                                             ARGUMENTS(arguments->at[a]));
     return apply(builder, functor->children[1], use, &keys);
 }
 

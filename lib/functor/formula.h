@@ -43,6 +43,7 @@ typedef struct Term {
     const struct Node *bound; /* What rj_bind gave. */
     struct Term **members;    /* Those that have been picked from it. */
     struct Term *changed;     /* What a call made of it. */
+    struct Applied *applied;  /* What has been made of it for an order. */
     bool listed;
 } Term;
 
