@@ -176,3 +176,10 @@ SLOW_TEST(so_does_one_that_always_says_yes)
 {
     check_permutes(rj_not_equal_to);
 }
+
+TEST(an_output_that_cannot_take_the_elements_is_blamed)
+{
+    const rj_iter in = input_of(int32_t, 2, 1), pairs = rj_zip(in, in);
+    assert_refused(rj_sort_copy(rj, pairs, in, rj_less), RJ_ERROR_TYPE, "rj_sort_copy: out:", "does not convert");
+    assert_refused(rj_segmented_sort_copy(rj, rj_rows(1, 2), pairs, in, rj_less), RJ_ERROR_TYPE, ": out:");
+}

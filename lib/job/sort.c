@@ -131,6 +131,8 @@ static void add_sort_into(Call *call, Iter *in, Iter *out, Order order)
 {
     if (call_failed(call)) return;
     Iter *place = can_be_read(out) ? out : temporary(call, in->type, in->length);
+    /* As in a copy, it is the output that is blamed for not taking the elements. */
+    if (place && !types_equal(in->type, place->type)) fit_conversion(call, out->argument, in->type, place->type);
     in = place ? converted(call, in, place->type) : NULL;
     if (!in) return;
     if (is_light(call, in->type, NULL))
