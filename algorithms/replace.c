@@ -31,19 +31,28 @@ static Term *replaced_if(Builder *builder, const Functor *self, Use use, const A
                        term_convert(builder, old, value->type));
 }
 
-static bool has_numbers_for(const Type *out, const Type *in)
+static const Type *member_or_void(const Type *type, const Type *zip, size_t k)
 {
-    if (is_number(in)) return is_number(out);
-    bool all = is_zip(in) && in->count == out->count;
-    for (size_t k = 0; all && k < in->count; k++) all = has_numbers_for(out->members[k], in->members[k]);
-    return all;
+    return type->count == zip->count ? type->members[k] : number_type(RJ_VOID);
+}
+
+/* Where the output has no number of its own, that of C's `?:` serves. */
+static const Type *choice_type(Call *call, const Type *in, const Type *value, const Type *out)
+{
+    if (is_number(in) && is_number(out)) return out;
+    if (is_number(in) && is_number(value) && !types_equal(in, value)) return common_type(in, value);
+    if (!is_zip(in) || out->kind == RJ_BYTES || value->kind == RJ_BYTES) return in;
+    const Type *members[MAX_MEMBERS];
+    for (size_t k = 0; k < in->count; k++)
+        members[k] = choice_type(call, in->members[k], member_or_void(value, in, k), member_or_void(out, in, k));
+    return call_failed(call) ? NULL : zip_type(call, members, in->count);
 }
 
 /* The new value need not fit the input's type, if it fits the output's. */
 static void add_replacing_copy(Call *call, Iter *in, Iter *out, Functor *predicate, Iter *value)
 {
     if (call_failed(call)) return;
-    value = converted(call, first_of(call, value), has_numbers_for(out->type, in->type) ? out->type : in->type);
+    value = converted(call, first_of(call, value), choice_type(call, in->type, value->type, out->type));
     Functor *replace = functor_recipe(call, replaced_if, predicate->argument, predicate);
     add_copy(call, transformed(call, in, functor_bind(call, replace, value), USE_MAP), out);
 }

@@ -52,12 +52,17 @@ static Iter *start_in(Call *call, Iter *first, const Type *type)
 }
 
 /* Integers are counted in the output's type, so that it is the one that must hold them. */
+static const Type *counter_type(const Type *out, const Type *first, const Type *step)
+{
+    if (is_float(first) || is_float(step) || is_float(out)) return number_type(RJ_F64);
+    if (is_integer(out)) return out;
+    return is_integer(first) && first->kind != RJ_U64 ? number_type(RJ_I64) : first;
+}
+
 static Iter *counter_for(Call *call, const Iter *out, Iter *first, Iter *step)
 {
     if (call_failed(call)) return NULL;
-    const bool floating = is_float(first->type) || is_float(step->type) || is_float(out->type);
-    const Type *type = floating ? number_type(RJ_F64) : is_integer(out->type) ? out->type : first->type;
-    Iter *counter = counting(call, start_in(call, first, type), step);
+    Iter *counter = counting(call, start_in(call, first, counter_type(out->type, first->type, step->type)), step);
     if (counter) counter->argument = out->argument;
     return counter;
 }

@@ -187,6 +187,21 @@ SLOW_TEST(a_new_value_need_only_fit_the_output)
     assert_values(second, 0, 0.5F);
 }
 
+SLOW_TEST(an_output_with_no_type_of_its_own_is_not_held_to_the_inputs)
+{
+    int64_t wide[2];
+    const rj_iter bytes = input_of(uint8_t, 0, 200), negated = rj_transformed_output(ALL(wide), rj_negate);
+    assert_ok(rj_replace_copy_if(rj, bytes, negated, rj_logical_not, rj_constant(-1)));
+    assert_values(wide, 1, -200);
+    assert_ok(rj_replace_copy_if(rj, rj_zip(bytes, bytes), rj_zip(ALL(wide), rj_discard()), rj_member(0),
+                                 rj_zip(rj_constant(1000), rj_constant(0))));
+    assert_values(wide, 0, 1000);
+    assert_ok(rj_sequence(rj, negated, rj_constant(INT32_MAX), rj_constant(1)));
+    assert_values(wide, -INT32_MAX, INT32_MIN);
+    assert_ok(rj_sequence(rj, negated, bytes, rj_constant(-3)));
+    assert_values(wide, 0, 3);
+}
+
 TEST(each_fault_names_its_argument)
 {
     int32_t *items = blank(int32_t, 3);

@@ -27,7 +27,7 @@ RJ_CHECKED rj_status rj_transform(rj_context *rj, rj_iter in, rj_iter out, rj_fu
 RJ_CHECKED rj_status rj_transform_where(rj_context *rj, rj_iter in, rj_iter mask, rj_iter out, rj_functor f);
 
 /** `out[i] = first[0] + i * step[0]`. If any of the three holds floats, this is computed in double. Otherwise it is
- * counted in the type of `out`, and passing that type's range is RJ_ERROR_RANGE. */
+ * counted in the type of `out`, or in 64 bits if that has none, and passing the type's range is RJ_ERROR_RANGE. */
 RJ_CHECKED rj_status rj_sequence(rj_context *rj, rj_iter out, rj_iter first, rj_iter step);
 
 /** `out[i] = f(i)`, with `i` a `size_t`. */
@@ -50,7 +50,8 @@ RJ_CHECKED rj_status rj_replace(rj_context *rj, rj_iter it, rj_iter old_value, r
 /** Sets each element for which `predicate` holds to `new_value[0]`. */
 RJ_CHECKED rj_status rj_replace_if(rj_context *rj, rj_iter it, rj_functor predicate, rj_iter new_value);
 
-/** `out[i] = predicate(in[i]) ? new_value[0] : in[i]` */
+/** `out[i] = predicate(in[i]) ? new_value[0] : in[i]`. Each is converted to the type of `out` or, if that has
+ * none, as C's `?:` converts it. */
 RJ_CHECKED rj_status rj_replace_copy_if(rj_context *rj, rj_iter in, rj_iter out, rj_functor predicate,
                                         rj_iter new_value);
 
