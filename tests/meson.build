@@ -43,6 +43,10 @@ topics = [
   'errors',
   'limits',
   'contexts',
+  'chains',
+  'scratch',
+  'dry_run',
+  'info',
   'cpu',
   'routes',
   'pointers',
@@ -63,8 +67,11 @@ topics = [
 if meson.get_compiler('c').has_header('dlpack/dlpack.h')
   topics += 'dlpack'
 endif
+if has_nvtx
+  topics += 'profiling'
+endif
 model_sources = files('model/numbers.c', 'model/property.c', 'model/shapes.c', 'model/trees.c')
-more_sources = {'properties': model_sources, 'composed_properties': model_sources}
+more_sources = {'chains': files('harness/families.c'), 'properties': model_sources, 'composed_properties': model_sources}
 
 harness_dependencies = [
   ramjet_dep,
@@ -123,13 +130,19 @@ foreach factor : ['2', '3']
   )
 endforeach
 
+# What a program loads or runs.
+needed_files = {'c_functors': plugins, 'info': ramjet_info}
+if has_nvtx
+  needed_files += {'profiling': shared_module('profiler', 'profiler.c', c_args: nvtx_arguments, name_prefix: '')}
+endif
+
 foreach topic : topics
   program = executable(
     'test_' + topic,
     'test_' + topic + '.c',
     more_sources.get(topic, []),
     dependencies: [harness_dep, more_dependencies.get(topic, [])],
-    link_depends: topic == 'c_functors' ? plugins : [],
+    link_depends: needed_files.get(topic, []),
   )
   foreach backend, arguments : backends
     test(topic, program, args: backend, suite: backend, timeout: 600, kwargs: arguments)

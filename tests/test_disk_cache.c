@@ -1,7 +1,6 @@
 /* The disk cache, as later processes find it. */
 #include <dirent.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
@@ -48,36 +47,6 @@ CHILD(dies_in_mid_write)
     if (!child) setenv("KILL", "1", 1), scan(), _exit(EXIT_SUCCESS);
     assert_int_equal(waitpid(child, &status, 0), child);
     assert_true(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL);
-}
-
-static char root[] = "/tmp/ramjet-test-XXXXXX";
-
-static char *joined(const char *first, const char *second, const char *third)
-{
-    char *text = host_array(char, PATH_MAX);
-    snprintf(text, PATH_MAX, "%s%s%s", first, second, third);
-    return text;
-}
-
-static int remove_file(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status, (void)kind, (void)place;
-    return remove(path);
-}
-
-static void remove_root(void)
-{
-    nftw(root, remove_file, 8, FTW_DEPTH | FTW_PHYS);
-}
-
-/* A path that does not exist yet. */
-static char *fresh_folder(void)
-{
-    static int count;
-    char name[16];
-    if (!count) assert_non_null(mkdtemp(root)), atexit(remove_root);
-    snprintf(name, sizeof name, "/%d", count++);
-    return joined(root, name, "");
 }
 
 #define scan_in(folder, ...) \

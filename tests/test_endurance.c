@@ -24,19 +24,6 @@ TEST_ON(ON_GPU, scans_stay_right_when_their_tags_come_round_again)
     }
 }
 
-/* Other processes change the card's free memory, so the test counts the library's calls instead: the driver numbers
- * each allocation. */
-static unsigned long long next_allocation_number(void)
-{
-    enum { BUFFER_ID = 7 };
-    unsigned long long number = 0;
-    if (!running_on(ON_CARD)) return 0;
-    void *memory = rj_alloc(rj, 1, 1);
-    CU(cuPointerGetAttribute, (void *, int, void *), &number, BUFFER_ID, memory);
-    rj_free(rj, memory);
-    return number;
-}
-
 /* Ten calls, of which one is refused and two have results in host memory. */
 static void make_mixed_calls(int32_t *a, int32_t *b, size_t n)
 {

@@ -2,10 +2,10 @@
  * must say so, leak nothing, and work again. Each attempt is a child process, so that it meets every first-time
  * step. */
 #include "tests/harness/harness.h"
+#include "tests/harness/mallocs.h"
 #include "tests/harness/operators.h"
 #include "tests/standin/standin.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,36 +35,9 @@ typedef struct {
     StandinUsage left;
 } Report;
 
-/* ---- Host memory. These take the place of libc's functions, or AddressSanitizer's, for the whole process. ---- */
-
-static bool starving;
-
-static bool is_refused(const void *caller)
+static bool is_starved(void)
 {
-    Dl_info place;
-    return dladdr(caller, &place) && strstr(place.dli_fname, "libramjet") && standin_failure("hostAlloc");
-}
-
-/* AddressSanitizer allocates before it is ready to check anything. */
-#define FALLIBLE(name, libc_name, parameters, arguments) \
-    void *libc_##name parameters __asm__(#libc_name); \
-    __attribute__((weak)) void *sanitized_##name parameters __asm__("__interceptor_" #name); \
-    __attribute__((no_sanitize("address", "undefined"))) void *name parameters \
-    { \
-        if (starving && is_refused(__builtin_return_address(0))) return NULL; \
-        return sanitized_##name ? sanitized_##name arguments : libc_##name arguments; \
-    }
-
-FALLIBLE(malloc, __libc_malloc, (size_t size), (size))
-FALLIBLE(calloc, __libc_calloc, (size_t nmemb, size_t size), (nmemb, size))
-FALLIBLE(realloc, __libc_realloc, (void *ptr, size_t size), (ptr, size))
-FALLIBLE(aligned_alloc, __libc_memalign, (size_t alignment, size_t size), (alignment, size))
-
-/* LeakSanitizer ignores what the loader keeps, but only if the loader called it directly. */
-const char *lsan_suppressions(void) __asm__("__lsan_default_suppressions");
-const char *lsan_suppressions(void)
-{
-    return "leak:ld-linux";
+    return standin_failure("hostAlloc");
 }
 
 /* ---- The walk ---- */
@@ -97,7 +70,7 @@ static const char *attempt(unsigned passes, CUresult error)
     rj_context *context = NULL;
     if (rj_context_create(scenario.backend, 0, &context)) fail_msg("%s", rj_error_message(NULL));
     standin_fail_after(passes, error);
-    starving = error == CUDA_ERROR_OUT_OF_MEMORY;
+    malloc_is_refused = error == CUDA_ERROR_OUT_OF_MEMORY ? is_starved : NULL;
     rj_status status = scenario.call(context);
     const char *failed = standin_stop_failing();
     if (failed && (status || error != CUDA_ERROR_OUT_OF_MEMORY)) check_report(context, status, failed, error);
@@ -263,11 +236,23 @@ TEST_ON(ON_STANDIN, pooled_scratch_makes_room_for_an_allocation_for_tags_and_for
     standin_leave_room(SIZE_MAX);
 }
 
+TEST_ON(ON_STANDIN, releasing_scratch_gives_back_the_pool_and_the_buffers_of_long_copies)
+{
+    assert_ok(fill_host_bytes(rj, 1));
+    const size_t n = 8 << 20;
+    const rj_iter on_device = rj_array(blank(uint8_t, n), n);
+    const size_t with_array = standin_usage().bytes;
+    assert_ok(fill_host_bytes(rj, POOLED) || rj_copy(rj, rj_array(host_array(uint8_t, n), n), on_device));
+    assert_true(standin_usage().bytes > with_array + POOLED);
+    assert_ok(rj_release_scratch(rj));
+    assert_int_equal(standin_usage().bytes, with_array);
+}
+
 TEST_ON(ON_STANDIN, the_cpus_pooled_scratch_makes_room_on_the_host)
 {
     use_context(RJ_CPU);
     assert_ok(rj_sort(rj, rj_array(random_array(uint32_t, N), N), rj_fn(goes_before)));
-    starving = true;
+    malloc_is_refused = is_starved;
     for (int round = 0; round < 2; round++) {
         standin_fail_after(0, CUDA_ERROR_OUT_OF_MEMORY);
         void *memory = rj_alloc(rj, N, 1);
@@ -275,7 +260,7 @@ TEST_ON(ON_STANDIN, the_cpus_pooled_scratch_makes_room_on_the_host)
         assert_int_equal(memory != NULL, round == 0);
         rj_free(rj, memory);
     }
-    starving = false;
+    malloc_is_refused = NULL;
 }
 
 static void *fill_from_default_context(void *device)

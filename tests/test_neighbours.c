@@ -8,7 +8,7 @@
 #include <signal.h>
 #include <sys/resource.h>
 
-enum { N = SEVERAL_TILES, BLOCKING = 0, NON_BLOCKING = 1, GLOBAL_MODE = 0 };
+enum { N = SEVERAL_TILES, GLOBAL_MODE = 0 };
 
 /* From host memory to host memory, so it needs a kernel, both pools and the mailbox. */
 static rj_status scan_on(rj_context *context)
@@ -18,13 +18,6 @@ static rj_status scan_on(rj_context *context)
     const rj_status status = rj_inclusive_scan(context, rj_array(items, N), rj_array(items, N), rj_fn(compose32));
     if (!status) assert_memory_equal(items, want, N * sizeof *want);
     return status;
-}
-
-static void *new_stream(unsigned flags)
-{
-    void *stream = NULL;
-    CU(cuStreamCreate, (void **, unsigned), &stream, flags);
-    return stream;
 }
 
 CHILD(resets_the_device)
@@ -37,9 +30,10 @@ CHILD(resets_the_device)
         assert_ok(rj_set_stream(rj, new_stream(NON_BLOCKING)));
         leave_context();
         void *lost = rj_alloc(rj, N, 1);
+        void *pinned = rj_alloc_pinned(rj, N, 1);
         assert_ok(scan_on(rj));
         CU(cuDevicePrimaryCtxReset_v2, (int), 0);
-        rj_free(rj, lost);
+        rj_free(rj, lost), rj_free(rj, pinned);
         /* The second time, the program has opened the device again before the library looks. */
         if (round) enter_primary_context(), leave_context();
         assert_ok(scan_on(rj));

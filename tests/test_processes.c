@@ -147,6 +147,8 @@ TEST(a_child_that_is_forked_before_cuda_starts_has_every_backend)
     run_child(forks_after_a_parallel_call, own_backend(), "OMP_NUM_THREADS=2");
 }
 
+static void *pinned;
+
 static bool finds_no_gpu(void *device)
 {
     rj_context *cuda = NULL, *automatic = rj_default();
@@ -156,7 +158,7 @@ static bool finds_no_gpu(void *device)
         rj_context_create(RJ_CUDA, 0, &cuda) == RJ_ERROR_UNAVAILABLE &&
         rj_fill(automatic, rj_array((uint32_t *)device, N), rj_constant(0)) == RJ_ERROR_UNAVAILABLE &&
         strstr(rj_error_message(automatic), "forked") && counts_up(automatic, own, N, 3);
-    rj_free(automatic, own), rj_free(automatic, device), rj_context_destroy(rj);
+    rj_free(automatic, own), rj_free(automatic, device), rj_free(automatic, pinned), rj_context_destroy(rj);
     return right;
 }
 
@@ -165,9 +167,10 @@ CHILD(forks_after_using_the_gpu)
     use_context(RJ_CUDA);
     uint32_t *device = rj_new(rj_default(), uint32_t, N);
     assert_true(maps_ten(rj, tripled));
+    assert_non_null(pinned = rj_alloc_pinned(rj, N, 1));
     in_fork(finds_no_gpu, device);
     assert_true(maps_ten(rj, tripled));
-    rj_free(rj_default(), device);
+    rj_free(rj_default(), device), rj_free(rj, pinned);
 }
 
 TEST_ON(ON_GPU, a_child_that_is_forked_later_is_told_why_it_has_no_gpu_and_has_the_cpu)

@@ -1,6 +1,7 @@
 #include "lib/core/call.h"
 
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -8,8 +9,28 @@ enum { PAGE_BYTES = 32768 };
 
 struct Page {
     struct Page *next;
+    size_t room;
     _Alignas(16) char bytes[];
 };
+
+/* Pages of the usual size that calls are done with, so that a warm call allocates nothing. */
+static _Atomic(struct Page *) spares[32];
+
+static struct Page *page_new(size_t room)
+{
+    struct Page *page = NULL;
+    for (size_t k = 0; room == PAGE_BYTES && k < COUNT_OF(spares); k++)
+        if (spares[k] && (page = atomic_exchange(&spares[k], NULL))) return page;
+    if ((page = malloc(sizeof *page + room))) page->room = room;
+    return page;
+}
+
+static void page_free(struct Page *page)
+{
+    for (size_t k = 0; page->room == PAGE_BYTES && k < COUNT_OF(spares); k++)
+        if (atomic_compare_exchange_strong(&spares[k], &(struct Page *){NULL}, page)) return;
+    free(page);
+}
 
 void call_begin(Call *call)
 {
@@ -24,7 +45,7 @@ void call_end(Call *call)
     while (call->pages) {
         struct Page *page = call->pages;
         call->pages = page->next;
-        free(page);
+        page_free(page);
     }
 }
 
@@ -32,7 +53,7 @@ void *call_take_page(Call *call, size_t bytes)
 {
     if (call_failed(call)) return NULL;
     const size_t room = larger(bytes, PAGE_BYTES);
-    struct Page *page = malloc(sizeof *page + room);
+    struct Page *page = page_new(room);
     if (!page) return fault_out_of_memory(&call->fault), NULL;
     page->next = call->pages;
     call->pages = page;

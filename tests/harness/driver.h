@@ -38,4 +38,33 @@ static inline void *current_context(void)
     return context;
 }
 
+enum { BLOCKING = 0, NON_BLOCKING = 1 };
+
+static inline void *new_stream(unsigned flags)
+{
+    void *stream = NULL;
+    CU(cuStreamCreate, (void **, unsigned), &stream, flags);
+    return stream;
+}
+
+/* An attribute of a pointer, of up to 8 bytes. */
+static inline unsigned long long pointer_attribute(const void *memory, int attribute)
+{
+    unsigned long long value = 0;
+    CU(cuPointerGetAttributes, (unsigned, int *, void **, const void *), 1, &attribute, &(void *){&value}, memory);
+    return value;
+}
+
+/* Other processes change the card's free memory, so tests count the library's calls instead: the driver numbers
+ * each allocation. */
+static inline unsigned long long next_allocation_number(void)
+{
+    enum { BUFFER_ID = 7 };
+    if (!running_on(ON_GPU)) return 0;
+    void *memory = rj_alloc(rj, 1, 1);
+    const unsigned long long number = pointer_attribute(memory, BUFFER_ID);
+    rj_free(rj, memory);
+    return number;
+}
+
 #endif

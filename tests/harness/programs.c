@@ -1,5 +1,6 @@
 #include "tests/harness/programs.h"
 
+#include <ftw.h>
 #include <libgen.h>
 #include <limits.h>
 #include <stdio.h>
@@ -36,7 +37,7 @@ static const char **environment_with(const char *const *settings)
     return all;
 }
 
-static Outcome run_program(const char *const *arguments, const char *const *settings, const void *in, size_t bytes)
+Outcome run_program(const char *const *arguments, const char *const *settings, const void *in, size_t bytes)
 {
     const char **environment = environment_with(settings);
     const int files[] = {memfd_create("in", 0), memfd_create("out", 0), memfd_create("err", 0)};
@@ -61,13 +62,16 @@ static char *own_path(void)
     return path;
 }
 
-/* An example lies beside this program in a bundle, and in examples/ in a build folder. */
+char *built_file(const char *folder, const char *name)
+{
+    const char *own = dirname(own_path());
+    char *path = joined(own, "/", name);
+    return access(path, R_OK) == 0 ? path : joined(own, joined("/../", folder, "/"), name);
+}
+
 Outcome run_example(const char *name, const char *argument, const void *in, size_t bytes)
 {
-    const char *folder = dirname(own_path());
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s", folder, name);
-    if (access(path, X_OK) != 0) snprintf(path, sizeof path, "%s/../examples/%s", folder, name);
+    const char *path = built_file("examples", name);
     const char *backend = running_on(ON_CPU) ? "RAMJET_BACKEND=cpu" : "RAMJET_BACKEND=cuda";
     return run_program((const char *[]){path, argument, NULL}, (const char *[]){backend, NULL}, in, bytes);
 }
@@ -78,6 +82,35 @@ Outcome run_child_with(const char *name, const char *const *settings)
     const Outcome outcome = run_program(arguments, settings, "", 0);
     if (outcome.status) fail_msg("%s ended with %d:\n%s%s", name, outcome.status, outcome.out, outcome.err);
     return outcome;
+}
+
+static char root[] = "/tmp/ramjet-test-XXXXXX";
+
+char *joined(const char *first, const char *second, const char *third)
+{
+    char *text = host_array(char, PATH_MAX);
+    snprintf(text, PATH_MAX, "%s%s%s", first, second, third);
+    return text;
+}
+
+static int remove_file(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status, (void)kind, (void)place;
+    return remove(path);
+}
+
+static void remove_root(void)
+{
+    nftw(root, remove_file, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+char *fresh_folder(void)
+{
+    static int count;
+    char name[16];
+    if (!count) assert_non_null(mkdtemp(root)), atexit(remove_root);
+    snprintf(name, sizeof name, "/%d", count++);
+    return joined(root, name, "");
 }
 
 size_t occurrences(const char *text, const char *word)

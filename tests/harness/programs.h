@@ -10,6 +10,11 @@ typedef struct {
     char *out, *err;
 } Outcome;
 
+/* The path of a file that the build makes in that folder. In a bundle it lies beside this program. */
+char *built_file(const char *folder, const char *name);
+/* Both lists end with NULL, and `in` is the standard input. */
+Outcome run_program(const char *const *arguments, const char *const *settings, const void *in, size_t bytes);
+
 /* Runs an example on this run's backend. `argument` may be NULL, and `in` is its standard input. */
 Outcome run_example(const char *name, const char *argument, const void *in, size_t bytes);
 
@@ -19,6 +24,10 @@ Outcome run_example(const char *name, const char *argument, const void *in, size
 /* Fails unless the child passes. The environment's other RAMJET_BACKEND and RAMJET_LOG do not reach it. */
 #define run_child(name, ...) run_child_with(((void)(name), #name), (const char *[]){__VA_ARGS__, NULL})
 Outcome run_child_with(const char *name, const char *const *settings);
+
+/* A path that does not exist yet. What is made there is removed when the program ends. */
+char *fresh_folder(void);
+char *joined(const char *first, const char *second, const char *third);
 
 /* How often `word` stands in `text`. */
 size_t occurrences(const char *text, const char *word);

@@ -65,7 +65,10 @@ static void arrays(rj_context *rj)
     double *room = rj_new(rj, double, 3), copy[3];
     CHECK(!rj_copy(rj, rj_counting(0.5), rj_array(room, 3)) && !rj_copy(rj, rj_array(room, 3), rj_array(copy, 3)));
     HOLDS(copy, double, 0.5, 1.5, 2.5);
-    rj_free(rj, room);
+    double *pinned = rj_new_pinned(rj, double, 3);
+    CHECK(!rj_copy(rj, rj_array(room, 3), rj_array(pinned, 3)));
+    HOLDS(pinned, double, 0.5, 1.5, 2.5);
+    rj_free(rj, room), rj_free(rj, pinned);
 }
 
 static int next(int *counter)

@@ -122,6 +122,10 @@ is_a_static_subproject() {
     works parent/build/program
 }
 
+the_info_program_finds_its_library() {
+    env -u LD_LIBRARY_PATH moved/bin/ramjet-info | grep '^precompiled: nothing$'
+}
+
 check make_repository
 check installs_from_a_tarball
 check has_a_soname
@@ -143,6 +147,7 @@ else
 fi
 
 mv "$prefix" moved
+check the_info_program_finds_its_library
 for target in ramjet::ramjet ramjet::static; do check cmake_links $target; done
 version=$(sed -n 's/^Version: //p' moved/lib/pkgconfig/ramjet.pc)
 for wanted in '' "$version EXACT" 0...99; do check cmake_takes_version "$wanted"; done

@@ -131,15 +131,16 @@ class Macros(unittest.TestCase):
         for ending in (";", "{ return s.shop * s.price; }"):
             self.assertEqual(mapped(sales, rj.function(f"{types} double f(sale s) {ending}", "f", callback), 2), [1.5, 8])
 
-    @stands_for("rj_new")
+    @stands_for("rj_new", "rj_new_pinned")
     def test_memory(self) -> None:
-        allocate = rj.library["rj_alloc"]
-        allocate.restype = c_void_p
-        memory = c_void_p(allocate(rj.context(), c_size_t(2), c_size_t(sizeof(c_uint16))))
-        room = rj.make(rj.Iter, "array_of", rj.type_of(c_uint16), memory, 2, sizeof(c_uint16), False)
-        rj.call("copy", integers(7, 9), room)
-        self.assertEqual(elements(room, 2), [7, 9])
-        rj.library.rj_free(rj.context(), memory)
+        for name in ("rj_alloc", "rj_alloc_pinned"):
+            allocate = rj.library[name]
+            allocate.restype = c_void_p
+            memory = c_void_p(allocate(rj.context(), c_size_t(2), c_size_t(sizeof(c_uint16))))
+            room = rj.make(rj.Iter, "array_of", rj.type_of(c_uint16), memory, 2, sizeof(c_uint16), False)
+            rj.call("copy", integers(7, 9), room)
+            self.assertEqual(elements(room, 2), [7, 9])
+            rj.library.rj_free(rj.context(), memory)
 
     @stands_for("rj_stable_sort", "rj_stable_sort_by_key", "rj_stable_partition", "rj_stable_partition_copy")
     def test_thrusts_names(self) -> None:

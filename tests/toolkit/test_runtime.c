@@ -101,3 +101,38 @@ TEST_ON(ON_CARD, the_example_of_own_kernels_agrees_with_a_serial_loop)
     if (outcome.status) fail_msg("%s%s", outcome.out, outcome.err);
     assert_words(outcome.out, "\n837799 takes 524\n", "A serial loop agrees.");
 }
+
+static void *allocate_in_order(void *loans, size_t bytes, size_t alignment, void *stream)
+{
+    void *memory = NULL;
+    (void)alignment, ++*(int *)loans;
+    return cudaMallocAsync(&memory, bytes, stream) ? NULL : memory;
+}
+
+static void free_in_order(void *loans, void *memory, size_t bytes, void *stream)
+{
+    (void)bytes, --*(int *)loans;
+    CUDA(cudaFreeAsync(memory, stream));
+}
+
+TEST_ON(ON_CARD, scratch_may_come_from_the_runtimes_pool_and_go_back_while_it_is_in_use)
+{
+    enum { LONG = 3000017 };
+    int *loans = host_array(int, 1);
+    bool *sorted = blank(bool, 3);
+    cudaStream_t stream = NULL;
+    CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    assert_ok(rj_set_stream(rj, stream) || rj_set_async(rj, true) ||
+              rj_set_allocator(rj, RJ_CUDA,
+                               &(rj_allocator){sizeof(rj_allocator), allocate_in_order, free_in_order, loans}));
+    for (size_t round = 0; round < 3; round++) {
+        const rj_iter items = input(random_array(uint32_t, LONG), LONG);
+        assert_ok(rj_sort(rj, items, rj_less) || rj_is_sorted(rj, items, rj_less, sorted + round));
+        assert_int_equal(*loans, 1);
+        assert_ok(rj_release_scratch(rj));
+        assert_int_equal(*loans, 0);
+    }
+    assert_ok(rj_wait(rj));
+    assert_values(sorted, true, true, true);
+    CUDA(cudaStreamDestroy(stream));
+}

@@ -1,0 +1,239 @@
+/* Chains of calls, of every algorithm. After a dry run a chain is queued behind a shut gate, so it cannot have
+ * waited; it allocates nothing; and the scratch that the dry run gave is just enough. */
+#include "tests/harness/arena.h"
+#include "tests/harness/driver.h"
+#include "tests/harness/families.h"
+#include "tests/harness/mallocs.h"
+
+#include <semaphore.h>
+#include <stdatomic.h>
+#include <time.h>
+
+/* ---- The gate ---- */
+
+/* Only a test that fails waits so long. The stand-in runs no work until the host waits, so there it need not. */
+enum { PATIENCE_SECONDS = 60 };
+
+static struct {
+    sem_t open;
+    atomic_bool forced;
+} gate;
+
+static void wait_at_gate(void *unused)
+{
+    (void)unused;
+    const struct timespec end = {time(NULL) + (running_on(ON_CARD) ? PATIENCE_SECONDS : 0), 0};
+    if (sem_timedwait(&gate.open, &end)) gate.forced = true;
+}
+
+static void shut_gate(void *stream)
+{
+    gate.forced = false;
+    assert_int_equal(sem_init(&gate.open, 0, 0), 0);
+    CU(cuLaunchHostFunc, (void *, void (*)(void *), void *), stream, wait_at_gate, NULL);
+}
+
+/* Whether it had stayed shut. */
+static bool open_gate(void)
+{
+    const bool held = !gate.forced;
+    sem_post(&gate.open);
+    return held;
+}
+
+/* ---- Arrays ---- */
+
+static Arrays arrays_on_host(size_t n)
+{
+    int32_t *offsets = host_array(int32_t, SEGMENTS + 1);
+    for (size_t k = 0; k <= SEGMENTS; k++) offsets[k] = (int32_t)(n * k / SEGMENTS);
+    return (Arrays){n,
+                    random_integers(n, n),
+                    random_runs(n, 3),
+                    offsets,
+                    host_array(int32_t, 2 * n),
+                    host_array(int32_t, 2 * n),
+                    host_array(size_t, 2),
+                    host_array(bool, 1)};
+}
+
+static Arrays placed_copy(const Arrays *a)
+{
+    return (Arrays){a->n,
+                    placed(a->items, a->n),
+                    placed(a->sorted, a->n),
+                    placed(a->offsets, SEGMENTS + 1),
+                    placed(a->x, 2 * a->n),
+                    placed(a->y, 2 * a->n),
+                    placed(a->counts, 2),
+                    placed(a->answer, 1)};
+}
+
+static Arrays placeholders(size_t n)
+{
+    return (Arrays){n,
+                    rj_placeholder(n, sizeof(int32_t)),
+                    rj_placeholder(n, sizeof(int32_t)),
+                    rj_placeholder(SEGMENTS + 1, sizeof(int32_t)),
+                    rj_placeholder(2 * n, sizeof(int32_t)),
+                    rj_placeholder(2 * n, sizeof(int32_t)),
+                    rj_placeholder(2, sizeof(size_t)),
+                    rj_placeholder(1, sizeof(bool))};
+}
+
+/* ---- Chains ---- */
+
+static bool fails(Family *family, rj_context *context, const Arrays *arrays)
+{
+    return family(context, arrays, !running_on(ON_STANDIN) || running_in_full());
+}
+
+static void run(Family *family, rj_context *context, const Arrays *arrays)
+{
+    if (fails(family, context, arrays)) fail_msg("%s", rj_error_message(context));
+}
+
+static size_t scratch_of(Family *family, size_t n)
+{
+    const Arrays unreal = placeholders(n);
+    assert_ok(rj_begin_dry_run(rj, 0));
+    run(family, rj, &unreal);
+    return end_dry_run();
+}
+
+/* Runs the chain on `want`, on the CPU. */
+static void check_results(Family *family, const Arrays *got, const Arrays *want)
+{
+    rj_context *cpu = NULL;
+    assert_int_equal(rj_context_create(RJ_CPU, 0, &cpu), RJ_OK);
+    run(family, cpu, want);
+    rj_context_destroy(cpu);
+    assert_items(got->x, want->x, 2 * want->n);
+    assert_items(got->y, want->y, 2 * want->n);
+    assert_items(got->counts, want->counts, 2);
+    assert_items(got->answer, want->answer, 1);
+}
+
+static size_t mallocs;
+
+static bool count_malloc(void)
+{
+    return mallocs++, false;
+}
+
+typedef struct {
+    bool waited;
+    size_t on_host, by_driver; /* Allocations. */
+} Costs;
+
+static Costs costs_of(Family *family, const Arrays *arrays, void *stream)
+{
+    const unsigned long long first = next_allocation_number(), step = next_allocation_number() - first;
+    if (running_on(ON_GPU)) shut_gate(stream);
+    mallocs = 0, malloc_is_refused = count_malloc;
+    const bool failed = fails(family, rj, arrays);
+    malloc_is_refused = NULL;
+    const bool waited = running_on(ON_GPU) && !open_gate();
+    if (failed) fail_msg("%s", rj_error_message(rj));
+    assert_ok(rj_wait(rj));
+    return (Costs){waited, mallocs, next_allocation_number() - first - 2 * step};
+}
+
+static void assert_free(Costs costs)
+{
+    assert_false(costs.waited);
+    assert_int_equal(costs.by_driver, 0);
+    assert_int_equal(costs.on_host, 0);
+}
+
+static void *use_new_stream(void)
+{
+    if (!running_on(ON_GPU)) return NULL;
+    enter_primary_context();
+    void *stream = new_stream(NON_BLOCKING);
+    assert_ok(rj_set_stream(rj, stream));
+    return stream;
+}
+
+static void end_stream(void *stream)
+{
+    if (!stream) return;
+    assert_ok(rj_set_stream(rj, NULL));
+    CU(cuStreamDestroy_v2, (void *), stream);
+    leave_context();
+}
+
+static void check_chain(Family *family, size_t n)
+{
+    use_context(rj_context_backend(rj));
+    const Arrays want = arrays_on_host(n), arrays = placed_copy(&want);
+    void *stream = use_new_stream();
+    assert_ok(rj_set_async(rj, true));
+    const size_t bytes = scratch_of(family, n);
+    assert_ok(reserve_scratch(bytes));
+    assert_free(costs_of(family, &arrays, stream));
+    check_results(family, &arrays, &want);
+
+    /* With a user's allocator, not even a block that has to grow makes it wait. */
+    const Arena *arena = use_arena(bytes);
+    assert_free(costs_of(family, &arrays, stream));
+    check_results(family, &arrays, &want);
+    assert_int_equal(arena->most_asked, bytes);
+
+    const size_t loans = arena->loans;
+    assert_free(costs_of(family, &arrays, stream));
+    assert_int_equal(arena->loans, loans);
+    end_stream(stream);
+}
+
+static void check_family(Family *family)
+{
+    check_chain(family, 16);
+    check_chain(family, running_on(ON_CARD) || running_in_full() ? 120011
+                        : running_on(ON_CPU)                     ? SEVERAL_TILES
+                                                                 : 9001);
+    if (running_on(ON_CARD)) check_chain(family, 5000011);
+}
+
+#define FAMILY_TEST(name) \
+    TEST(name##_neither_wait_nor_allocate_and_fit_their_measured_scratch) \
+    { \
+        check_family(call_##name); \
+    }
+FAMILIES(FAMILY_TEST)
+
+/* A card would keep a call that waits at the gate for long. */
+TEST_ON(ON_GPU, the_checks_see_a_call_that_allocates_or_waits)
+{
+    const Arrays host = arrays_on_host(9001), arrays = placed_copy(&host);
+    void *stream = use_new_stream();
+    assert_ok(rj_set_async(rj, true));
+    scratch_of(call_sorts, host.n);
+    const unsigned long long first = next_allocation_number(), step = next_allocation_number() - first;
+    run(call_sorts, rj, &arrays);
+    assert_true(next_allocation_number() > first + 2 * step);
+    assert_ok(rj_set_async(rj, false));
+    if (running_on(ON_STANDIN)) assert_true(costs_of(call_sorts, &arrays, stream).waited);
+    end_stream(stream);
+}
+
+TEST_ON(ON_GPU, a_chain_may_change_streams_without_waiting_and_stays_in_order)
+{
+    const Arrays want = arrays_on_host(9001), arrays = placed_copy(&want);
+    void *first = use_new_stream(), *second = new_stream(NON_BLOCKING);
+    const rj_iter x = rj_array(arrays.x, want.n);
+    assert_ok(rj_set_async(rj, true) || reserve_scratch(scratch_of(call_sorts, want.n)));
+    shut_gate(first);
+    const bool failed =
+        rj_copy(rj, rj_array(arrays.items, want.n), x) || rj_set_stream(rj, second) || rj_sort(rj, x, rj_less);
+    assert_true(open_gate());
+    assert_ok(failed || rj_wait(rj));
+    for (size_t i = 0; i < want.n; i++) want.y[want.items[i]]++;
+    for (size_t value = 0, i = 0; value < want.n; value++)
+        while (want.y[value]--) want.x[i++] = (int32_t)value;
+    assert_items(arrays.x, want.x, want.n);
+    end_stream(first);
+    enter_primary_context();
+    CU(cuStreamDestroy_v2, (void *), second);
+    leave_context();
+}
