@@ -3,6 +3,8 @@
 
 /* No address space is larger, so a size past this is a mistake, such as a negative length. */
 #define MAX_ARRAY_BYTES ((size_t)1 << 56)
+/* A longer array is taken to lie outside a core's own caches. */
+#define CACHED_BYTES ((size_t)4 << 20)
 
 rj_iter rj_array_of(rj_type type, const void *first, size_t length, ptrdiff_t stride_bytes, bool read_only)
 {
@@ -107,7 +109,8 @@ static Column read(const Iter *it, Batch *batch, Positions at)
     const bool aligned = it->array.alignment == it->type->alignment;
     if (!at.list) {
         prime_next_pages(it, at);
-        const Column column = {.at = first + (ptrdiff_t)at.first * stride, .step = stride};
+        const Column column = {first + (ptrdiff_t)at.first * stride, stride,
+                               .streams = !it->array.strided && it->length * it->type->size > CACHED_BYTES};
         return aligned ? column : dense_column(column_copy(batch, column, it->type, at.count), it->type);
     }
     if (aligned && is_large(it->type)) {

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "iterators/iterator.h"
+#include "iterators/pieces.h"
 
 typedef struct {
     const Formula *formula;
@@ -27,12 +28,39 @@ static char *room_for(const Evaluation *e, const Term *term)
     return direct ? e->batch->room : batch_take(e->batch, e->count, term->type);
 }
 
+/* For a loop that takes arrays alone. */
+static void point_at_arrays(const Evaluation *e, const Term *term, Cursors *cursors)
+{
+    size_t widest = term->type->size;
+    cursors->count = 1 + term->count, cursors->repeating = cursors->streaming = 0;
+    for (size_t k = 0; k < term->count; k++) {
+        const Column given = operand(e, term, k);
+        cursors->repeating |= (unsigned)!given.step << (k + 1),
+            cursors->streaming |= (unsigned)given.streams << (k + 1);
+        widest = larger(widest, term->operands[k]->type->size);
+    }
+    cursors->piece = cursors->streaming   ? larger(PIECE_BYTES / widest, 1)
+                     : cursors->repeating ? REPEATED_PIECE
+                                          : e->count;
+    cursors->at[0] = room_for(e, term), cursors->step[0] = term->type->size;
+    cursors->streaming |= cursors->streaming && cursors->at[0] == e->batch->room;
+    for (size_t k = 0; k < term->count; k++) {
+        const Type *type = term->operands[k]->type;
+        const size_t count = cursors->repeating >> (k + 1) & 1 ? smaller(cursors->piece, e->count) : e->count;
+        cursors->at[k + 1] = (char *)column_dense(e->batch, operand(e, term, k), type, count);
+        cursors->step[k + 1] = type->size;
+    }
+}
+
 static Column run_loop(const Evaluation *e, const Term *term, DenseLoop loop)
 {
-    char *out = room_for(e, term);
-    const char *a = dense_operand(e, term, 0), *b = term->count > 1 ? dense_operand(e, term, 1) : NULL;
-    if (!loop(e->count, out, a, b)) trouble_note(&e->batch->trouble, TROUBLE_DIVISION, e->formula->argument, 0, 0);
-    return dense_column(out, term->type);
+    Cursors cursors;
+    point_at_arrays(e, term, &cursors);
+    const Column result = dense_column(cursors.at[0], term->type);
+    bool fine = true;
+    EACH_PIECE(n, &cursors, e->count) fine &= loop(n, cursors.at[0], cursors.at[1], cursors.at[term->count]);
+    if (!fine) trouble_note(&e->batch->trouble, TROUBLE_DIVISION, e->formula->argument, 0, 0);
+    return result;
 }
 
 static Column literal(const Evaluation *e, const Term *term)
@@ -123,17 +151,27 @@ static bool lacks_only_constants(const Evaluation *e, const Term *term)
     return true;
 }
 
+static Column call_on_arrays(const Evaluation *e, const Term *term)
+{
+    const rj_definition *definition = &term->function->definition;
+    Cursors cursors;
+    point_at_arrays(e, term, &cursors);
+    cursors.at[cursors.count] = definition->state, cursors.step[cursors.count] = 0;
+    const Column result = dense_column(cursors.at[0], term->type);
+    EACH_PIECE(n, &cursors, e->count) definition->loop((ptrdiff_t)n, cursors.at, cursors.step);
+    return result;
+}
+
 static Column call(const Evaluation *e, const Term *term)
 {
+    if (lacks_only_constants(e, term)) return call_on_arrays(e, term);
     const rj_definition *definition = &term->function->definition;
     char *at[MAX_PARAMETERS + 2] = {room_for(e, term)};
     ptrdiff_t step[MAX_PARAMETERS + 2] = {term->type->size};
     const Column result = dense_column(at[0], term->type);
-    const bool densely = lacks_only_constants(e, term);
     bool indirect = false;
     for (size_t k = 0; k < term->count; k++) {
-        const Column given =
-            densely ? dense_column(dense_operand(e, term, k), term->operands[k]->type) : operand(e, term, k);
+        const Column given = operand(e, term, k);
         at[k + 1] = (char *)given.at, step[k + 1] = given.step, indirect |= given.indirect;
     }
     at[term->count + 1] = definition->state;

@@ -1,7 +1,7 @@
 /* The CPU's loops over batches, at lengths around their groups, vectors and batches. */
 #include "tests/harness/harness.h"
 
-static const size_t lengths[] = {1, 7, 31, 32, 33, 41, 2047, 2049, 16385, 300007};
+static const size_t lengths[] = {1, 7, 31, 32, 33, 41, 2047, 2049, 16385, 300007, 2200003};
 
 /* A float holds a map from 0..3 to 0..3, two bits an entry. Composing them is exact, and does not commute. */
 RJ_FUNCTION(float, composed, (float first, float second), {

@@ -30,7 +30,8 @@ Column column_member(Column column, const Type *zip, size_t index)
 Column column_from(Batch *batch, Column column, const Type *type, size_t skipped)
 {
     if (!column.members)
-        return (Column){column.at + (ptrdiff_t)skipped * column.step, column.step, column.indirect, NULL};
+        return (Column){column.at + (ptrdiff_t)skipped * column.step, column.step, column.indirect, column.streams,
+                        NULL};
     Column *members = batch_take_columns(batch, type->count);
     for (size_t k = 0; k < type->count; k++)
         members[k] = column_from(batch, column.members[k], type->members[k], skipped);

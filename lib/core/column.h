@@ -10,6 +10,7 @@ typedef struct Column {
     const char *at;
     ptrdiff_t step;
     bool indirect;                /* What lies there are the elements' addresses. Only large types are held so. */
+    bool streams;                 /* They lie side by side in an array that is too long for the caches. */
     const struct Column *members; /* If set, a zip whose members lie apart, and the rest is unused. */
 } Column;
 
