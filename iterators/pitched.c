@@ -102,7 +102,7 @@ static Iter *open_axes(Call *call, const Node *node, Axes *axes, size_t *length)
                              "the row of rj_pitched is %s; pass an array, a field or an rj_pitched, and nest the "
                              "other way round",
                              row->kind->name);
-        axes->count = 1, axes->at[0] = (Axis){row->length, row->array.stride}, *length = row->length;
+        axes->at[axes->count++] = (Axis){row->length, row->array.stride}, *length = row->length;
         return row;
     }
     Iter *row = open_axes(call, node->children[0], axes, length);
@@ -119,7 +119,7 @@ static Iter *open_axes(Call *call, const Node *node, Axes *axes, size_t *length)
 Iter *open_pitched(Call *call, const Node *node, Iter *const *children)
 {
     (void)children;
-    Axes axes;
+    Axes axes = {0};
     size_t length = 0;
     Iter *row = open_axes(call, node, &axes, &length);
     if (!row) return NULL;

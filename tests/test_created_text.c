@@ -149,6 +149,7 @@ TEST_ON(ON_CPU, a_mistake_is_reported_with_its_line_and_cause)
         {"float f(float x) { return x ^ 2; }", "`^` is applied to what is no integer"},
         {"float f(float x) { return x %= 2; }", "`%=` is applied to what is no integer"},
         {"struct s { int a; }; bool f(struct s a, struct s b) { return a < b; }", "`<` is applied to a struct"},
+        {"int f(const int *p) { return p + 1; }", "a pointer stands where a number is needed"},
         {"double f(double x) { return pow(x); }", "too few arguments"},
         {"double f(double x) { return sqrt(x, 2); }", "too many arguments"},
         {"\n#define N 4\nint f(int x) { return N; }", ":2: `#define N 4` is for the preprocessor"},

@@ -186,6 +186,24 @@ TEST_ON(ON_STANDIN, a_sort_in_place_survives_each_failure)
     walk((Scenario){"sort", sort, "hostAlloc", NULL, in, NULL, want, N, RJ_CPU});
 }
 
+TEST_ON(ON_STANDIN, creating_a_functor_survives_each_lack_of_memory)
+{
+    const char *source = "typedef struct { int a; } item; int f(item x) { return x.a % INT8_MAX; }";
+    rj_functor functor;
+    unsigned passes = 0;
+    for (;; passes++) {
+        standin_fail_after(passes, CUDA_ERROR_OUT_OF_MEMORY);
+        starving = true;
+        const rj_status status = rj_functor_create(source, "f", NULL, NULL, &functor);
+        const char *failed = standin_stop_failing();
+        starving = false;
+        assert_int_equal(status, failed ? RJ_ERROR_MEMORY : RJ_OK);
+        if (!failed) break;
+    }
+    assert_true(passes > 0);
+    rj_functor_destroy(functor);
+}
+
 TEST_ON(ON_STANDIN, an_allocation_that_the_device_refuses_is_reported)
 {
     assert_null(rj_alloc(rj, (size_t)1 << 40, 1));

@@ -22,6 +22,7 @@ OPERATORS = """plus minus multiplies divides modulus negate abs square identity 
 KINDS = {letter: kind for kind, letter in enumerate("?bBhHiIlLfd", start=1)}
 CUDA_DEVICES = (2, 13)
 LEGACY_STREAM = 1
+RJ_CUDA = 2
 
 
 class Error(Exception):
@@ -150,6 +151,10 @@ def function(source: str, name: str, callback: Callback | None = None) -> Functo
 
 def context() -> c_void_p:
     return c_void_p(library.rj_default())
+
+
+def has_gpu() -> bool:
+    return bool(library.rj_context_backend(context()) == RJ_CUDA)
 
 
 def call(algorithm: str, *arguments: object) -> None:

@@ -45,7 +45,8 @@ def readings() -> npt.NDArray[np.float64]:
 
 
 def cuda_torch() -> Any:
-    torch = importlib.import_module("torch") if importlib.util.find_spec("torch") else None
+    """PyTorch, if both it and Ramjet have a GPU."""
+    torch = importlib.import_module("torch") if rj.has_gpu() and importlib.util.find_spec("torch") else None
     return torch if torch and torch.cuda.is_available() else None
 
 

@@ -10,20 +10,23 @@ import os
 import sys
 import unittest
 from pathlib import Path
+from types import ModuleType
+from typing import cast
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples" / "python"
 EXIT_SKIPPED = 77
-RJ_CUDA = 2
 
 
 def main(backend: str, path: str, module: str) -> int:
     os.environ.update(RAMJET_BACKEND="cpu" if backend == "cpu" else "cuda", RAMJET_CACHE_DIR="")
     sys.dont_write_bytecode = True
     sys.path.append(str(EXAMPLES))
+    if backend == "standin":
+        # PyTorch needs more of a driver than the stand-in has. This makes it look absent.
+        sys.modules["torch"] = cast(ModuleType, None)
     # Once it is loaded, the binding finds it by its name.
-    library = ctypes.CDLL(path)
-    library.rj_default.restype = ctypes.c_void_p
-    lacks_card = backend == "card" and library.rj_context_backend(ctypes.c_void_p(library.rj_default())) != RJ_CUDA
+    ctypes.CDLL(path)
+    lacks_card = backend == "card" and not importlib.import_module("ramjet").has_gpu()
     if lacks_card or (module == "test_arrays" and not importlib.util.find_spec("numpy")):
         print("0 passed, 0 failed, 1 skipped")
         return EXIT_SKIPPED

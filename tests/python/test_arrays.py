@@ -17,7 +17,7 @@ import stations
 
 ON_CPU = os.environ["RAMJET_BACKEND"] == "cpu"
 NUMPY = np.lib.NumpyVersion(np.__version__)
-torch = None if ON_CPU else stations.cuda_torch()
+torch = stations.cuda_torch()
 
 
 def views(cube: Any) -> Iterator[Any]:

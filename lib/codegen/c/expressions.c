@@ -138,7 +138,7 @@ static Expression parse_call(Translator *t, Expression callee)
         if (*arguments) c_expect(t, ",");
         if (!parameter && callee.type->parameters) c_refuse(t, "a call has too many arguments; remove the rest");
         Expression argument = c_parse_assignment(t);
-        argument = parameter ? c_convert(t, argument, parameter->type) : c_promote(t, argument);
+        argument = parameter ? c_convert_implicitly(t, argument, parameter->type) : c_promote(t, argument);
         arguments = c_print(t, "%s%s%s", arguments, *arguments ? ", " : "", argument.text);
         parameter = parameter ? parameter->next : NULL;
     }

@@ -164,7 +164,7 @@ static Part *parse_item(Translator *t, Part *part)
         if (part->type->kind == C_ARRAY)
             fill_string(t, part, value);
         else
-            part->value = c_convert(t, value, part->type);
+            part->value = c_convert_implicitly(t, value, part->type);
     }
     c_leave(t);
     return part;

@@ -32,6 +32,13 @@ Expression c_convert(Translator *t, Expression e, const CType *type)
     return result;
 }
 
+Expression c_convert_implicitly(Translator *t, Expression e, const CType *type)
+{
+    if (c_decayed(t, e.type)->kind == C_POINTER && c_is_number(type) && type->kind != C_BOOL)
+        c_refuse(t, "a pointer stands where a number is needed; put a `*` before it, or cast it");
+    return c_convert(t, e, type);
+}
+
 /* gcc computes with such a bit-field in its own width, and clang in 64 bits. */
 static bool is_wide_field(Expression e)
 {
@@ -222,7 +229,7 @@ Expression c_assign(Translator *t, const Token *sign, Expression a, Expression b
     vet_target(t, sign, a);
     if (!token_is(sign, "=")) vet_operand(t, sign, a), vet_operand(t, sign, b);
     if (token_in(sign, "/= %=")) vet_wide_fields(t, sign, a, b);
-    b = token_is(sign, "=") ? c_convert(t, b, a.type) : c_promote(t, b);
+    b = token_is(sign, "=") ? c_convert_implicitly(t, b, a.type) : c_promote(t, b);
     Expression result = join(t, sign, a, b, c_unqualified(t, a.type));
     result.bits = a.bits;
     return result;

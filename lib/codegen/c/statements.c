@@ -97,7 +97,8 @@ static void vet_jump(Translator *t, const char *keyword, bool stays_inside)
 static void parse_return(Translator *t)
 {
     vet_jump(t, "return", false);
-    const char *value = token_is(t->at, ";") ? "" : c_convert(t, c_parse_expression(t), t->body.result).text;
+    const char *value =
+        token_is(t->at, ";") ? "" : c_convert_implicitly(t, c_parse_expression(t), t->body.result).text;
     text_print(&t->out, "return %s; ", value);
     c_expect(t, ";");
 }

@@ -21,6 +21,8 @@ Expression c_parse_floating_as(Translator *t, const CType *type);
 /* The value of an object: arrays and functions become pointers. */
 Expression c_value(Translator *t, Expression e);
 Expression c_convert(Translator *t, Expression e, const CType *type);
+/* The same without a cast: as in an assignment. */
+Expression c_convert_implicitly(Translator *t, Expression e, const CType *type);
 Expression c_promote(Translator *t, Expression e);
 Expression c_unary(Translator *t, const Token *sign, Expression e);
 Expression c_step(Translator *t, const Token *sign, Expression e, bool postfix);
