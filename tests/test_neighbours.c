@@ -1,5 +1,6 @@
 /* Beside a program's own use of CUDA, and its own settings. toolkit/test_runtime.c has more, for a card. */
 #include "tests/harness/driver.h"
+#include "tests/harness/mallocs.h"
 #include "tests/harness/operators.h"
 #include "tests/harness/programs.h"
 
@@ -45,6 +46,29 @@ CHILD(resets_the_device)
 TEST_ON(ON_GPU, contexts_work_on_after_a_reset_of_the_device)
 {
     run_child(resets_the_device, NULL);
+}
+
+static bool always(void)
+{
+    return true;
+}
+
+CHILD(resets_with_no_host_memory)
+{
+    int32_t from = 5, to = 0;
+    use_context(RJ_CUDA);
+    assert_ok(rj_copy(rj, rj_scalar(&to), rj_scalar(&to)));
+    CU(cuDevicePrimaryCtxReset_v2, (int), 0);
+    malloc_is_refused = always;
+    const rj_status status = rj_copy(rj, rj_scalar(&from), rj_scalar(&to));
+    malloc_is_refused = NULL;
+    assert_ok(status);
+    assert_int_equal(to, 5);
+}
+
+TEST_ON(ON_GPU, a_reset_adds_no_record_of_the_device)
+{
+    run_child(resets_with_no_host_memory, NULL);
 }
 
 static void *begin_capture(unsigned flags)
