@@ -3,7 +3,7 @@
 #ifndef FUNCTOR_RUNNING_SUMS_H
 #define FUNCTOR_RUNNING_SUMS_H
 
-#include <stddef.h>
+#include <ramjet/define.h>
 #include <string.h>
 
 #ifdef __SSE2__
@@ -38,6 +38,8 @@ static inline ptrdiff_t running_sums(size_t size, ptrdiff_t n, const void *in, v
     memcpy((char *)&first + sizeof first - size, total, size);
     __m128i carry = last_lane_in_all(_mm_set1_epi32(first), size);
     for (size_t k = 0; k < vectors; k++) {
+        RJ_PREFETCH_((const __m128i *)in + k, 0);
+        RJ_PREFETCH_((__m128i *)out + k, 1);
         const __m128i own = sum_along_lanes(_mm_loadu_si128((const __m128i *)in + k), size);
         _mm_storeu_si128((__m128i *)out + k, add_lanes(carry, own, size));
         carry = add_lanes(carry, last_lane_in_all(own, size), size);
