@@ -36,12 +36,19 @@ static double median(double *values, size_t count)
     return values[count / 2];
 }
 
+static double start;
+
+void restart_clock(void)
+{
+    start = now();
+}
+
 static double time_call(Contest *contest, size_t contestant)
 {
     Run *run = contestant ? contest->row->peers[contestant - 1].run : contest->row->run;
     arrays_restore();
     if (contest->work.restore) contest->work.restore(&contest->work);
-    const double start = now();
+    restart_clock();
     const rj_status status = run(&contest->work);
     const double seconds = now() - start;
     if (status && !contest->failure) contest->failure = rj_error_message(contest->work.rj);
@@ -130,6 +137,8 @@ static Measurement hold(Contest contest, size_t runs)
     check_results(&contest);
     if (!contest.failure) time_contest(&contest, runs, &measurement);
     if (!contest.failure) check_results(&contest);
+    for (size_t k = contest.count; k <= MOST_PEERS && contest.row->peers[k - 1].run && !contest.failure; k++)
+        measurement.seconds[k] = time_call(&contest, k), measurement.peer_count++;
     measurement.failure = contest.failure;
     return measurement;
 }
@@ -137,7 +146,8 @@ static Measurement hold(Contest contest, size_t runs)
 Measurement measure(const Row *row, rj_context *rj, size_t runs)
 {
     Contest contest = {.row = row, .count = 1, .work = {.rj = rj, .n = row->n, .parameter = row->parameter}};
-    while (contest.count <= MOST_PEERS && row->peers[contest.count - 1].run) contest.count++;
+    while (contest.count <= MOST_PEERS && row->peers[contest.count - 1].run && !row->peers[contest.count - 1].once)
+        contest.count++;
     row->make(&contest.work);
     const Measurement measurement = contest.work.skipped ? (Measurement){.skipped = true} : hold(contest, runs);
     arrays_free();

@@ -68,4 +68,6 @@ rows = ['gpu/auto.c', 'gpu/first_calls.c']
 foreach name : families
   rows += 'gpu' / name + '.c'
 endforeach
-executable('bench_gpu', table, rows, link_with: peers, kwargs: settings)
+# Most programs are compiled with -O2, and so is this row's comparator.
+plain_row = static_library('plain_row', 'gpu/plain_pointers.c', kwargs: settings + {'c_args': settings['c_args'] + '-O2'})
+executable('bench_gpu', table, rows, link_whole: plain_row, link_with: peers, kwargs: settings)

@@ -15,6 +15,7 @@ typedef struct {
     Run *run;
     double floor;   /* The least that its time over Ramjet's should be, or 0. */
     bool yardstick; /* It does other work, so its results are not compared. */
+    bool once;      /* It takes so long that it is called only once, for its time. Such peers come last. */
 } Peer;
 
 typedef struct {
@@ -48,11 +49,14 @@ void *input_steps(Work *work, Format format);
 
 /* A row's peers. COPY is a plain copy that moves the row's traffic: its ratio is Ramjet's share of its GB/s. */
 // clang-format off
-#define PEER(name, run, floor) {name, run, floor, false}
-#define YARDSTICK(name, run, floor) {name, run, floor, true}
+#define PEER(name, run, floor) {name, run, floor, false, false}
+#define YARDSTICK(name, run, floor) {name, run, floor, true, false}
+#define TIMED_ONCE(name, run) {name, run, 0, true, true}
 #define COPY(floor) YARDSTICK("copy", plain_copy, floor)
 // clang-format on
 Run plain_copy;
+/* Leaves what a contestant has done so far out of its time. */
+void restart_clock(void);
 
 /* An iterator over the row's `n` elements of type `T` at `member`, as in ITEMS(float, in). */
 #define ITEMS(T, member) rj_array((T *)work->member, work->n)

@@ -1,4 +1,4 @@
-foreach layer : ['core', 'functor', 'job', 'codegen', 'cpu', 'cuda', 'dispatch']
+foreach layer : ['core', 'functor', 'job', 'lift', 'codegen', 'cpu', 'cuda', 'dispatch']
   subdir(layer)
 endforeach
 
@@ -40,6 +40,7 @@ library_code = static_library(
   functor_sources,
   iterator_sources,
   job_sources,
+  lift_sources,
   codegen_sources,
   cpu_sources,
   cuda_sources,
@@ -65,7 +66,7 @@ ramjet = shared_library(
   build_by_default: has_shared,
   install: has_shared,
   # GCC exports a function that has clones for several processors, whatever its visibility.
-  link_args: [stay_loaded, '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],
+  link_args: [stay_loaded, '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'] + lift_link_arguments,
   link_depends: 'exports.map',
   link_whole: [library_code, library_table],
   version: meson.project_version(),

@@ -17,9 +17,10 @@ RJ_FUNCTION(bool, rank_before, (int32_t a, int32_t b, Link ranks), { return rank
 static int32_t sign = 1;
 RJ_FUNCTION(bool, reads_a_global, (int32_t a, int32_t b), { return sign * a < sign * b; });
 
+static volatile int32_t offset;
 static bool without_text(int32_t a, int32_t b)
 {
-    return a < b;
+    return a + offset < b + offset;
 }
 
 static bool ran_on_gpu(void)

@@ -81,7 +81,7 @@ TEST(a_function_that_does_not_fit_its_arguments_is_refused)
     assert_refused(rj_find_if(rj, x, rj_fn(around), NULL), RJ_ERROR_TYPE, "find_if", "predicate:", "bool");
 }
 
-/* ---- Functions with no text ---- */
+/* ---- Functions with no text. test_lift.c has them on the GPU. ---- */
 
 static double cubed(float x)
 {
@@ -161,10 +161,9 @@ TEST(a_null_function_is_refused)
 
 TEST_ON(ON_GPU, a_cuda_context_refuses_a_function_that_only_the_cpu_can_run)
 {
-    Range *out = blank(Range, 1);
-    const rj_iter in = input_of(Range, {3, 4});
-    assert_refused(rj_reduce(rj, in, in, rj_fn(hull), rj_scalar(out)), RJ_ERROR_UNAVAILABLE, "hull", "RJ_FUNCTION");
-    assert_blank(out, 1);
+    const char *words[] = {"plum", "fig"};
+    assert_refused(rj_sort(rj, ALL(words), rj_fn(by_string)), RJ_ERROR_UNAVAILABLE, "by_string", "RJ_FUNCTION");
+    assert_string_equal(words[0], "plum");
 }
 
 /* ---- Definitions made by hand ---- */

@@ -8,13 +8,14 @@
 
 RJ_FUNCTION(int32_t, plus_offset, (int32_t x, int32_t offset), { return x + offset; });
 
-/* It has no text, and a signature that only the CPU can call. */
+/* It has no text, and reads a global, so only the CPU can call it. */
+static volatile int32_t two = 2;
 typedef struct {
     int32_t value;
 } Boxed;
 static int32_t unboxed_twice(Boxed box)
 {
-    return 2 * box.value;
+    return two * box.value;
 }
 RJ_PROTOTYPE(int32_t, unboxed_twice, (Boxed box));
 

@@ -4,6 +4,7 @@
 
 #include "lib/codegen/listing.h"
 #include "lib/codegen/translate.h"
+#include "lib/lift/lift.h"
 
 static size_t operand(const Term *term, size_t k)
 {
@@ -16,8 +17,27 @@ static unsigned function_number(Listing *listing, const Function *function)
         if (!memcmp(((const Function *)seen->what)->hash, function->hash, sizeof function->hash))
             return seen->number;
     const unsigned number = remember(listing, &listing->seen_functions, function);
-    translate_function(&listing->functions, function, number, &listing->call.fault);
+    if (function->lifted)
+        text_print(&listing->functions, "#include \"x86.cuh\"\nnamespace lifted%u {\n%s}\n", number,
+                   function->lifted->text);
+    else
+        translate_function(&listing->functions, function, number, &listing->call.fault);
     return number;
+}
+
+/* The sizes of bound arrays follow the formula's own argument, in the order of their terms. */
+static void list_lifted_call(Listing *listing, const Formula *formula, const Term *term)
+{
+    Text *out = &listing->nodes;
+    text_print(out, "{}; if (const u32 trouble = lifted%u::run(&t%zu", function_number(listing, term->function),
+               term->place);
+    for (size_t k = 0; k < term->count; k++) {
+        size_t word = 1;
+        for (size_t m = 0; m < operand(term, k); m++) word += formula->terms[m]->kind == TERM_POINTER;
+        text_print(out, ", address_of(t%zu)", operand(term, k));
+        if (term->operands[k]->kind == TERM_POINTER) text_print(out, ", p.word[WORD + %zu]", word);
+    }
+    text_add(out, ")) note_trouble(p.header, trouble, p.word[WORD], 0, 0)");
 }
 
 static void list_call(Listing *listing, const Term *term)
@@ -123,7 +143,10 @@ void list_formula(Visitor *visitor, const Formula *formula)
         const Term *term = formula->terms[k];
         text_print(out, "%s t%zu", term->kind == TERM_POINTER ? "Large<0, 1>" : cuda_type(listing, term->type).text,
                    k);
-        list_value(listing, term);
+        if (term->kind == TERM_CALL && term->function->lifted)
+            list_lifted_call(listing, formula, term);
+        else
+            list_value(listing, term);
         text_add(out, ";\n");
     }
     text_print(out, "return t%zu;\n} };\n", formula->count - 1);

@@ -35,6 +35,10 @@ void pack_formula(const Formula *formula, Packing *packing)
     for (size_t k = 0; k < formula->arity; k++) pack_type(formula->parameters[k], packing);
     for (size_t k = 0; k < formula->count; k++) pack_term(formula->terms[k], packing);
     pack_argument(packing, (uintptr_t)formula->argument);
+    /* Translated machine code checks its indices against these. */
+    for (size_t k = 0; k < formula->count; k++)
+        if (formula->terms[k]->kind == TERM_POINTER)
+            pack_argument(packing, formula->terms[k]->source->length * formula->terms[k]->type->size);
 }
 
 typedef struct {

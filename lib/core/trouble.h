@@ -18,6 +18,10 @@
     X(TROUBLE_BIN_BOUNDS, RJ_ERROR_RANGE, \
       "it is below lower, or too far from it to measure; pass finite bounds, the lesser first") \
     X(TROUBLE_DIVISION, RJ_ERROR_RANGE, "an integer was divided by zero; leave out or replace the zero divisors") \
+    X(TROUBLE_FAULTING_DIVISION, RJ_ERROR_RANGE, \
+      "the function divided an integer by zero, or the least one by -1; leave out or replace such elements") \
+    X(TROUBLE_REACH, RJ_ERROR_RANGE, \
+      "the function reached outside an element, an array or a table; keep its indices in range, and end its strings") \
     X(TROUBLE_SEGMENT_RANGE, RJ_ERROR_RANGE, \
       "segment %llu is negative, reversed or past the end; " \
       "keep 0 <= begin <= end <= %llu") \

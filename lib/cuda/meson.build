@@ -36,6 +36,7 @@ kernel_files = files(
   'kernels/sort_tile.cuh',
   'kernels/strip.cuh',
   'kernels/tile_tree.cuh',
+  'kernels/x86.cuh',
 )
 
 cuda_sources = files(

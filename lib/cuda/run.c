@@ -5,6 +5,7 @@
 #include "lib/cuda/gpu.h"
 #include "lib/cuda/kernel_cache.h"
 #include "lib/cuda/mirrors.h"
+#include "lib/lift/job.h"
 
 static bool plan(Launch *launch, Job *job, const Step *step, const Card *card)
 {
@@ -119,10 +120,7 @@ static void measure_or_execute(Job *job, Launch *launches)
 
 static bool has_text(Job *job)
 {
-    const Missing *missing = &job->without_text;
-    return !missing->function || call_fail(&job->call, RJ_ERROR_UNAVAILABLE, missing->argument,
-                                           "%s has no text for the GPU; define it with RJ_FUNCTION to run it there",
-                                           missing->function->definition.name);
+    return !job->without_text.function || lift_job(job);
 }
 
 bool cuda_run(Job *job)

@@ -54,6 +54,8 @@ const char *rj_explain(const rj_context *rj)
         say(context, "%s%s", k ? ", " : "", primitive_name(report->steps[k]));
     if (report->step_count) say(context, " of %zu element%s", report->length, report->length == 1 ? "" : "s");
     say_route(context, report);
+    if (report->lifted && report->route != RJ_ROUTE_CPU)
+        say(context, "; a function was translated from its machine code");
     if (report->copied_bytes) say(context, "; %zu bytes copied between host and device", report->copied_bytes);
     return context->explanation;
 }

@@ -10,6 +10,7 @@
 #include "lib/cuda/cuda.h"
 #include "lib/cuda/disk_cache.h"
 #include "lib/dispatch/contexts.h"
+#include "lib/lift/job.h"
 
 #ifdef __clang__
 #define COMPILER __VERSION__
@@ -24,6 +25,8 @@ static void describe_library(Text *info)
                trace_is_built ? "with" : "without");
     if (!uname(&system)) text_print(info, "system: %s %s, %s\n", system.sysname, system.release, system.machine);
     text_print(info, "CPU threads: %zu\n", threads_allowed(0));
+    const char *why_not = reason_not_to_lift();
+    text_print(info, "plain functions on the GPU: %s%s\n", why_not ? "no: " : "yes", why_not ? why_not : "");
 }
 
 /* As a new default context would find it. */

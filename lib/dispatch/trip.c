@@ -34,13 +34,13 @@ typedef struct {
     bool in_integers, found;
 } PointerSearch;
 
-/* Built-ins follow nothing, so only what functions are given matters. */
+/* Built-ins follow nothing, and machine code that does is declined. So only what is given to text matters. */
 static void search_calls(Visitor *visitor, const Formula *formula)
 {
     PointerSearch *search = (PointerSearch *)visitor;
     for (size_t k = 0; k < formula->count; k++) {
         const Term *term = formula->terms[k];
-        for (size_t m = 0; term->kind == TERM_CALL && m < term->count; m++)
+        for (size_t m = 0; term->kind == TERM_CALL && term->function->definition.source && m < term->count; m++)
             search->found |=
                 could_hold_pointer(term->operands[m]->type, &term->function->layouts[1 + m], search->in_integers);
     }
@@ -62,7 +62,6 @@ const char *reason_to_stay(const Job *job)
     size_t saving = 0;
     for (const Step *step = job->steps; step; step = step->next) saving = saturating_add(saving, saving_of(step));
     if (!saving && !job->without_loop.function) return "no array is in device memory";
-    if (job->without_text.function) return "a function has no text for the GPU";
     if (could_follow_pointer(job)) return "a function is given what could be a pointer to host memory";
     if (job->without_loop.function) return NULL;
     context->forgone = saturating_add(context->forgone, saving);

@@ -15,7 +15,9 @@ typedef struct {
 
 typedef struct {
     rj_definition definition;
-    Callback callback; /* What the loop of a created function calls. */
+    Callback callback;           /* What the loop of a created function calls. */
+    bool is_plain;               /* No macro has described it. */
+    const struct Lifted *lifted; /* Its machine code as text, in a call that goes to the GPU. It sets `hash` too. */
     /* The rest is set only where the definition has source text. */
     const rj_definition *const *unit; /* All definitions with text in its unit, itself too, by `order`. */
     size_t unit_count;

@@ -53,6 +53,7 @@ const Function *plain_function(Call *call, rj_address address, uint64_t signatur
     const rj_loop loop = loop_for(arity, result, kind);
     Function *function = loop ? NEW(call, Function, 1) : NULL;
     if (!function) return NULL;
+    function->is_plain = true;
     rj_definition *definition = &function->definition;
     *definition = (rj_definition){.arity = (int)arity,
                                   .name = name,

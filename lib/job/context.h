@@ -16,6 +16,7 @@ typedef struct {
     size_t copied_bytes; /* Between host and device. */
     double compile_seconds;
     const char *why; /* It ran on the CPU. */
+    bool lifted;     /* A function's machine code was translated for the GPU. */
     bool dry;
     int architecture; /* That a dry run named. */
 } Report;

@@ -3,6 +3,7 @@
 
 #include "lib/cuda/launchers/radix_sort.h"
 #include "lib/cuda/launchers/segments.h"
+#include "lib/lift/lift.h"
 
 enum { SORT_TILES, CUT_RUNS, MERGE_RUNS, FIND_SPANS };
 enum {
@@ -11,6 +12,7 @@ enum {
     LARGE_SORT = 32768,
     /* A comparator is inlined several times for each of a thread's items, so one with more text gets few. */
     LONG_TEXT = 400,
+    TEXT_IN_OPERATION = 6, /* Of translated machine code. */
 };
 
 typedef struct {
@@ -27,7 +29,9 @@ static bool is_costly(const Formula *test)
     for (size_t k = 0; k < test->count; k++) {
         const Term *term = test->terms[k];
         if (term->kind == TERM_POINTER || (term->kind == TERM_ELEMENT && term->count)) return true;
-        if (term->kind == TERM_CALL) text += strlen(term->function->definition.source);
+        if (term->kind != TERM_CALL) continue;
+        const Lifted *lifted = term->function->lifted;
+        text += lifted ? lifted->operations * TEXT_IN_OPERATION : strlen(term->function->definition.source);
     }
     return text > LONG_TEXT;
 }

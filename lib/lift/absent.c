@@ -1,0 +1,19 @@
+/* Stands in for the translator on another processor, and in a build without Zydis. */
+#include "lib/lift/lift.h"
+
+const char *decoder_missing(void)
+{
+    return "this build of Ramjet has no decoder, which needs x86-64 and Zydis 4";
+}
+
+const Lifted *lifted_for(const Signature *signature, char refusal[static REFUSAL_BYTES])
+{
+    (void)signature;
+    refusal[0] = '\0';
+    return NULL;
+}
+
+bool floats_are_default(void)
+{
+    return true;
+}

@@ -1,0 +1,134 @@
+/* Where a call through the PLT or the GOT leads, found without making it. */
+#include <dlfcn.h>
+#include <string.h>
+
+#include "lib/lift/image.h"
+
+static uintptr_t dynamic_entry(const Object *object, ElfW(Sxword) tag)
+{
+    for (size_t k = 0; k < object->header_count; k++) {
+        if (object->headers[k].p_type != PT_DYNAMIC) continue;
+        const ElfW(Dyn) *entry = (const ElfW(Dyn) *)(object->base + object->headers[k].p_vaddr);
+        for (; entry->d_tag != DT_NULL; entry++)
+            if (entry->d_tag == tag) return entry->d_un.d_val;
+    }
+    return 0;
+}
+
+/* The loader turns some of these offsets into addresses, and leaves others. */
+static const void *dynamic_table(const Object *object, ElfW(Sxword) tag)
+{
+    const uintptr_t value = dynamic_entry(object, tag);
+    return (const void *)(value && value < object->base ? object->base + value : value);
+}
+
+static const ElfW(Rela) *
+    find_relocation(const Object *object, ElfW(Sxword) table, ElfW(Sxword) size, uintptr_t slot)
+{
+    const ElfW(Rela) *all = dynamic_table(object, table);
+    const size_t count = all ? dynamic_entry(object, size) / sizeof *all : 0;
+    for (size_t k = 0; k < count; k++)
+        if (object->base + all[k].r_offset == slot) return &all[k];
+    return NULL;
+}
+
+static const void *past(const void *at, size_t bytes)
+{
+    return bytes ? (const char *)at + bytes : NULL;
+}
+
+static const char *version_wanted(const Object *object, size_t symbol)
+{
+    const ElfW(Versym) *versions = dynamic_table(object, DT_VERSYM);
+    const ElfW(Verneed) *file = versions ? dynamic_table(object, DT_VERNEED) : NULL;
+    for (; file; file = past(file, file->vn_next))
+        for (const ElfW(Vernaux) *need = past(file, file->vn_aux); need; need = past(need, need->vna_next))
+            if (need->vna_other == (versions[symbol] & 0x7fff))
+                return (const char *)dynamic_table(object, DT_STRTAB) + need->vna_name;
+    return NULL;
+}
+
+static bool in_object(uintptr_t address, const Object *object)
+{
+    Segment segment;
+    return find_segment(address, &segment) && segment.object.headers == object->headers;
+}
+
+/* The loader takes a symbol with no version for one that has it, and dlvsym does not. So unless both searches end
+ * in one object, something is interposed, and the answer is not sure. */
+static bool look_up(void *scope, const char *name, const char *version, uintptr_t *address)
+{
+    Segment segment;
+    const uintptr_t newest = (uintptr_t)dlsym(scope, name);
+    *address = version ? (uintptr_t)dlvsym(scope, name, version) : newest;
+    return *address == newest || (find_segment(*address, &segment) && in_object(newest, &segment.object));
+}
+
+static bool look_up_from(const char *file, const char *name, const char *version, uintptr_t *address)
+{
+    void *scope = dlopen(file, RTLD_LAZY | RTLD_NOLOAD);
+    const bool sure = scope && look_up(scope, name, version, address);
+    if (scope) dlclose(scope);
+    return sure;
+}
+
+/* A program at a fixed address gives out its own stub as the address of a function that it imports. The call goes
+ * to the first of its libraries that defines the function itself. */
+static uintptr_t behind_stub(const char *name, const char *version)
+{
+    const struct link_map *map = NULL;
+    void *program = dlopen(NULL, RTLD_LAZY);
+    if (!program || dlinfo(program, RTLD_DI_LINKMAP, (void *)&map)) return 0;
+    for (map = map->l_next; map; map = map->l_next) {
+        Segment segment;
+        uintptr_t address = 0;
+        if (!look_up_from(map->l_name, name, version, &address)) return 0;
+        if (address && find_segment(address, &segment) && segment.object.base == map->l_addr) return address;
+    }
+    return 0;
+}
+
+/* A library searches the program's scope and its own, in an order that depends on how it was opened. */
+static uintptr_t resolve(const Object *object, size_t index)
+{
+    const ElfW(Sym) *symbol = (const ElfW(Sym) *)dynamic_table(object, DT_SYMTAB) + index;
+    const char *name = (const char *)dynamic_table(object, DT_STRTAB) + symbol->st_name;
+    const char *version = version_wanted(object, index);
+    uintptr_t global = 0, local = 0;
+    if (symbol->st_shndx == SHN_UNDEF && symbol->st_value) return behind_stub(name, version);
+    if (!look_up_from(NULL, name, version, &global)) return 0;
+    if (!*object->name) return global;
+    if (!look_up_from(object->name, name, version, &local)) return 0;
+    return !global || !local || global == local ? global | local : 0;
+}
+
+/* Such a slot leads back to the stub's second half, which pushes the slot's number for the loader. */
+static bool is_unbound(const Object *object, uintptr_t target)
+{
+    static const unsigned char endbr64[] = {0xf3, 0x0f, 0x1e, 0xfa}, push = 0x68;
+    Segment segment;
+    if (!find_segment(target, &segment) || segment.object.headers != object->headers ||
+        segment.end - target <= sizeof endbr64)
+        return false;
+    const unsigned char *code = (const unsigned char *)target;
+    return code[memcmp(code, endbr64, sizeof endbr64) == 0 ? sizeof endbr64 : 0] == push;
+}
+
+bool find_binding(const Object *object, uintptr_t slot, uintptr_t *address)
+{
+    const ElfW(Rela) *relocation = find_relocation(object, DT_JMPREL, DT_PLTRELSZ, slot);
+    if (!relocation) {
+        relocation = find_relocation(object, DT_RELA, DT_RELASZ, slot);
+        if (!relocation || ELF64_R_TYPE(relocation->r_info) != R_X86_64_GLOB_DAT) return false;
+    }
+    *address = __atomic_load_n((const uintptr_t *)slot, __ATOMIC_RELAXED);
+    if (ELF64_R_TYPE(relocation->r_info) == R_X86_64_JUMP_SLOT && is_unbound(object, *address))
+        *address = resolve(object, ELF64_R_SYM(relocation->r_info));
+    return true;
+}
+
+uintptr_t system_symbol(const char *library, const char *name, const char *version)
+{
+    uintptr_t address = 0;
+    return look_up_from(library, name, version, &address) ? address : 0;
+}

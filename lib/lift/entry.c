@@ -1,0 +1,70 @@
+/* The function's caller. Numbers and pointers go into the registers that the ABI gives them. Where a struct goes
+ * depends on its members, so such a function is reached through the relay that RJ_PROTOTYPE has compiled for it. */
+#include "lib/lift/lifter.h"
+
+static Cell *address_of(Lifter *l, size_t k)
+{
+    return cell_of(l, pointer_into(l, REGION_ARGUMENT + k, 0));
+}
+
+static bool needs_relay(const Signature *signature)
+{
+    bool needs = signature->arity > FIRST_FLOAT_ARGUMENT;
+    for (size_t k = 0; k <= signature->arity; k++)
+        needs |= signature->passings[k].kind == RJ_BYTES && !signature->passings[k].pointer;
+    return needs;
+}
+
+/* Both gcc and clang extend a narrow integer to 32 bits, and clang counts on it. */
+static Cell *number_argument(Lifter *l, size_t k)
+{
+    const Type *type = number_type(l->signature->passings[k].kind);
+    Cell *value = load(l, address_of(l, k), 8 * type->size);
+    if (type->size == 8) return value;
+    if (is_signed(type)) value = unary(l, DO_SIGN_EXTEND, 8 * type->size, value);
+    value = unary(l, DO_COPY, 32, value);
+    value->value.taints[TAINT_UNDEFINED] = ~mask_of(32);
+    return value;
+}
+
+static void pass_in_registers(Lifter *l)
+{
+    size_t integers = 0, floats = FIRST_FLOAT_ARGUMENT;
+    for (size_t k = 1; k <= l->signature->arity; k++) {
+        const Passing *passing = &l->signature->passings[k];
+        const bool in_vector = !passing->pointer && is_float(number_type(passing->kind));
+        set(l, argument_variables[in_vector ? floats++ : integers++],
+            passing->pointer ? address_of(l, k) : number_argument(l, k));
+    }
+}
+
+static void pass_to_relay(Lifter *l, Cell *function)
+{
+    for (size_t k = round_up(l->signature->arity + 1, 2); k--;)
+        stack_push(l, k <= l->signature->arity ? address_of(l, k) : number(l, 0));
+    set(l, RDI, function), set(l, RSI, get(l, RSP));
+}
+
+void pass_arguments(Lifter *l)
+{
+    Cell *function = cell_of(l, word_from_host(l, l->signature->address));
+    if (!function->value.regions) decline(l, "is not part of the program or of a library that it has loaded");
+    for (size_t k = 1; k <= l->signature->arity; k++)
+        if (l->signature->passings[k].empty) decline(l, "is bound to an empty array");
+    set(l, RSP, cell_of(l, pointer_into(l, REGION_STACK, MAX_STACK_BYTES)));
+    if (needs_relay(l->signature))
+        pass_to_relay(l, function), function = cell_of(l, word_from_host(l, l->signature->relay));
+    else
+        pass_in_registers(l);
+    call_to(l, function);
+}
+
+void take_result(Lifter *l)
+{
+    const uint32_t kind = l->signature->passings[0].kind;
+    if (!needs_relay(l->signature) && kind != RJ_VOID) {
+        const Type *type = number_type(kind);
+        store(l, address_of(l, 0), 8 * type->size, get(l, is_float(type) ? VECTOR_WORD(0, 0) : RAX));
+    }
+    cell_new(l, DO_FINISH, 0, value_of(0));
+}

@@ -1,0 +1,131 @@
+/* The functions of libc and libm that have a model, known by their addresses. Any other is followed like the user's
+ * own code, which is how `exp` comes to give the very bits that it gives on the CPU. */
+#include <gnu/lib-names.h>
+
+#include "lib/lift/lifter.h"
+
+enum { FIRST_IS_STRING = 1, SECOND_IS_STRING = 2, BOTH_ARE_STRINGS = 3, LONGEST_STRING = 65536 };
+
+/* X(library, function, its model, which arguments end with a NUL) */
+#define MODELS(X) \
+    X(LIBC_SO, strcmp, strcmp, BOTH_ARE_STRINGS) \
+    X(LIBC_SO, strncmp, strncmp, BOTH_ARE_STRINGS) \
+    X(LIBC_SO, strcasecmp, strcasecmp, BOTH_ARE_STRINGS) \
+    X(LIBC_SO, strncasecmp, strncasecmp, BOTH_ARE_STRINGS) \
+    X(LIBC_SO, strlen, strlen, FIRST_IS_STRING) \
+    X(LIBC_SO, strnlen, strnlen, FIRST_IS_STRING) \
+    X(LIBC_SO, strchr, strchr, FIRST_IS_STRING) \
+    X(LIBC_SO, strcpy, strcpy, SECOND_IS_STRING) \
+    X(LIBC_SO, memcmp, memcmp, 0) \
+    X(LIBC_SO, __memcmpeq, memcmp, 0) \
+    X(LIBC_SO, memchr, memchr, 0) \
+    X(LIBC_SO, memcpy, memcpy, 0) \
+    X(LIBC_SO, memmove, memcpy, 0) \
+    X(LIBC_SO, memset, memset, 0) \
+    X(LIBM_SO, sqrt, sqrt, 0) \
+    X(LIBM_SO, sqrtf, sqrtf, 0)
+
+#define DECLARE_MODEL(library, function, model, strings) \
+    __attribute__((visibility("hidden"))) void model_##model(void);
+MODELS(DECLARE_MODEL) // NOLINT(readability-redundant-declaration)
+
+typedef struct {
+    const char *library, *name;
+    void (*model)(void);
+    unsigned strings;
+} Model;
+
+#define MODEL_ROW(library, function, model, strings) {library, #function, model_##model, strings},
+static const Model models[] = {MODELS(MODEL_ROW)};
+
+static const Model *model_at(Lifter *l, uintptr_t address)
+{
+    if (!l->modelled) {
+        l->modelled = lifter_allocate(l, &l->lasting, COUNT_OF(models) * sizeof *l->modelled);
+        for (size_t k = 0; k < COUNT_OF(models); k++)
+            l->modelled[k] = system_symbol(models[k].library, models[k].name, NULL);
+    }
+    for (size_t k = 0; k < COUNT_OF(models); k++)
+        if (l->modelled[k] == address) return &models[k];
+    return NULL;
+}
+
+/* ---- Constant strings ---- */
+
+/* With its NUL; or UINT64_MAX if it has none. */
+static uint64_t string_size(Lifter *l, const Region *region, uint64_t address)
+{
+    const uint64_t offset = address - region->begin;
+    char byte = 1;
+    uint64_t size = 0;
+    while (byte && offset < region->size && size < smaller(region->size - offset, LONGEST_STRING))
+        read_image(&byte, sight(l, host_address(region, address + size++), 1), 1);
+    return byte ? UINT64_MAX : size;
+}
+
+/* How many bytes can be read from the pointer before a NUL has been. */
+static uint64_t string_bound(Lifter *l, const Value *pointer)
+{
+    const Region *region = pointer->regions ? first_region(l, pointer->regions) : NULL;
+    if (!region || region->kind != REGION_IMAGE || region->segment.writable) return UINT64_MAX;
+    if (is_known(pointer)) return string_size(l, region, pointer->range.low);
+    uint64_t bound = pointer->choices ? 0 : UINT64_MAX;
+    for (size_t k = 0; pointer->choices && k < pointer->choices->count; k++)
+        bound = larger(bound, string_size(l, region, pointer->choices->at[k]));
+    return bound;
+}
+
+/* ---- Short copies, which keep track of the addresses in a struct ---- */
+
+static unsigned piece_bits(uint64_t left)
+{
+    return left >= 8 ? 64 : left >= 4 ? 32 : 8;
+}
+
+void copy_bytes(Lifter *l, Cell *to, Cell *from, uint64_t count)
+{
+    Cell *pieces[MAX_UNROLLED_BYTES / 8 + 4];
+    for (uint64_t at = 0, k = 0; at < count; at += piece_bits(count - at) / 8)
+        pieces[k++] = load(l, by_number(l, DO_ADD, 64, from, at), piece_bits(count - at));
+    for (uint64_t at = 0, k = 0; at < count; at += piece_bits(count - at) / 8)
+        store(l, by_number(l, DO_ADD, 64, to, at), piece_bits(count - at), pieces[k++]);
+}
+
+void fill_bytes(Lifter *l, Cell *to, Cell *pattern, uint64_t count)
+{
+    for (uint64_t at = 0; at < count; at += piece_bits(count - at) / 8)
+        store(l, by_number(l, DO_ADD, 64, to, at), piece_bits(count - at),
+              by_number(l, DO_SHIFT_RIGHT, 64, pattern, at % 8 * 8));
+}
+
+static bool unroll(Lifter *l, const Model *model)
+{
+    Cell *to = get(l, RDI), *from = get(l, RSI), *count = get(l, RDX);
+    if (!is_plain_number(count) || count->value.range.low > MAX_UNROLLED_BYTES) {
+        if (model->model == model_memcpy && to->value.regions & from->value.regions)
+            decline(l, "moves a varying number of bytes between places that may overlap");
+        return false;
+    }
+    if (model->model == model_memcpy)
+        copy_bytes(l, to, from, count->value.range.low);
+    else
+        fill_bytes(l, to, by_number(l, DO_MULTIPLY, 64, unary(l, DO_COPY, 8, from), UINT64_MAX / 255),
+                   count->value.range.low);
+    set(l, RAX, to);
+    return_from(l);
+    return true;
+}
+
+bool follow_model(Lifter *l)
+{
+    const Model *model = model_at(l, l->trace->begin);
+    if (!model) return false;
+    if ((model->model == model_memcpy || model->model == model_memset) && unroll(l, model)) return true;
+    uint64_t bound = UINT64_MAX;
+    for (size_t k = 0; k < 2; k++)
+        if (model->strings >> k & 1)
+            bound = smaller(bound, string_bound(l, &l->state.variables[argument_variables[k]]));
+    set(l, R8, number(l, bound));
+    jump(l, l->trace->frame, (uintptr_t)model->model);
+    return true;
+}

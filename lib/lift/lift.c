@@ -1,0 +1,84 @@
+/* One translation, from its start to its text or its refusal. */
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "lib/lift/lifter.h"
+
+/* The library function by which the code left the functor's own object, if it has. */
+static const char *outside_callee(const Lifter *l)
+{
+    uintptr_t outermost = 0;
+    for (const Frame *frame = l->trace ? l->trace->frame : NULL; frame; frame = frame->parent)
+        if (frame->first_outside) outermost = frame->first_outside;
+    Dl_info info;
+    if (!outermost || !dladdr((const void *)outermost, &info)) return NULL;
+    return info.dli_sname ? info.dli_sname : "a library's function";
+}
+
+void decline(Lifter *l, const char *format, ...)
+{
+    char *refusal = l->translation->refusal;
+    const char *callee = outside_callee(l);
+    const size_t size = sizeof l->translation->refusal;
+    const size_t length = (size_t)(callee ? snprintf(refusal, size, "it calls %.80s, which ", callee)
+                                          : snprintf(refusal, size, "it "));
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(refusal + length, size - length, format, arguments);
+    va_end(arguments);
+    longjmp(l->escape, 1);
+}
+
+void *lifter_allocate(Lifter *l, Call *arena, size_t bytes)
+{
+    void *memory = call_allocate(arena, bytes);
+    if (!memory) l->out_of_memory = true, longjmp(l->escape, 1);
+    return memory;
+}
+
+void require_clean(Lifter *l, const Value *value, uint64_t bits, const char *use)
+{
+    if (value->taints[TAINT_FOREIGN] & bits)
+        decline(l, "%s an address as data, or a register or flag that it has not set", use);
+    if (value->taints[TAINT_UNDEFINED] & bits)
+        decline(l, "%s bits that the calling convention leaves undefined", use);
+}
+
+static bool attempt(Lifter *l)
+{
+    if (setjmp(l->escape)) return false;
+    open_regions(l);
+    Trace *reached = follow_function(l);
+    l->trace = NULL;
+    prune(l->last_reached);
+    print_function(l, reached, &l->translation->text);
+    return true;
+}
+
+/* Tells whether another way with recursion is worth trying. */
+static bool translate(Lifter *l, const Signature *signature, Translation *translation, bool loops_recursion)
+{
+    memset(l, 0, sizeof *l);
+    /* The first origins are the marks of calls.c. */
+    l->signature = signature, l->translation = translation, l->origins = RESULT_VARIABLES;
+    l->loops_recursion = loops_recursion;
+    call_begin(&l->lasting), call_begin(&l->passing);
+    translation->operations = 0, translation->uses_floats = false, translation->refusal[0] = '\0';
+    const bool translated = attempt(l);
+    if (!translated) text_free(&translation->text);
+    record_evidence(l, &translation->evidence);
+    call_end(&l->lasting), call_end(&l->passing);
+    return !translated && l->met_recursion && !l->out_of_memory;
+}
+
+bool lift(const Signature *signature, Translation *translation)
+{
+    *translation = (Translation){.evidence.unloads = objects_unloaded()};
+    Lifter *l = malloc(sizeof *l);
+    if (l && translate(l, signature, translation, true)) translate(l, signature, translation, false);
+    const bool done = l && !l->out_of_memory && !translation->text.failed && !translation->evidence.records.failed;
+    if (!done) text_free(&translation->text), text_free(&translation->evidence.records);
+    free(l);
+    return done;
+}

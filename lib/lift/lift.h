@@ -1,0 +1,67 @@
+/* Machine code to CUDA text: the GPU's front end for functions that come with no text of their own. */
+#ifndef LIFT_LIFT_H
+#define LIFT_LIFT_H
+
+#include "lib/core/hash.h"
+#include "lib/functor/function.h"
+
+enum { REFUSAL_BYTES = 256 };
+
+/* How a function receives one argument, or gives its result. */
+typedef struct {
+    uint32_t kind, size, alignment;
+    bool pointer, writable;
+    bool array; /* It is a bound array of such elements, whose size is known only to the kernel. */
+    bool empty; /* Such an array has no elements, and so perhaps no address. */
+} Passing;
+
+/* All that a translation depends on, apart from the memory that it reads. Unused bytes are 0. */
+typedef struct {
+    uintptr_t address, relay;
+    size_t arity;
+    Passing passings[1 + MAX_PARAMETERS]; /* The result comes first. */
+} Signature;
+
+/* The memory that a translation read, as it was then. While that is unchanged, so is the outcome. */
+typedef struct {
+    uint64_t unloads;
+    Text records;
+} Evidence;
+
+bool evidence_holds(const Evidence *evidence, uint64_t unloads);
+
+typedef struct {
+    /* The definitions of a namespace, which expect "x86.cuh" and end with
+     *
+     *     u32 run(void *result, void *argument1, ...)
+     *
+     * The size in bytes of a bound array follows its address. It gives a TroubleKind. */
+    Text text;
+    size_t operations; /* A measure of its size. */
+    bool uses_floats;
+    char refusal[REFUSAL_BYTES]; /* What was found, if there is no text: "it reads a writable global". */
+    Evidence evidence;
+} Translation;
+
+/* Why there is no decoder, or NULL. What follows needs one. */
+const char *decoder_missing(void);
+
+/* False if memory ran out. Otherwise the caller frees the text and the evidence's records. */
+bool lift(const Signature *signature, Translation *translation);
+
+/* A translation that lasts as long as the process, as kernels do. */
+typedef struct Lifted {
+    Hash hash;         /* Of the text. */
+    size_t operations; /* A measure of its size. */
+    bool uses_floats;
+    struct Lifted *next;
+    char text[];
+} Lifted;
+
+/* Decodes only what it has not met before. NULL with the refusal, which is empty if memory ran out. */
+const Lifted *lifted_for(const Signature *signature, char refusal[static REFUSAL_BYTES]);
+
+/* Whether this thread rounds to nearest, keeps subnormals and traps on nothing, as a translation assumes. */
+bool floats_are_default(void);
+
+#endif

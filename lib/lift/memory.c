@@ -1,0 +1,97 @@
+/* Loads and stores. Each gets the windows that it may fall in, and the kernel checks any that is not certain. */
+#include "lib/lift/lifter.h"
+
+#define EACH_REGION(region, l, set) \
+    for (uint64_t rest = (set); rest; rest &= rest - 1) \
+        for (const Region *region = first_region(l, rest); region; region = NULL)
+
+static unsigned alignment_of(const Lifter *l, const Region *region)
+{
+    return region->kind == REGION_ARGUMENT ? l->signature->passings[region->argument].alignment : 8;
+}
+
+bool open_window(Lifter *l, Cell *access, const Region *region, uint64_t begin, uint64_t end)
+{
+    const Value *address = &access->operands[0]->value;
+    const Range all = range_at(address->range, 64);
+    const unsigned size = access->bits / 8;
+    Range inside = all;
+    if (end < begin + size ||
+        !range_meet(&inside, range_between(region->begin + begin, region->begin + end - size, 64)))
+        return false;
+    Window *window = lifter_allocate(l, l->settled ? &l->lasting : &l->passing, sizeof *window);
+    const uint64_t first = larger(range_least(inside), region->begin + begin) - region->begin;
+    const uint64_t last = smaller(range_greatest(inside), region->begin + end - size) - region->begin;
+    const size_t alignment = power_of_two_in(all.low | all.stride, smaller(size, alignment_of(l, region)));
+    const bool is_array = region->kind == REGION_ARGUMENT && l->signature->passings[region->argument].array;
+    const bool certain = !is_array && range_least(all) - region->begin == first && all.span == last - first;
+    *window = (Window){region, first, last, (unsigned)alignment, certain, access->windows};
+    access->windows = window;
+    return true;
+}
+
+static Cell *begin_access(Lifter *l, Action action, Cell *address, unsigned bits)
+{
+    const Value *value = &address->value;
+    if (!value->regions && !tainted_bits(value)) decline(l, "follows a pointer that it was given as data");
+    if (!value->regions) require_clean(l, value, UINT64_MAX, "computes an address from");
+    if (value->regions & region_bit(REGION_SEALED)) decline(l, "follows its return address");
+    if (l->trace->frame->unwinds && value->regions != region_bit(REGION_STACK))
+        decline(l, "uses memory after calling itself");
+    Cell *access = cell_new(l, action, bits, value_in(range_any(bits)));
+    access->operands[0] = address;
+    return access;
+}
+
+static void require_window(Lifter *l, const Cell *access)
+{
+    if (!access->windows && !is_known(&access->value)) decline(l, "reaches outside its element or table");
+}
+
+static Value load_from(Lifter *l, Cell *access, const Region *region)
+{
+    if (region->kind == REGION_STACK) return stack_load(l, access);
+    if (region->kind == REGION_THREAD) return thread_load(l, access);
+    if (region->kind == REGION_IMAGE) return table_load(l, access, region);
+    open_window(l, access, region, 0, region->size);
+    return value_in(range_any(access->bits));
+}
+
+Cell *load(Lifter *l, Cell *address, unsigned bits)
+{
+    Cell *access = begin_access(l, DO_LOAD, address, bits);
+    Value value = {0};
+    EACH_REGION(region, l, address->value.regions)
+    {
+        const Value own = load_from(l, access, region);
+        value = value.range.bits ? value_join(&value, &own) : own;
+    }
+    if (!value.origin) value.origin = access->value.origin, value.shared = 64;
+    access->value = value;
+    require_window(l, access);
+    return access;
+}
+
+static void store_to_argument(Lifter *l, Cell *access, const Region *region, const Value *value)
+{
+    const Passing *passing = &l->signature->passings[region->argument];
+    if (!passing->writable) decline(l, "writes through a pointer to const");
+    Value kept = *value;
+    if (passing->kind == RJ_BYTES) kept.taints[TAINT_UNDEFINED] = 0;
+    require_clean(l, &kept, mask_of(access->bits), region->argument ? "stores" : "returns");
+    open_window(l, access, region, 0, region->size);
+}
+
+void store(Lifter *l, Cell *address, unsigned bits, Cell *value)
+{
+    Cell *access = begin_access(l, DO_STORE, address, bits);
+    access->operands[1] = value;
+    EACH_REGION(region, l, address->value.regions)
+    {
+        if (region->kind == REGION_IMAGE) decline(l, "writes to a global, as a counter or instrumentation does");
+        if (region->kind == REGION_THREAD) thread_store(l, access);
+        if (region->kind == REGION_STACK) stack_store(l, access, value_at(value->value, bits));
+        if (region->kind == REGION_ARGUMENT) store_to_argument(l, access, region, &value->value);
+    }
+    if (address->value.regions != region_bit(REGION_THREAD)) require_window(l, access);
+}

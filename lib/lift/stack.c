@@ -1,0 +1,107 @@
+/* Accesses to the stack. One at a known address uses a slot. Any other is taken to be within a local array of
+ * numbers, and the kernel checks that it keeps off the slots that hold addresses. */
+#include "lib/lift/lifter.h"
+
+enum { RED_ZONE = 128 };
+
+uint64_t stack_pointer(Lifter *l)
+{
+    const Value *value = &l->state.variables[RSP];
+    if (!is_known(value) || value->regions != region_bit(REGION_STACK))
+        decline(l, "has an array of variable length");
+    if (value->range.low - l->regions[REGION_STACK].begin - RED_ZONE > MAX_STACK_BYTES - RED_ZONE)
+        decline(l, "needs more than %d bytes of stack", MAX_STACK_BYTES);
+    return value->range.low;
+}
+
+/* The addresses that are in use. */
+static Range live_stack(Lifter *l)
+{
+    return range_between(stack_pointer(l) - RED_ZONE, l->regions[REGION_STACK].begin + MAX_STACK_BYTES - 1, 64);
+}
+
+static Range addresses_of(const Cell *access)
+{
+    return range_at(access->operands[0]->value.range, 64);
+}
+
+static bool is_bounded(Lifter *l, const Cell *access)
+{
+    const Range live = live_stack(l), all = addresses_of(access);
+    return range_least(all) >= live.low && range_greatest(all) <= live.low + live.span + 1 - access->bits / 8;
+}
+
+static void open_between(Lifter *l, Cell *access, uint64_t begin, uint64_t end)
+{
+    const Region *stack = &l->regions[REGION_STACK];
+    if (begin >= end || !open_window(l, access, stack, begin - stack->begin, end - stack->begin)) return;
+    for (Frame *frame = l->trace->frame; frame; frame = frame->parent)
+        if (stack->begin + access->windows->last > frame->stack_pointer) frame->reaches_above = true;
+}
+
+static void open_all(Lifter *l, Cell *access)
+{
+    const Range live = live_stack(l);
+    open_between(l, access, live.low, live.low + live.span + 1);
+}
+
+static void open_around_addresses(Lifter *l, Cell *access)
+{
+    const Range live = live_stack(l);
+    uint64_t begin = live.low;
+    for (size_t k = 0; k < l->state.slot_count; k++) {
+        const Slot *slot = &l->state.slots[k];
+        if (!slot->value.taints[TAINT_FOREIGN]) continue;
+        open_between(l, access, begin, slot->address);
+        begin = larger(begin, slot->address + slot->size);
+    }
+    open_between(l, access, begin, live.low + live.span + 1);
+}
+
+static Value read_each(const Lifter *l, Range addresses, unsigned size)
+{
+    Value value = slots_read(&l->state, addresses.low, size);
+    for (uint64_t k = 1; k <= range_steps(addresses); k++) {
+        const Value next = slots_read(&l->state, addresses.low + k * addresses.stride, size);
+        value = value_join(&value, &next);
+    }
+    return value;
+}
+
+/* A value that is read gets an origin, so that a test of it tells of the slot too. */
+static void name_slot(Lifter *l, uint64_t address, unsigned size)
+{
+    Value value = slots_read(&l->state, address, size);
+    if (value.origin) return;
+    value.origin = ++l->origins, value.shared = 64;
+    slots_write(l, &l->state, address, size, value);
+}
+
+Value stack_load(Lifter *l, Cell *access)
+{
+    const Range all = addresses_of(access);
+    const unsigned size = access->bits / 8;
+    if (!is_bounded(l, access)) return open_around_addresses(l, access), value_in(range_any(access->bits));
+    open_all(l, access);
+    if (!all.span) name_slot(l, all.low, size);
+    Value value = read_each(l, all, size);
+    /* An index that seems to reach past its array may meet what was pushed only to align the stack. */
+    if (all.span) value.taints[TAINT_UNDEFINED] = 0;
+    return value;
+}
+
+void stack_store(Lifter *l, Cell *access, Value value)
+{
+    const Range all = addresses_of(access);
+    const unsigned size = access->bits / 8;
+    const bool bounded = is_bounded(l, access);
+    if (bounded && !all.span) {
+        open_all(l, access);
+        slots_write(l, &l->state, all.low, size, value);
+        return;
+    }
+    if (value.taints[TAINT_FOREIGN] || (bounded && read_each(l, all, size).taints[TAINT_FOREIGN]))
+        decline(l, "writes to a local array that may hold addresses");
+    open_around_addresses(l, access);
+    slots_forget(&l->state, range_least(all), saturating_add(range_greatest(all), size), true);
+}

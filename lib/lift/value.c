@@ -1,0 +1,46 @@
+#include "lib/lift/value.h"
+
+Value value_at(Value value, unsigned bits)
+{
+    const bool loses_bits = range_greatest(range_at(value.range, 64)) > mask_of(bits);
+    if (bits < 64 && value.taints[TAINT_FOREIGN]) value.regions = 0;
+    if (loses_bits) value.choices = NULL;
+    for (Taint taint = 0; taint < TAINTS; taint++) value.taints[taint] &= mask_of(bits);
+    /* A narrower range that is whole already says more than its extension would. */
+    if (bits < value.range.bits || !value.range.whole) value.range = range_at(value.range, bits);
+    value.shared = (uint8_t)smaller(value.shared, bits);
+    return value;
+}
+
+Value value_part(Value value, unsigned first, unsigned bits)
+{
+    if (!first) return value_at(value, bits);
+    Value part = value_in(range_shift_right(range_at(value.range, 64), first));
+    for (Taint taint = 0; taint < TAINTS; taint++) part.taints[taint] = value.taints[taint] >> first;
+    return value_at(part, bits);
+}
+
+Value value_join(const Value *a, const Value *b)
+{
+    Value joined = value_in(range_join(a->range, b->range));
+    for (Taint taint = 0; taint < TAINTS; taint++) joined.taints[taint] = a->taints[taint] | b->taints[taint];
+    if ((a->regions || is_null(a)) && (b->regions || is_null(b))) joined.regions = a->regions | b->regions;
+    if (a->choices == b->choices) joined.choices = a->choices;
+    if (a->origin == b->origin) joined.origin = a->origin, joined.shared = (uint8_t)smaller(a->shared, b->shared);
+    joined.age = a->age;
+    return joined;
+}
+
+bool values_equal(const Value *a, const Value *b)
+{
+    return ranges_equal(a->range, b->range) && a->taints[TAINT_UNDEFINED] == b->taints[TAINT_UNDEFINED] &&
+           a->taints[TAINT_FOREIGN] == b->taints[TAINT_FOREIGN] && a->regions == b->regions &&
+           a->choices == b->choices && a->origin == b->origin && a->shared == b->shared;
+}
+
+void value_learn(Value *value, const Value *tested, Range fact)
+{
+    if (!tested->origin || value->origin != tested->origin || is_known(value)) return;
+    const size_t bits = smaller(fact.bits, smaller(value->shared, tested->shared));
+    value->range = range_narrow(value->range, range_at(fact, (unsigned)bits));
+}

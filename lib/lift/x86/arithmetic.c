@@ -1,0 +1,167 @@
+/* Integer arithmetic, logic and comparisons. */
+#include "lib/lift/x86/instruction.h"
+
+enum { WRITES = 1, CARRIES = 2, BY_ONE = 4 };
+
+typedef struct {
+    unsigned bits;
+    Cell *a, *b;
+} Pair;
+
+/* A register less itself does not depend on what it held. */
+static Pair read_pair(Lifter *l, const Rule *rule, bool cancels)
+{
+    if (rule->variant & BY_ONE) return (Pair){bits_of(l, 0), read_operand(l, 0), number(l, 1)};
+    if (cancels && same_register(l, 0, 1)) return (Pair){bits_of(l, 0), number(l, 0), number(l, 0)};
+    Cell *a = read_operand(l, 0);
+    return (Pair){bits_of(l, 0), a, read_operand(l, 1)};
+}
+
+static Cell *signs_differ(Lifter *l, unsigned bits, Cell *odd, Cell *a, Cell *b)
+{
+    Cell *from_a = binary(l, DO_XOR, bits, odd, a);
+    return is_negative(l, bits, binary(l, DO_AND, bits, from_a, binary(l, DO_XOR, bits, odd, b)));
+}
+
+/* Whether `a` is below `b`, or with a carry no more than it. */
+static Cell *carry_of(Lifter *l, unsigned bits, Cell *a, Cell *b, Cell *carry)
+{
+    Cell *below = binary(l, DO_BELOW, bits, a, b);
+    return carry ? selected(l, 32, carry, negated(l, binary(l, DO_BELOW, bits, b, a)), below) : below;
+}
+
+static void add(Lifter *l, const Rule *rule)
+{
+    const Pair p = read_pair(l, rule, false);
+    Cell *carry = rule->variant & CARRIES ? get(l, FLAG_CARRY) : NULL, *sum = binary(l, DO_ADD, p.bits, p.a, p.b);
+    if (carry) sum = binary(l, DO_ADD, p.bits, sum, carry);
+    Flags flags = flags_of_result(l, p.bits, sum);
+    flags.carry = rule->variant & BY_ONE ? get(l, FLAG_CARRY) : carry_of(l, p.bits, sum, p.a, carry);
+    flags.overflow = signs_differ(l, p.bits, sum, p.a, p.b);
+    write_operand(l, 0, sum), set_flags(l, flags);
+}
+
+/* These are what loops and switches are bounded by. */
+static void note_limit(Lifter *l, Pair p)
+{
+    if (!is_known(&p.b->value)) return;
+    const uint64_t limit = p.b->value.range.low;
+    for (size_t k = 0; k < smaller(l->limit_count, COUNT_OF(l->limits)); k++)
+        if (l->limits[k] == limit) return;
+    l->limits[l->limit_count++ % COUNT_OF(l->limits)] = limit;
+}
+
+static void subtract_pair(Lifter *l, Pair p, int variant)
+{
+    Cell *carry = variant & CARRIES ? get(l, FLAG_CARRY) : NULL, *rest = binary(l, DO_SUBTRACT, p.bits, p.a, p.b);
+    if (carry) rest = binary(l, DO_SUBTRACT, p.bits, rest, carry);
+    Flags flags = flags_of_result(l, p.bits, rest);
+    flags.carry = variant & BY_ONE ? get(l, FLAG_CARRY) : carry_of(l, p.bits, p.a, p.b, carry);
+    flags.overflow = signs_differ(l, p.bits, p.a, p.b, rest);
+    if (!carry) {
+        flags.less = binary(l, DO_LESS, p.bits, p.a, p.b), flags.greater = binary(l, DO_LESS, p.bits, p.b, p.a);
+        if (!(variant & BY_ONE)) flags.above = binary(l, DO_BELOW, p.bits, p.b, p.a);
+    }
+    if (variant & WRITES)
+        write_operand(l, 0, rest);
+    else
+        flags.zero = binary(l, DO_EQUAL, p.bits, p.a, p.b), note_limit(l, p);
+    set_flags(l, flags);
+}
+
+static void subtract(Lifter *l, const Rule *rule)
+{
+    subtract_pair(l, read_pair(l, rule, true), rule->variant);
+}
+
+static void negate(Lifter *l, const Rule *rule)
+{
+    subtract_pair(l, (Pair){bits_of(l, 0), number(l, 0), read_operand(l, 0)}, rule->variant);
+}
+
+/* Any place on the stack could be the aligned one, so the made-up address may stand for the real. */
+static bool aligns_stack(const Pair *p)
+{
+    const uint64_t unit = 0 - p->b->value.range.low;
+    return p->bits == 64 && p->a->value.regions == region_bit(REGION_STACK) && is_known(&p->a->value) &&
+           is_plain_number(p->b) && unit && unit <= 64 && !(unit & (unit - 1));
+}
+
+static void logic(Lifter *l, const Rule *rule)
+{
+    const Action action = (Action)rule->variant;
+    const Pair p = read_pair(l, &(Rule){0}, action == DO_XOR);
+    Cell *result = action != DO_XOR && same_register(l, 0, 1) ? p.a : binary(l, action, p.bits, p.a, p.b);
+    if (action == DO_AND && aligns_stack(&p))
+        result = by_number(l, DO_SUBTRACT, 64, p.a, p.a->value.range.low & ~p.b->value.range.low);
+    const Flags flags = flags_of_logic(l, p.bits, result);
+    if (rule->mnemonic != ZYDIS_MNEMONIC_TEST) write_operand(l, 0, result);
+    set_flags(l, flags);
+}
+
+static void complement(Lifter *l, const Rule *rule)
+{
+    (void)rule;
+    write_operand(l, 0, by_number(l, DO_XOR, bits_of(l, 0), read_operand(l, 0), UINT64_MAX));
+}
+
+/* A product or a quotient with its remainder goes to rax and rdx, or if it is of bytes to al and ah. */
+static void write_halves(Lifter *l, unsigned bits, Cell *low, Cell *high)
+{
+    if (bits == 8)
+        write_register(l, RAX, 16, binary(l, DO_OR, 16, low, by_number(l, DO_SHIFT_LEFT, 16, high, 8)));
+    else
+        write_register(l, RAX, bits, low), write_register(l, RDX, bits, high);
+}
+
+static void multiply(Lifter *l, const Rule *rule)
+{
+    const size_t count = operand_count(l);
+    const unsigned bits = bits_of(l, 0);
+    Cell *a = count == 1 ? get(l, RAX) : read_operand(l, count - 2), *b = read_operand(l, count - 1);
+    Cell *low = binary(l, DO_MULTIPLY, bits, a, b), *high = binary(l, (Action)rule->variant, bits, a, b);
+    Cell *unneeded =
+        rule->variant == DO_HIGH_PRODUCT ? number(l, 0) : by_number(l, DO_SHIFT_SIGNED, bits, low, bits - 1);
+    Cell *overflows = negated(l, binary(l, DO_EQUAL, bits, high, unneeded));
+    if (count == 1)
+        write_halves(l, bits, low, high);
+    else
+        write_operand(l, 0, low);
+    set_flags(l, (Flags){.carry = overflows, .overflow = overflows});
+}
+
+static void multiply_flagless(Lifter *l, const Rule *rule)
+{
+    (void)rule;
+    Cell *a = get(l, RDX), *b = read_operand(l, 2);
+    write_operand(l, 1, binary(l, DO_MULTIPLY, bits_of(l, 0), a, b));
+    write_operand(l, 0, binary(l, DO_HIGH_PRODUCT, bits_of(l, 0), a, b));
+}
+
+/* The test for a fault, the quotient and the remainder are neighbours among the actions. */
+static void divide(Lifter *l, const Rule *rule)
+{
+    const unsigned bits = bits_of(l, 0);
+    Cell *low = get(l, RAX), *divisor = read_operand(l, 0);
+    Cell *high = bits == 8 ? by_number(l, DO_SHIFT_RIGHT, 16, low, 8) : get(l, RDX);
+    Cell *faults = ternary(l, (Action)rule->variant, bits, high, low, divisor);
+    require_clean(l, &faults->value, 1, "divides with");
+    fail_if(l, faults, TROUBLE_FAULTING_DIVISION);
+    Cell *quotient = ternary(l, (Action)(rule->variant + 1), bits, high, low, divisor);
+    write_halves(l, bits, quotient, ternary(l, (Action)(rule->variant + 2), bits, high, low, divisor));
+    set_flags(l, (Flags){0});
+}
+
+// clang-format off
+const Rule arithmetic_rules[] = {
+    RULE(ADD, add, 0, 0), RULE(ADC, add, CARRIES, 0), RULE(INC, add, BY_ONE, 0),
+    RULE(SUB, subtract, WRITES, 0), RULE(SBB, subtract, WRITES | CARRIES, 0), RULE(DEC, subtract, WRITES | BY_ONE, 0),
+    RULE(CMP, subtract, 0, 0), RULE(NEG, negate, WRITES, 0),
+    RULE(AND, logic, DO_AND, 0), RULE(OR, logic, DO_OR, 0), RULE(XOR, logic, DO_XOR, 0), RULE(TEST, logic, DO_AND, 0),
+    RULE(NOT, complement, 0, 0),
+    RULE(MUL, multiply, DO_HIGH_PRODUCT, 0), RULE(IMUL, multiply, DO_SIGNED_HIGH_PRODUCT, 0),
+    RULE(MULX, multiply_flagless, 0, 0),
+    RULE(DIV, divide, DO_DIVISION_FAULTS, 0), RULE(IDIV, divide, DO_SIGNED_DIVISION_FAULTS, 0),
+    {0},
+};
+// clang-format on
