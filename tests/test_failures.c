@@ -193,10 +193,10 @@ TEST_ON(ON_STANDIN, creating_a_functor_survives_each_lack_of_memory)
     unsigned passes = 0;
     for (;; passes++) {
         standin_fail_after(passes, CUDA_ERROR_OUT_OF_MEMORY);
-        starving = true;
+        malloc_is_refused = is_starved;
         const rj_status status = rj_functor_create(source, "f", NULL, NULL, &functor);
         const char *failed = standin_stop_failing();
-        starving = false;
+        malloc_is_refused = NULL;
         assert_int_equal(status, failed ? RJ_ERROR_MEMORY : RJ_OK);
         if (!failed) break;
     }
