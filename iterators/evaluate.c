@@ -32,7 +32,7 @@ static char *room_for(const Evaluation *e, const Term *term)
 static void point_at_arrays(const Evaluation *e, const Term *term, Cursors *cursors)
 {
     size_t widest = term->type->size;
-    cursors->count = 1 + term->count, cursors->repeating = cursors->streaming = 0;
+    cursors->count = 1 + term->count;
     for (size_t k = 0; k < term->count; k++) {
         const Column given = operand(e, term, k);
         cursors->repeating |= (unsigned)!given.step << (k + 1),
@@ -54,7 +54,7 @@ static void point_at_arrays(const Evaluation *e, const Term *term, Cursors *curs
 
 static Column run_loop(const Evaluation *e, const Term *term, DenseLoop loop)
 {
-    Cursors cursors;
+    Cursors cursors = {0};
     point_at_arrays(e, term, &cursors);
     const Column result = dense_column(cursors.at[0], term->type);
     bool fine = true;
@@ -154,9 +154,9 @@ static bool lacks_only_constants(const Evaluation *e, const Term *term)
 static Column call_on_arrays(const Evaluation *e, const Term *term)
 {
     const rj_definition *definition = &term->function->definition;
-    Cursors cursors;
+    Cursors cursors = {0};
     point_at_arrays(e, term, &cursors);
-    cursors.at[cursors.count] = definition->state, cursors.step[cursors.count] = 0;
+    cursors.at[cursors.count] = definition->state;
     const Column result = dense_column(cursors.at[0], term->type);
     EACH_PIECE(n, &cursors, e->count) definition->loop((ptrdiff_t)n, cursors.at, cursors.step);
     return result;

@@ -8,7 +8,7 @@ enum { N = 4999 };
         const In *x = random_array(In, N), *y = random_array(In, N); \
         Out *want = host_array(Out, N), *got = blank(Out, N); \
         for (size_t i = 0; i < N; i++) { \
-            const int64_t a = x[i], b = y[i]; \
+            const int64_t a = (int64_t)x[i], b = (int64_t)y[i]; \
             want[i] = ((void)b, (Out)(expression)); \
         } \
         assert_ok(rj_transform(rj, operands, rj_array(got, N), functor)); \
@@ -62,7 +62,7 @@ SLOW_TEST(what_depends_on_the_high_bits_still_gets_them)
         T *x = random_array(T, N), *want = host_array(T, N), *got = blank(T, N); \
         int32_t a = (int32_t)(init); \
         for (size_t i = 0; i < N; i++) { \
-            const int32_t b = x[i] |= 1; \
+            const int32_t b = (int32_t)(x[i] |= 1); \
             want[i] = (T)(a = (int32_t)(expression)); \
         } \
         assert_ok(rj_inclusive_scan_from(rj, input(x, N), rj_array(got, N), rj_constant(init), functor)); \

@@ -246,20 +246,27 @@ static inline Node *node_from(Call *call, Record record, const char *argument, N
     return node;
 }
 
+static Node *refuse(Call *call, Flaw flaw, const char *argument)
+{
+    return call_fail(call, flaws[flaw].status, argument, "%s", flaws[flaw].message);
+}
+
 static Node *decode(Call *call, const Descriptor *descriptor, const char *argument, bool functor)
 {
     Flaw flaw = flaw_of(descriptor);
     if (!flaw && (descriptor->kind >= FIRST_FUNCTOR_NODE) != functor) flaw = UNMADE;
-    if (flaw) return call_fail(call, flaws[flaw].status, argument, "%s", flaws[flaw].message);
+    if (flaw) return refuse(call, flaw, argument);
     Node *stack[CAPACITY / sizeof(Head)];
     size_t depth = 0;
     const uint8_t *at = descriptor->bytes;
     /* Each node takes the place of its children, on top of the stack. */
     while (descriptor->children && at < descriptor->bytes + descriptor->used && !call_failed(call)) {
         const Record record = get_packed(&at);
+        if (record.children > depth) break;
         depth -= record.children;
         stack[depth] = node_from(call, record, argument, stack + depth, &at), depth++;
     }
+    if (depth != descriptor->children) return refuse(call, UNMADE, argument);
     Node *root = node_from(call, get_root(descriptor), argument, stack, &at);
     return call_failed(call) ? NULL : root;
 }
