@@ -72,7 +72,7 @@ TEST_ON(ON_GPU, a_callback_alone_is_refused_by_the_gpu_and_lent_device_arrays_by
 {
     const rj_functor f = created(SCALE, scale, &three);
     int64_t *out = blank(int64_t, 2);
-    assert_refused(triple_on_host(f), RJ_ERROR_UNAVAILABLE, "f has no text for the GPU");
+    assert_refused(triple_on_host(f), RJ_ERROR_UNAVAILABLE, "f has no text for the GPU", "its body");
     use_context(RJ_AUTO);
     assert_ok(rj_transform(rj, input_of(int64_t, 1, 2), rj_array(out, 2), f));
     assert_values(out, 3, 6);

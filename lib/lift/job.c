@@ -44,6 +44,10 @@ static const char *reason_not_to_try(const Function *function)
 
 static void lift_call(Job *job, const Formula *formula, Term *term)
 {
+    if (term->function->callback.call)
+        call_fail(&job->call, RJ_ERROR_UNAVAILABLE, formula->argument,
+                  "%s has no text for the GPU, only a callback; give rj_functor_create its body to run it there",
+                  term->function->definition.name);
     char refusal[REFUSAL_BYTES];
     const Signature signature = signature_of(term);
     const char *why = reason_not_to_try(term->function);

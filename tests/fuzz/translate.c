@@ -1,5 +1,6 @@
 /* A libFuzzer target for all that reads users' C. An input is a line of declarations and then the function `f`;
- * its length picks the dialect. Whatever it holds, the translator ends, and its output stays in its namespace. */
+ * its length picks the dialect, and whether it is also created at run time. Whatever it holds, the translator ends,
+ * and its output stays in its namespace. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -67,7 +68,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     text_append(&text, (const char *)data, size);
     require(!text.failed);
     explain_compile_log(text.bytes, &(Fault){.status = RJ_OK});
-    create(text.bytes);
+    if (size % 5 == 0) create(text.bytes);
     char *second_line = strchr(text.bytes, '\n');
     if (second_line) *second_line++ = '\0';
     const unsigned dialects[] = {0, RJ_UNSIGNED_CHAR | RJ_SHORT_ENUMS, 0, 2 * RJ_PACK};
