@@ -72,6 +72,7 @@ check needs_its_dependencies
 check installs
 check tells_the_loader
 check counts_words "$root/usr/bin/ramjet-demo"
+check env LD_LIBRARY_PATH="$libraries" "$root/usr/bin/ramjet-info"
 check builds_the_demo_from_its_source
 check has_no_search_paths
 check leaves_nothing
