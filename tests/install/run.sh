@@ -147,11 +147,7 @@ else
 fi
 
 mv "$prefix" moved
-<<<<<<< HEAD
 check the_info_program_finds_its_library
-=======
-check moved/bin/ramjet-info
->>>>>>> 2d712fe (Give ramjet-info no search path in a system package, and guard the new interface)
 for target in ramjet::ramjet ramjet::static; do check cmake_links $target; done
 version=$(sed -n 's/^Version: //p' moved/lib/pkgconfig/ramjet.pc)
 for wanted in '' "$version EXACT" 0...99; do check cmake_takes_version "$wanted"; done
