@@ -29,6 +29,11 @@ linked_packages() {
     dpkg-shlibdeps -O -xramjet "$tree"/usr/bin/* "$(realpath "$libraries/libramjet.so")" | sed 's/^shlibs:Depends=//'
 }
 
+# Debian names a library's package after its soname.
+optional_packages() {
+    readelf -d "$libraries/libramjet.so" | sed -nE 's/.*Auxiliary library: \[(.*)\.so\.(.*)\]/\L\1\2/p' | paste -sd,
+}
+
 describe() {
     local version depends
     version=$(sed -n 's/^Version: //p' "$libraries/pkgconfig/ramjet.pc")
@@ -36,7 +41,7 @@ describe() {
     echo 'activate-noawait ldconfig' >"$tree/DEBIAN/triggers"
     (cd "$tree" && find usr -type f | sort | xargs md5sum) >"$tree/DEBIAN/md5sums"
     depends=$(linked_packages)
-    cat >"$tree/DEBIAN/control" <<END
+    sed '/: $/d' >"$tree/DEBIAN/control" <<END
 Package: ramjet
 Version: $version
 Architecture: $(dpkg --print-architecture)
@@ -44,6 +49,7 @@ Maintainer: ${DEBFULLNAME:-$(id -un)} <${DEBEMAIL:-$(id -un)@localhost}>
 Installed-Size: $(du -sk "$tree/usr" | cut -f1)
 Depends: $depends
 Recommends: libzydis4.0
+Recommends: $(optional_packages)
 Suggests: gcc | c-compiler, pkg-config, libcuda1, libnvrtc13 | libnvrtc12
 Section: libdevel
 Priority: optional

@@ -19,7 +19,7 @@ if not lifts
   subdir_done()
 endif
 
-# The loader brings in an auxiliary library where it is installed, and goes on without it where it is not.
+# Tools that gather a program's libraries see an auxiliary one, and the loader goes on without it where it is missing.
 lift_link_arguments += '-Wl,--auxiliary=libZydis.so.4.@0@'.format(zydis_version % 65536)
 lift_sources += files(
   'bindings.c',

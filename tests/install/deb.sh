@@ -63,6 +63,12 @@ has_no_search_paths() {
     if grep -E 'RPATH|RUNPATH' tags; then false; fi
 }
 
+recommends_its_optional_library() {
+    local library
+    library=$(ldd "$libraries/libramjet.so" | awk '/libZydis/ { print $1 }')
+    [[ $(dpkg-deb --field "$package" Recommends) == "$([[ -z $library ]] || dpkg-query -S "*/$library" | cut -d: -f1)" ]]
+}
+
 leaves_nothing() {
     in_root --remove ramjet
     [[ ! -e $root/usr && -z $(find "$root" -name '*ramjet*') ]]
@@ -75,5 +81,6 @@ check counts_words "$root/usr/bin/ramjet-demo"
 check env LD_LIBRARY_PATH="$libraries" "$root/usr/bin/ramjet-info"
 check builds_the_demo_from_its_source
 check has_no_search_paths
+check recommends_its_optional_library
 check leaves_nothing
 tally

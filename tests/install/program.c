@@ -6,7 +6,14 @@
 /* The library uses these names inside. */
 int driver = 1, zip = 2, array = 3, range_of = 4, threads_allowed = 5, is_forked_child = 6;
 
+#ifdef PLAIN
+static int add(int a, int b)
+{
+    return a + b;
+}
+#else
 RJ_FUNCTION(int, add, (int a, int b), { return a + b; });
+#endif
 
 static int numbers[] = {3, 1, 2};
 static rj_status status;

@@ -53,12 +53,12 @@ exports_what_the_headers_declare() {
             grep 'visibility("default")' | grep -oP '\brj_\w+(?=\()' | sort -u)
 }
 
-# The program's name, and options for the compiler.
+# The way of linking, which names the program too; and for the archive, options for the compiler.
 # shellcheck disable=SC2046 # Lists of options.
 links() {
     case $1 in
     shared) cc program.c $(pkg-config --cflags --libs ramjet) -Wl,-rpath,"$prefix/lib" -o "$1" ;;
-    archive) cc program.c $(pkg-config --static --cflags --libs ramjet | sed 's/-lramjet/-l:libramjet.a/') -o "$1" ;;
+    archive) cc "${@:2}" program.c $(pkg-config --static --cflags --libs ramjet | sed 's/-lramjet/-l:libramjet.a/') -o "$1" ;;
     alone) cc -static program.c $(pkg-config --static --cflags --libs ramjet) -o "$1" ;;
     esac
     [[ $1 == shared ]] || is_static "$1"
@@ -71,6 +71,12 @@ on_the_standin() {
 
 compiles_kernels() {
     [[ $(on_the_standin "./$1") == 'compiled 1 3 6 ' ]]
+}
+
+# The decoder of machine code is on no link line.
+the_archive_runs_plain_functions() {
+    links archive -DPLAIN
+    compiles_kernels archive
 }
 
 the_archive_has_the_table() {
@@ -137,6 +143,11 @@ for program in shared archive alone; do check links $program; done
 
 if [[ -d $build/tests/standin ]]; then
     for program in shared archive; do check compiles_kernels $program; done
+    if "$prefix/bin/ramjet-info" | grep -q '^plain functions.*yes'; then
+        check the_archive_runs_plain_functions
+    else
+        skip 'plain functions on the GPU: the build cannot translate them'
+    fi
 else
     skip 'the GPU backend: there is no stand-in'
 fi
