@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { N = SEVERAL_TILES };
 
-RJ_FUNCTION(int32_t, quintupled, (int32_t x), { return 5 * x; });
 RJ_FUNCTION(bool, goes_before, (uint32_t a, uint32_t b), { return a < b; });
 
 TEST(a_dry_run_touches_no_array_or_result_and_takes_no_scratch)
@@ -81,10 +81,25 @@ TEST_ON(ON_GPU, an_automatic_context_measures_each_call_where_it_would_run)
 
 /* ---- Caches ---- */
 
+/* Each process has it at another line. */
+static rj_functor moving_function(void)
+{
+    static rj_definition definition;
+    definition = (rj_definition){.size = sizeof definition,
+                                 .line = (int)getpid(),
+                                 .arity = 1,
+                                 .name = "f",
+                                 .source = "int f(int x) { return 5 * x; }",
+                                 .returns = rj_type_of(int),
+                                 .parameters = {{.type = rj_type_of(int)}}};
+    assert_int_equal(rj_register(&definition), RJ_OK);
+    return rj_functor_from(&definition);
+}
+
 static rj_status map_and_sort(uint32_t *items, size_t n)
 {
     const rj_iter numbers = rj_array((int32_t *)items, n);
-    const rj_status status = rj_transform(rj, numbers, numbers, rj_fn(quintupled));
+    const rj_status status = rj_transform(rj, numbers, numbers, moving_function());
     return status ? status : rj_sort(rj, rj_array(items, n), rj_fn(goes_before));
 }
 
@@ -156,7 +171,7 @@ CHILD(cannot_fill_the_cache)
     const rj_iter item = rj_scalar((int32_t *)rj_placeholder(1, sizeof(int32_t)));
     use_context(RJ_CPU);
     assert_ok(rj_begin_dry_run(rj, 90));
-    assert_refused(rj_transform(rj, item, item, rj_fn(quintupled)), RJ_ERROR_UNAVAILABLE, getenv("WORDS"), "; ");
+    assert_refused(rj_transform(rj, item, item, moving_function()), RJ_ERROR_UNAVAILABLE, getenv("WORDS"), "; ");
 }
 
 TEST_ON(ON_STANDIN, a_cache_that_cannot_be_filled_is_an_error)

@@ -56,6 +56,7 @@ static bool suits_driver(int major)
     return !driver_is_loaded() || driver.version(&version) || major <= version / 1000;
 }
 
+/* One that does not suit stays loaded, as NVRTC leaks when it is closed. */
 static bool load_from(const char *path)
 {
     void *library = dlopen(path, RTLD_LAZY);
@@ -65,7 +66,7 @@ static bool load_from(const char *path)
     all &= (*(void **)&nvrtc.member = dlsym(library, #symbol)) != NULL;
     NVRTC_FUNCTIONS(FIND_SYMBOL)
     int major = 0, minor = 0;
-    if (!all || nvrtc.version(&major, &minor) || !suits_driver(major)) return dlclose(library), false;
+    if (!all || nvrtc.version(&major, &minor) || !suits_driver(major)) return false;
     load_builtins(path, major, minor);
     nvrtc.number = 10 * major + minor;
     return true;
@@ -111,11 +112,19 @@ const char *nvrtc_path(void)
     "-std=c++17", "--fmad=false", "--device-as-default-execution-space", "--device-int128", "--disable-warnings", \
         "--modify-stack-limit=false", "--no-cache"
 
+/* Where a function stands in its program changes only messages, so a kernel outlasts edits around it. */
+static Hash hash_without_line_marks(Hash hash, const char *text)
+{
+    for (const char *mark; (mark = strstr(text, "\n#line ")); text = strchrnul(mark + 1, '\n'))
+        hash = hash_on(hash, text, (size_t)(mark - text));
+    return hash_on(hash, text, strlen(text));
+}
+
 /* Adds the text and, once each, the kernel files that it may include. */
 static void hash_with_includes(Hash *hash, const char *text, bool *seen)
 {
     static const char directive[] = "#include \"";
-    *hash = hash_on(*hash, text, strlen(text));
+    *hash = hash_without_line_marks(*hash, text);
     for (const char *name = text; (name = strstr(name, directive));) {
         name += strlen(directive);
         for (int k = 0; k < kernel_file_count; k++)

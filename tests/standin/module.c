@@ -12,7 +12,11 @@ struct CUmod_st {
     void *library;
     CUfunction functions;
     char folder[PATH_MAX];
+    CUmodule older;
 };
+
+/* A reset leaves them here, so that the launch of a dead kernel shows. */
+static CUmodule modules;
 
 static bool starts_with(const char *image, const Text *prefix)
 {
@@ -65,6 +69,7 @@ static CUresult load(CUmodule *loaded, const char *image)
     *loaded = zeroed(sizeof **loaded);
     (*loaded)->library = library;
     snprintf((*loaded)->folder, sizeof(*loaded)->folder, "%s", folder);
+    (*loaded)->older = modules, modules = *loaded;
     standin_held.modules++;
     return 0;
 }
@@ -88,6 +93,9 @@ CUresult cuModuleUnload(CUmodule module)
         next = function->next;
         free(function);
     }
+    CUmodule *link = &modules;
+    while (*link != module) link = &(*link)->older;
+    *link = module->older;
     dlclose(module->library);
     free(module);
     standin_held.modules--;
