@@ -17,5 +17,5 @@ precompiled_table = custom_target(
   command: [precompile, '@OUTPUT@', '@OUTDIR@', cuda_architectures],
   env: precompile_environment,
 )
-# Where the assembler finds the cubins that the table names.
-precompiled_table_arguments = ['-Wa,-I' + meson.current_build_dir()]
+# Where the assembler finds the cubins that the table names. Link-time optimisation would drop that option.
+precompiled_table_arguments = ['-Wa,-I' + meson.current_build_dir(), '-fno-lto']
