@@ -48,7 +48,6 @@ Architecture: $(dpkg --print-architecture)
 Maintainer: ${DEBFULLNAME:-$(id -un)} <${DEBEMAIL:-$(id -un)@localhost}>
 Installed-Size: $(du -sk "$tree/usr" | cut -f1)
 Depends: $depends
-Recommends: libzydis4.0
 Recommends: $(optional_packages)
 Suggests: gcc | c-compiler, pkg-config, libcuda1, libnvrtc13 | libnvrtc12
 Section: libdevel

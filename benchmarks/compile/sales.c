@@ -2,7 +2,10 @@
 #include <ramjet/ramjet.h>
 #include <stdio.h>
 
-RJ_DECLARE(typedef struct { int shop; float price; } sale;);
+RJ_DECLARE(typedef struct {
+    int shop;
+    float price;
+} sale;);
 RJ_FUNCTION(bool, before, (sale a, sale b), { return a.shop != b.shop ? a.shop < b.shop : a.price > b.price; });
 RJ_FUNCTION(float, taxed, (float price), { return price * 1.25F; });
 

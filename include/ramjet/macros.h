@@ -15,12 +15,17 @@
 #define RJ_SECOND2_(a, b, ...) b
 
 /* A null pointer stays null, for the algorithm to report. The integer and the empty asm hide what p points to:
- * shown a const pointer to a variable that is to receive a result, compilers warn that it is never set. */
+ * shown a const pointer to a variable that is to receive a result, compilers warn that it is never set.
+ * Clang's static analyser sees through both, so it is shown no body. */
+#ifdef __clang_analyzer__
+const void *rj_address_(uintptr_t p, size_t offset);
+#else
 __attribute__((unused)) static inline const void *rj_address_(uintptr_t p, size_t offset)
 {
     __asm__("" : "+r"(p));
     return (const void *)(p ? p + offset : 0);
 }
+#endif
 
 /* C++ has the rest in cpp_macros.h. */
 #ifndef __cplusplus

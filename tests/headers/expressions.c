@@ -8,7 +8,7 @@
 #define HOLDS(array, T, ...) \
     do { \
         const T want[] = {__VA_ARGS__}; \
-        check(memcmp(array, want, sizeof want) == 0, #array " holds " #__VA_ARGS__); \
+        check(same_bytes(array, want, sizeof want), #array " holds " #__VA_ARGS__); \
     } while (0)
 
 typedef enum { RED, GREEN } colour;
@@ -24,6 +24,11 @@ static void check(bool holds, const char *claim)
     if (holds) return;
     fprintf(stderr, "false: %s\n%s\n", claim, rj_error_message(rj_default()));
     faults++;
+}
+
+static bool same_bytes(const void *a, const void *b, size_t size)
+{
+    return memcmp(a, b, size) == 0;
 }
 
 static bool is(rj_type type, rj_kind kind, size_t size, size_t alignment)
