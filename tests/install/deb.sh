@@ -65,7 +65,7 @@ has_no_search_paths() {
 
 recommends_its_optional_library() {
     local library
-    library=$(ldd "$libraries/libramjet.so" | awk '/libZydis/ { print $1 }')
+    library=$(LD_LIBRARY_PATH=$libraries ldd "$root/usr/bin/ramjet-demo" | awk '/libZydis/ { print $1 }')
     [[ $(dpkg-deb --field "$package" Recommends) == "$([[ -z $library ]] || dpkg-query -S "*/$library" | cut -d: -f1)" ]]
 }
 
