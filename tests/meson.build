@@ -136,6 +136,25 @@ if has_nvtx
   needed_files += {'profiling': shared_module('profiler', 'profiler.c', c_args: nvtx_arguments, name_prefix: '')}
 endif
 
+if lifts
+  subdir('lift')
+  topics += ['lift', 'lift_declines']
+  plain_code_dep = declare_dependency(compile_args: plain_code, link_args: '-rdynamic')
+  more_dependencies += {'lift': plain_code_dep, 'lift_declines': plain_code_dep}
+  plain_plugins = []
+  foreach factor : ['3', '5']
+    plain_plugins += shared_module(
+      'plain_plugin_' + factor,
+      'lift/plugin.c',
+      c_args: plain_code + ['-DFACTOR=' + factor, '-fsemantic-interposition'],
+      dependencies: meson.get_compiler('c').find_library('m'),
+      link_args: '-Wl,-z,lazy',
+      name_prefix: '',
+    )
+  endforeach
+  needed_files += {'lift_declines': plain_plugins}
+endif
+
 foreach topic : topics
   program = executable(
     'test_' + topic,

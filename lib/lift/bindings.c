@@ -4,11 +4,16 @@
 
 #include "lib/lift/image.h"
 
-static uintptr_t dynamic_entry(const Object *object, ElfW(Sxword) tag)
+typedef struct {
+    const Elf64_Rela *tables[2];
+    size_t counts[2];
+} Relocations;
+
+static uintptr_t dynamic_entry(const Object *object, Elf64_Sxword tag)
 {
     for (size_t k = 0; k < object->header_count; k++) {
         if (object->headers[k].p_type != PT_DYNAMIC) continue;
-        const ElfW(Dyn) *entry = (const ElfW(Dyn) *)(object->base + object->headers[k].p_vaddr);
+        const Elf64_Dyn *entry = (const Elf64_Dyn *)(object->base + object->headers[k].p_vaddr);
         for (; entry->d_tag != DT_NULL; entry++)
             if (entry->d_tag == tag) return entry->d_un.d_val;
     }
@@ -16,20 +21,35 @@ static uintptr_t dynamic_entry(const Object *object, ElfW(Sxword) tag)
 }
 
 /* The loader turns some of these offsets into addresses, and leaves others. */
-static const void *dynamic_table(const Object *object, ElfW(Sxword) tag)
+static const void *dynamic_table(const Object *object, Elf64_Sxword tag)
 {
     const uintptr_t value = dynamic_entry(object, tag);
     return (const void *)(value && value < object->base ? object->base + value : value);
 }
 
-static const ElfW(Rela) *
-    find_relocation(const Object *object, ElfW(Sxword) table, ElfW(Sxword) size, uintptr_t slot)
+/* The PLT's relocations, and then the others. NULL after the last. */
+static const Elf64_Rela *relocation_at(const Relocations *all, size_t k)
 {
-    const ElfW(Rela) *all = dynamic_table(object, table);
-    const size_t count = all ? dynamic_entry(object, size) / sizeof *all : 0;
-    for (size_t k = 0; k < count; k++)
-        if (object->base + all[k].r_offset == slot) return &all[k];
-    return NULL;
+    return k < all->counts[0]                    ? &all->tables[0][k]
+           : k - all->counts[0] < all->counts[1] ? &all->tables[1][k - all->counts[0]]
+                                                 : NULL;
+}
+
+static Relocations relocations_of(const Object *object)
+{
+    return (Relocations){{dynamic_table(object, DT_JMPREL), dynamic_table(object, DT_RELA)},
+                         {dynamic_entry(object, DT_PLTRELSZ) / sizeof(Elf64_Rela),
+                          dynamic_entry(object, DT_RELASZ) / sizeof(Elf64_Rela)}};
+}
+
+static const Elf64_Sym *symbol_at(const Object *object, size_t index)
+{
+    return (const Elf64_Sym *)dynamic_table(object, DT_SYMTAB) + index;
+}
+
+static const char *string_at(const Object *object, size_t offset)
+{
+    return (const char *)dynamic_table(object, DT_STRTAB) + offset;
 }
 
 static const void *past(const void *at, size_t bytes)
@@ -39,12 +59,11 @@ static const void *past(const void *at, size_t bytes)
 
 static const char *version_wanted(const Object *object, size_t symbol)
 {
-    const ElfW(Versym) *versions = dynamic_table(object, DT_VERSYM);
-    const ElfW(Verneed) *file = versions ? dynamic_table(object, DT_VERNEED) : NULL;
+    const Elf64_Versym *versions = dynamic_table(object, DT_VERSYM);
+    const Elf64_Verneed *file = versions ? dynamic_table(object, DT_VERNEED) : NULL;
     for (; file; file = past(file, file->vn_next))
-        for (const ElfW(Vernaux) *need = past(file, file->vn_aux); need; need = past(need, need->vna_next))
-            if (need->vna_other == (versions[symbol] & 0x7fff))
-                return (const char *)dynamic_table(object, DT_STRTAB) + need->vna_name;
+        for (const Elf64_Vernaux *need = past(file, file->vn_aux); need; need = past(need, need->vna_next))
+            if (need->vna_other == (versions[symbol] & 0x7fff)) return string_at(object, need->vna_name);
     return NULL;
 }
 
@@ -61,7 +80,8 @@ static bool look_up(void *scope, const char *name, const char *version, uintptr_
     Segment segment;
     const uintptr_t newest = (uintptr_t)dlsym(scope, name);
     *address = version ? (uintptr_t)dlvsym(scope, name, version) : newest;
-    return *address == newest || (find_segment(*address, &segment) && in_object(newest, &segment.object));
+    return *address == newest || !newest ||
+           (find_segment(*address, &segment) && in_object(newest, &segment.object));
 }
 
 static bool look_up_from(const char *file, const char *name, const char *version, uintptr_t *address)
@@ -91,8 +111,8 @@ static uintptr_t behind_stub(const char *name, const char *version)
 /* A library searches the program's scope and its own, in an order that depends on how it was opened. */
 static uintptr_t resolve(const Object *object, size_t index)
 {
-    const ElfW(Sym) *symbol = (const ElfW(Sym) *)dynamic_table(object, DT_SYMTAB) + index;
-    const char *name = (const char *)dynamic_table(object, DT_STRTAB) + symbol->st_name;
+    const Elf64_Sym *symbol = symbol_at(object, index);
+    const char *name = string_at(object, symbol->st_name);
     const char *version = version_wanted(object, index);
     uintptr_t global = 0, local = 0;
     if (symbol->st_shndx == SHN_UNDEF && symbol->st_value) return behind_stub(name, version);
@@ -114,17 +134,40 @@ static bool is_unbound(const Object *object, uintptr_t target)
     return code[memcmp(code, endbr64, sizeof endbr64) == 0 ? sizeof endbr64 : 0] == push;
 }
 
-bool find_binding(const Object *object, uintptr_t slot, uintptr_t *address)
+static bool read_binding(const Object *object, const Elf64_Rela *relocation, uintptr_t *address)
 {
-    const ElfW(Rela) *relocation = find_relocation(object, DT_JMPREL, DT_PLTRELSZ, slot);
-    if (!relocation) {
-        relocation = find_relocation(object, DT_RELA, DT_RELASZ, slot);
-        if (!relocation || ELF64_R_TYPE(relocation->r_info) != R_X86_64_GLOB_DAT) return false;
-    }
-    *address = __atomic_load_n((const uintptr_t *)slot, __ATOMIC_RELAXED);
-    if (ELF64_R_TYPE(relocation->r_info) == R_X86_64_JUMP_SLOT && is_unbound(object, *address))
+    const uint64_t type = ELF64_R_TYPE(relocation->r_info);
+    if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT) return false;
+    *address = __atomic_load_n((const uintptr_t *)(object->base + relocation->r_offset), __ATOMIC_RELAXED);
+    if (type == R_X86_64_JUMP_SLOT && is_unbound(object, *address))
         *address = resolve(object, ELF64_R_SYM(relocation->r_info));
     return true;
+}
+
+/* An IFUNC of the object's own is chosen as it loads. Only among the PLT's is that no variable's first value. */
+bool find_binding(const Object *object, uintptr_t slot, uintptr_t *address)
+{
+    const Relocations all = relocations_of(object);
+    const Elf64_Rela *relocation = NULL;
+    for (size_t k = 0; (relocation = relocation_at(&all, k)); k++) {
+        if (object->base + relocation->r_offset != slot) continue;
+        if (k >= all.counts[0] || ELF64_R_TYPE(relocation->r_info) != R_X86_64_IRELATIVE)
+            return read_binding(object, relocation, address);
+        return *address = *(const uintptr_t *)slot, true;
+    }
+    return false;
+}
+
+const char *imported_name(const Object *object, uintptr_t address)
+{
+    const Relocations all = relocations_of(object);
+    const Elf64_Rela *relocation = NULL;
+    for (size_t k = 0; (relocation = relocation_at(&all, k)); k++) {
+        uintptr_t target = 0;
+        if (read_binding(object, relocation, &target) && target == address)
+            return string_at(object, symbol_at(object, ELF64_R_SYM(relocation->r_info))->st_name);
+    }
+    return NULL;
 }
 
 uintptr_t system_symbol(const char *library, const char *name, const char *version)

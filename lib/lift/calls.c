@@ -33,7 +33,7 @@ static Frame *frame_for(Lifter *l, uintptr_t entry, bool unwinds)
         if (frame->parent == parent && frame->entry == entry && frame->return_to == return_to &&
             frame->stack_pointer == pointer && frame->unwinds == unwinds)
             return frame;
-    if (parent->depth == MAX_DEPTH) decline(l, "calls itself to a depth that has no known bound");
+    if (parent->depth == MAX_DEPTH) decline(l, "nests more than %d calls", MAX_DEPTH);
     Frame *frame = lifter_allocate(l, &l->lasting, sizeof *frame);
     *frame = (Frame){parent, entry, return_to, pointer, parent->depth + 1, .unwinds = unwinds, .next = l->frames};
     return l->frames = frame;
@@ -90,7 +90,8 @@ static void finish_unwinding(Lifter *l, const Frame *frame)
     for (size_t k = 0; k < ARGUMENT_VARIABLES; k++) {
         Cell *argument = get(l, (Variable)(KEPT_ARGUMENTS + k));
         /* It could point into the frame that has just gone. */
-        if (!(argument->value.regions & region_bit(REGION_STACK))) set(l, argument_variables[k], argument);
+        const bool dangles = argument->value.regions & region_bit(REGION_STACK) || argument->value.addresses.bits;
+        if (!dangles) set(l, argument_variables[k], argument);
     }
     forget_below_stack_pointer(l);
     jump(l, frame->parent, frame->entry);
@@ -103,7 +104,7 @@ static void spoil_results(Lifter *l, const Frame *frame)
         for (size_t k = 0; k < RESULT_VARIABLES; k++)
             if (result_variables[k] == variable) lost = frame->spoilt[k];
         Value *value = &l->state.variables[variable];
-        if (lost) value->taints[TAINT_FOREIGN] |= lost, value->regions = 0;
+        if (lost) *value = value_spoilt(*value, TAINT_FOREIGN, lost);
     }
 }
 

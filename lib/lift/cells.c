@@ -50,8 +50,17 @@ static Cell *operate(Lifter *l, Action action, unsigned bits, Cell *const *opera
     return cell;
 }
 
+static bool fits_in(const Value *value, unsigned bits)
+{
+    return !((range_greatest(range_at(value->range, 64)) | tainted_bits(value)) & ~mask_of(bits));
+}
+
+/* Leaves out the commonest operations that change nothing, which would be half of the text. */
 Cell *ternary(Lifter *l, Action action, unsigned bits, Cell *a, Cell *b, Cell *c)
 {
+    const bool keeps = action == DO_OR || action == DO_SHIFT_LEFT || action == DO_SHIFT_RIGHT || action == DO_ADD;
+    if (keeps && is_null(&b->value)) action = DO_COPY, b = NULL;
+    if (action == DO_COPY && fits_in(&a->value, bits)) return a;
     return operate(l, action, bits, (Cell *[]){a, b, c},
                    (const Value *[]){&a->value, b ? &b->value : NULL, c ? &c->value : NULL});
 }

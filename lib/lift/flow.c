@@ -133,6 +133,14 @@ static void follow_code(Lifter *l, Trace *trace)
     }
 }
 
+static void note_leaving(const Lifter *l, const Trace *trace)
+{
+    Segment segment;
+    if (!trace->frame->first_outside && find_segment(trace->begin, &segment) &&
+        segment.object.headers != own_object(l)->headers)
+        trace->frame->first_outside = trace->begin;
+}
+
 static void follow_trace(Lifter *l, Trace *trace)
 {
     call_end(&l->passing), call_begin(&l->passing);
@@ -141,6 +149,7 @@ static void follow_trace(Lifter *l, Trace *trace)
     trace->stale = false, trace->visited = true;
     memset((void *)l->latest, 0, sizeof l->latest);
     state_copy(l, &l->state, &trace->head);
+    if (trace->frame->parent) note_leaving(l, trace);
     if (trace->begin == BEFORE_CALL && !trace->frame->parent)
         pass_arguments(l);
     else if (trace->begin == AFTER_CALL && !trace->frame->parent)

@@ -15,7 +15,7 @@ static void cut_at(Segment *segment, uintptr_t cut, uintptr_t address)
 static void narrow(Segment *segment, uintptr_t address)
 {
     for (size_t k = 0; k < segment->object.header_count; k++) {
-        const ElfW(Phdr) *header = &segment->object.headers[k];
+        const Elf64_Phdr *header = &segment->object.headers[k];
         const uintptr_t begin = segment->object.base + header->p_vaddr, end = begin + header->p_memsz;
         if (header->p_type == PT_GNU_EH_FRAME) cut_at(segment, begin, address);
         if (header->p_type != PT_GNU_RELRO) continue;
@@ -29,7 +29,7 @@ static int search_object(struct dl_phdr_info *info, size_t size, void *argument)
     (void)size;
     const Search *search = argument;
     for (size_t k = 0; k < info->dlpi_phnum; k++) {
-        const ElfW(Phdr) *header = &info->dlpi_phdr[k];
+        const Elf64_Phdr *header = &info->dlpi_phdr[k];
         const uintptr_t begin = info->dlpi_addr + header->p_vaddr;
         if (header->p_type != PT_LOAD || !(header->p_flags & PF_R) || search->address - begin >= header->p_memsz)
             continue;

@@ -9,7 +9,7 @@
 typedef struct {
     uintptr_t base; /* 0 for a program that is linked at a fixed address. */
     const char *name;
-    const ElfW(Phdr) * headers;
+    const Elf64_Phdr *headers;
     size_t header_count;
 } Object;
 
@@ -33,6 +33,9 @@ uint64_t objects_unloaded(void);
 /* Whether `slot` is a word in which the loader keeps a symbol's address. That address is what the slot holds or,
  * where binding is lazy, would come to hold; or 0 if that cannot be told. */
 bool find_binding(const Object *object, uintptr_t slot, uintptr_t *address);
+
+/* What the object calls the function at that address, which it imports; or NULL. */
+const char *imported_name(const Object *object, uintptr_t address);
 
 /* A symbol of "libc.so.6" or "libm.so.6" itself, whatever others define; or 0. `version` may be NULL. */
 uintptr_t system_symbol(const char *library, const char *name, const char *version);

@@ -15,6 +15,10 @@ enum { FIRST_IS_STRING = 1, SECOND_IS_STRING = 2, BOTH_ARE_STRINGS = 3, LONGEST_
     X(LIBC_SO, strlen, strlen, FIRST_IS_STRING) \
     X(LIBC_SO, strnlen, strnlen, FIRST_IS_STRING) \
     X(LIBC_SO, strchr, strchr, FIRST_IS_STRING) \
+    X(LIBC_SO, strrchr, strrchr, FIRST_IS_STRING) \
+    X(LIBC_SO, strspn, strspn, SECOND_IS_STRING) \
+    X(LIBC_SO, strcspn, strcspn, SECOND_IS_STRING) \
+    X(LIBC_SO, strstr, strstr, SECOND_IS_STRING) \
     X(LIBC_SO, strcpy, strcpy, SECOND_IS_STRING) \
     X(LIBC_SO, memcmp, memcmp, 0) \
     X(LIBC_SO, __memcmpeq, memcmp, 0) \
@@ -22,6 +26,8 @@ enum { FIRST_IS_STRING = 1, SECOND_IS_STRING = 2, BOTH_ARE_STRINGS = 3, LONGEST_
     X(LIBC_SO, memcpy, memcpy, 0) \
     X(LIBC_SO, memmove, memcpy, 0) \
     X(LIBC_SO, memset, memset, 0) \
+    X(LIBC_SO, tolower, tolower, 0) \
+    X(LIBC_SO, toupper, toupper, 0) \
     X(LIBM_SO, sqrt, sqrt, 0) \
     X(LIBM_SO, sqrtf, sqrtf, 0)
 

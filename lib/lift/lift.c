@@ -1,9 +1,10 @@
 /* One translation, from its start to its text or its refusal. */
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "lib/lift/lifter.h"
+
+enum { DEEP = 12 };
 
 /* The library function by which the code left the functor's own object, if it has. */
 static const char *outside_callee(const Lifter *l)
@@ -11,9 +12,8 @@ static const char *outside_callee(const Lifter *l)
     uintptr_t outermost = 0;
     for (const Frame *frame = l->trace ? l->trace->frame : NULL; frame; frame = frame->parent)
         if (frame->first_outside) outermost = frame->first_outside;
-    Dl_info info;
-    if (!outermost || !dladdr((const void *)outermost, &info)) return NULL;
-    return info.dli_sname ? info.dli_sname : "a library's function";
+    const char *name = outermost ? imported_name(own_object(l), outermost) : NULL;
+    return name || !outermost ? name : "a function of another library";
 }
 
 void decline(Lifter *l, const char *format, ...)
@@ -27,6 +27,9 @@ void decline(Lifter *l, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(refusal + length, size - length, format, arguments);
     va_end(arguments);
+    /* Whichever limit that runs into, the recursion is the cause. */
+    if (l->met_recursion && l->trace && l->trace->frame->depth > DEEP)
+        snprintf(refusal, size, "it calls itself to a depth that has no small bound, and not as its last act");
     longjmp(l->escape, 1);
 }
 
@@ -41,7 +44,7 @@ void require_clean(Lifter *l, const Value *value, uint64_t bits, const char *use
 {
     if (value->taints[TAINT_FOREIGN] & bits)
         decline(l, "%s an address as data, or a register or flag that it has not set", use);
-    if (value->taints[TAINT_UNDEFINED] & bits)
+    if (l->settled && value->taints[TAINT_UNDEFINED] & bits)
         decline(l, "%s bits that the calling convention leaves undefined", use);
 }
 
@@ -51,7 +54,7 @@ static bool attempt(Lifter *l)
     open_regions(l);
     Trace *reached = follow_function(l);
     l->trace = NULL;
-    prune(l->last_reached);
+    prune(l);
     print_function(l, reached, &l->translation->text);
     return true;
 }

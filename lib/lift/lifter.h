@@ -104,6 +104,9 @@ typedef struct {
     bool of_thread; /* They count from the thread's pointer. */
 } Sighting;
 
+/* Bytes that are indexed stay in an array. The others make slots, which become variables. */
+enum { BYTE_IS_READ = 1, BYTE_IS_INDEXED = 2, BYTE_BEGINS_SLOT = 4 };
+
 typedef struct Lifter {
     const Signature *signature;
     Translation *translation;
@@ -132,6 +135,8 @@ typedef struct Lifter {
     Cell *latest[VARIABLES];
     Segment code; /* That holds the instruction. */
     struct Instruction *instruction;
+
+    uint8_t stack_bytes[MAX_STACK_BYTES + 1];
 } Lifter;
 
 /* ---- lift.c ---- */
@@ -175,6 +180,8 @@ Value word_from_host(Lifter *l, uint64_t word);
 Value literal(Lifter *l, uint64_t word);
 /* The address in the process for a made-up one of a REGION_IMAGE. */
 uintptr_t host_address(const Region *region, uint64_t address);
+/* The one that holds the functor. */
+const Object *own_object(const Lifter *l);
 const Region *first_region(const Lifter *l, uint64_t regions);
 
 /* ---- evidence.c ---- */
@@ -185,7 +192,7 @@ const void *sight_of_thread(Lifter *l, uint64_t offset, size_t bytes);
 uintptr_t thread_pointer(void);
 void record_evidence(const Lifter *l, Evidence *evidence);
 
-/* ---- memory.c, with stack.c, tables.c and system.c for those regions ---- */
+/* ---- memory.c, with stack.c, tables.c, remainders.c and system.c ---- */
 
 Cell *load(Lifter *l, Cell *address, unsigned bits);
 void store(Lifter *l, Cell *address, unsigned bits, Cell *value);
@@ -197,6 +204,8 @@ void stack_store(Lifter *l, Cell *access, Value value);
 Value table_load(Lifter *l, Cell *access, const Region *region);
 /* The word that a copy of a table holds for the host's at `address`. */
 uint64_t table_word(Lifter *l, const Region *region, uintptr_t address);
+/* If the index seems to be a remainder, gives the addresses that would follow. */
+bool indexes_by_remainder(const Cell *address, Range *addresses);
 Value thread_load(Lifter *l, const Cell *access);
 void thread_store(Lifter *l, const Cell *access);
 /* Of the few writable words that are as good as constant. */
@@ -243,8 +252,8 @@ void follow_instruction(Lifter *l);
 
 /* ---- prune.c, print.c ---- */
 
-/* Marks the cells that are needed. */
-void prune(Trace *last);
+/* Marks the cells that are needed, and the bytes of the stack. */
+void prune(Lifter *l);
 void print_function(Lifter *l, Trace *reached, Text *out);
 
 #endif

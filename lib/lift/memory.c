@@ -1,6 +1,8 @@
 /* Loads and stores. Each gets the windows that it may fall in, and the kernel checks any that is not certain. */
 #include "lib/lift/lifter.h"
 
+enum { RECENT_CELLS = 128 };
+
 #define EACH_REGION(region, l, set) \
     for (uint64_t rest = (set); rest; rest &= rest - 1) \
         for (const Region *region = first_region(l, rest); region; region = NULL)
@@ -33,8 +35,8 @@ bool open_window(Lifter *l, Cell *access, const Region *region, uint64_t begin, 
 static Cell *begin_access(Lifter *l, Action action, Cell *address, unsigned bits)
 {
     const Value *value = &address->value;
-    if (!value->regions && !tainted_bits(value)) decline(l, "follows a pointer that it was given as data");
-    if (!value->regions) require_clean(l, value, UINT64_MAX, "computes an address from");
+    if (!value->regions && !value->taints[TAINT_FOREIGN]) decline(l, "follows a pointer that it was given as data");
+    if (!value->regions) decline(l, "computes with the bits of an address, as a sanitizer does");
     if (value->regions & region_bit(REGION_SEALED)) decline(l, "follows its return address");
     if (l->trace->frame->unwinds && value->regions != region_bit(REGION_STACK))
         decline(l, "uses memory after calling itself");
@@ -57,8 +59,38 @@ static Value load_from(Lifter *l, Cell *access, const Region *region)
     return value_in(range_any(access->bits));
 }
 
+static bool same_value(const Cell *a, const Cell *b)
+{
+    const Value *x = &a->value, *y = &b->value;
+    if (is_known(x) && is_known(y)) return x->range.low == y->range.low;
+    if (a == b || (x->origin && x->origin == y->origin && x->shared == 64 && y->shared == 64)) return true;
+    if (a->action == DO_ALIAS && b->action == DO_ALIAS) return a->operands[0] == b->operands[0];
+    return a->action == b->action && a->bits == b->bits && (a->action == DO_ADD || a->action == DO_MULTIPLY) &&
+           same_value(a->operands[0], b->operands[0]) && same_value(a->operands[1], b->operands[1]);
+}
+
+/* GCC compares a switch's value where it lies, and then loads it. So a load that repeats a recent one is that one,
+ * with what the branches since have shown. */
+static Cell *load_again(Lifter *l, const Cell *address, unsigned bits)
+{
+    Cell *earlier = l->trace->last;
+    for (size_t back = 0; earlier; earlier = earlier->previous) {
+        if (earlier->action == DO_STORE || ++back > RECENT_CELLS) return NULL;
+        if (earlier->action == DO_LOAD && earlier->bits == bits && same_value(earlier->operands[0], address)) break;
+    }
+    if (!earlier) return NULL;
+    Value value = earlier->value;
+    for (const Cell *cell = earlier; cell; cell = cell->next)
+        if (cell->action == DO_BRANCH) learn(cell->operands[0], false, &value, 1, 0);
+    Cell *alias = cell_new(l, DO_ALIAS, bits, value);
+    alias->operands[0] = earlier;
+    return alias;
+}
+
 Cell *load(Lifter *l, Cell *address, unsigned bits)
 {
+    Cell *repeated = address->value.regions ? load_again(l, address, bits) : NULL;
+    if (repeated) return repeated;
     Cell *access = begin_access(l, DO_LOAD, address, bits);
     Value value = {0};
     EACH_REGION(region, l, address->value.regions)

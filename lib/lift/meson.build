@@ -39,6 +39,7 @@ lift_sources += files(
   'prune.c',
   'range.c',
   'regions.c',
+  'remainders.c',
   'stack.c',
   'state.c',
   'system.c',

@@ -85,6 +85,63 @@ MODEL(strchr)
 2:      xor eax, eax
 3:      ret
 
+MODEL(strrchr)
+        xor eax, eax
+        xor ecx, ecx
+1:      cmp rcx, r8
+        jae 2f
+        lea rdx, [rdi + rcx]
+        cmp [rdx], sil
+        cmove rax, rdx
+        inc rcx
+        cmp byte ptr [rdx], 0
+        jne 1b
+2:      ret
+
+/* %r10b says whether the span is of bytes that are in the set. Here %r8 bounds the set. */
+MODEL(strspn)
+        mov r10d, 1
+        jmp 1f
+MODEL(strcspn)
+        xor r10d, r10d
+1:      mov rax, -1
+2:      inc rax
+        movzx edx, byte ptr [rdi + rax]
+        test edx, edx
+        jz 6f
+        xor ecx, ecx
+3:      cmp rcx, r8
+        jae 4f
+        movzx r9d, byte ptr [rsi + rcx]
+        inc rcx
+        cmp r9d, edx
+        je 5f
+        test r9d, r9d
+        jnz 3b
+4:      test r10d, r10d
+        jz 2b
+        ret
+5:      test r10d, r10d
+        jnz 2b
+6:      ret
+
+MODEL(strstr)
+        mov rax, rdi
+1:      xor ecx, ecx
+2:      cmp rcx, r8
+        jae 3f
+        movzx edx, byte ptr [rsi + rcx]
+        test edx, edx
+        jz 3f
+        cmp [rax + rcx], dl
+        lea rcx, [rcx + 1]
+        je 2b
+        cmp byte ptr [rax], 0
+        lea rax, [rax + 1]
+        jne 1b
+        xor eax, eax
+3:      ret
+
 MODEL(memchr)
         xor ecx, ecx
 1:      cmp rcx, rdx
@@ -129,6 +186,20 @@ MODEL(strcpy)
         test r9d, r9d
         jnz 1b
 2:      ret
+
+#define CHANGE_CASE(name) \
+MODEL(name); \
+        mov eax, edi; \
+        lea ecx, [rdi + 128]; \
+        cmp ecx, 384; \
+        jae 1f; \
+        call [rip + __ctype_##name##_loc@GOTPCREL]; \
+        mov rax, [rax]; \
+        mov eax, [rax + 4 * rcx - 512]; \
+1:      ret
+
+CHANGE_CASE(tolower)
+CHANGE_CASE(toupper)
 
 /* All that the real ones add is errno. */
 MODEL(sqrt)

@@ -101,6 +101,9 @@ static Range result_range(Action action, Range a, Range b, Range c)
     case DO_SUBTRACT: return range_add(a, range_negate(b));
     case DO_MULTIPLY: return range_multiply(a, b);
     case DO_SIGNED_HIGH_PRODUCT:
+        if (!a.span && !b.span)
+            return range_only(
+                high_product(a.low, b.low, bits) - (is_natural(a) ? 0 : b.low) - (is_natural(b) ? 0 : a.low), bits);
         return is_natural(a) && is_natural(b) ? result_range(DO_HIGH_PRODUCT, a, b, c) : range_any(bits);
     case DO_HIGH_PRODUCT:
         return range_between(high_product(range_least(a), range_least(b), bits),
@@ -173,7 +176,7 @@ static bool in_one_region(const Value *a, const Value *b)
 /* Whether the addresses cancel, and leave a number that is the same wherever the region lies. */
 static bool addresses_cancel(Action action, unsigned bits, const Value *a, const Value *b)
 {
-    if (action == DO_SUBTRACT) return in_one_region(a, b);
+
     if (action == DO_XOR) return in_one_region(a, b) && is_known(a) && is_known(b) && a->range.low == b->range.low;
     if (bits < 64 || (action != DO_EQUAL && action != DO_BELOW && action != DO_LESS)) return false;
     return in_one_region(a, b) || (a->regions && is_null(b)) || (is_null(a) && b->regions);
@@ -185,6 +188,26 @@ static uint64_t result_regions(Action action, const Value *a, const Value *b)
     if (action == DO_ADD && !tainted_bits(a) && (tainted_bits(b) || !a->regions)) return b->regions;
     if (action != DO_ADD && action != DO_SUBTRACT) return 0;
     return !tainted_bits(b) && (tainted_bits(a) || !b->regions) ? a->regions : 0;
+}
+
+/* Adds up the addresses in a sum, a difference or a complement. Its result may be a number or a pointer again. */
+static void add_addresses(Action action, unsigned bits, const Value *in, Value *result)
+{
+    const bool complements =
+        action == DO_XOR && is_known(&in[1]) && !tainted_bits(&in[1]) && in[1].range.low == mask_of(bits);
+    if (!result->taints[TAINT_FOREIGN] || (action != DO_ADD && action != DO_SUBTRACT && !complements)) return;
+    Addresses a = addresses_in(&in[complements]), b = addresses_in(&in[!complements]);
+    if (action != DO_ADD) b = (Addresses){b.minus, b.plus, b.bits};
+    if (a.plus == b.minus) a.plus = b.minus = 0;
+    if (a.minus == b.plus) a.minus = b.plus = 0;
+    if ((a.plus && b.plus) || (a.minus && b.minus)) return;
+    const Addresses sum = {a.plus | b.plus, a.minus | b.minus, (uint8_t)smaller(bits, smaller(a.bits, b.bits))};
+    if (!sum.plus && !sum.minus)
+        result->taints[TAINT_FOREIGN] &= ~mask_of(sum.bits);
+    else if (!sum.minus && sum.bits == 64 && !result->taints[TAINT_UNDEFINED])
+        result->regions = UINT64_C(1) << (sum.plus - 1);
+    else
+        result->addresses = sum;
 }
 
 /* ---- Moves, which keep an operand's origin ---- */
@@ -201,8 +224,8 @@ static Value insert(const Value *old, const Value *part, unsigned bits)
 {
     const Range before = range_at(old->range, 64);
     Value value = value_at(*part, bits);
-    value.regions = 0;
-    for (Taint taint = 0; taint < TAINTS; taint++) value.taints[taint] |= old->taints[taint] & ~mask_of(bits);
+    for (Taint taint = 0; taint < TAINTS; taint++)
+        value = value_spoilt(value, taint, old->taints[taint] & ~mask_of(bits));
     if (range_greatest(before) <= mask_of(bits)) return value;
     if (!before.span && is_known(&value))
         value.range = range_only((before.low & ~mask_of(bits)) | value.range.low, 64);
@@ -216,7 +239,7 @@ static Value choose(const Value *const *operands, unsigned bits)
     const Value *condition = operands[0], a = value_at(*operands[1], bits), b = value_at(*operands[2], bits);
     Value value = !is_known(condition) ? value_join(&a, &b) : condition->range.low ? a : b;
     for (Taint taint = 0; taint < TAINTS; taint++)
-        if (condition->taints[taint]) value.taints[taint] = mask_of(bits), value.regions = 0;
+        if (condition->taints[taint]) value = value_spoilt(value, taint, mask_of(bits));
     return value;
 }
 
@@ -235,5 +258,6 @@ Value operation_result(Action action, unsigned bits, const Value *const *operand
     for (Taint taint = 0; taint < TAINTS; taint++)
         value.taints[taint] = result_taint(action, bits, in, taint) & mask_of(value.range.bits);
     value.regions = result_regions(action, &in[0], &in[1]);
+    add_addresses(action, bits, in, &value);
     return value;
 }

@@ -1,5 +1,4 @@
-/* The cells as CUDA text. Variables become locals, traces become labelled blocks, and the stack becomes an array,
- * which the compiler breaks up into registers unless it is indexed. */
+/* The cells as CUDA text. Variables and slots become locals, and traces become labelled blocks. */
 #include <inttypes.h>
 
 #include "lib/lift/lifter.h"
@@ -41,6 +40,11 @@ static void add_table(Printer *p, const Region *region, uint64_t begin, uint64_t
     **place = (Table){region, begin, end, 0, NULL};
 }
 
+static bool is_in_slots(const Printer *p, const Window *window)
+{
+    return window->region->kind == REGION_STACK && !(p->l->stack_bytes[window->first] & BYTE_IS_INDEXED);
+}
+
 static void survey_windows(Printer *p, const Cell *cell)
 {
     for (const Window *window = cell->windows; window; window = window->next) {
@@ -48,7 +52,7 @@ static void survey_windows(Printer *p, const Cell *cell)
         const uint64_t begin = (region->begin + window->first) / 8 * 8;
         const uint64_t end = round_up(region->begin + window->last + cell->bits / 8, 8);
         if (region->kind == REGION_IMAGE) add_table(p, region, begin, end);
-        if (region->kind == REGION_STACK)
+        if (region->kind == REGION_STACK && !is_in_slots(p, window))
             p->stack_begin = smaller(p->stack_begin, begin), p->stack_end = larger(p->stack_end, end);
     }
 }
@@ -139,6 +143,23 @@ static void print_access(const Printer *p, const Cell *cell, const Window *windo
     text_add(p->out, ");\n");
 }
 
+static void print_slots(const Printer *p, const Cell *cell)
+{
+    const uint64_t first = cell->windows->first, end = first + cell->bits / 8;
+    if (cell->action == DO_LOAD) text_print(p->out, "const u64 t%u = 0", cell->number);
+    for (uint64_t at = first, next = at + 1; at < end; at = next++) {
+        while (!(p->l->stack_bytes[next] & BYTE_BEGINS_SLOT)) next++;
+        const unsigned shift = 8 * (unsigned)(at - first);
+        if (cell->action == DO_LOAD) {
+            text_print(p->out, " | u64(s%" PRIu64 ") << %u", at, shift);
+            continue;
+        }
+        text_print(p->out, "%ss%" PRIu64 " = u64(", shift ? ", " : "", at), print_value(p, cell->operands[1]);
+        text_print(p->out, ") >> %u & %#" PRIx64 "ull", shift, mask_of(8 * (unsigned)(next - at)));
+    }
+    text_add(p->out, ";\n");
+}
+
 static void print_memory(const Printer *p, const Cell *cell)
 {
     if (cell->action == DO_LOAD) text_print(p->out, "u%u t%u; ", cell->bits, cell->number);
@@ -162,7 +183,7 @@ static void print_cell(const Printer *p, const Cell *cell)
         text_print(p->out, "v%d = ", cell->variable), print_value(p, cell->operands[0]), text_add(p->out, ";\n");
         break;
     case DO_LOAD:
-    case DO_STORE: print_memory(p, cell); break;
+    case DO_STORE: (is_in_slots(p, cell->windows) ? print_slots : print_memory)(p, cell); break;
     case DO_BRANCH:
     case DO_JUMP: text_print(p->out, "goto block%zu;\n", cell->target->number); break;
     case DO_FAIL: text_print(p->out, "return %d;\n", cell->trouble); break;
@@ -180,7 +201,18 @@ static void print_head(const Printer *p)
         text_print(p->out, ", void *argument%zu", k);
         if (signature->passings[k].array) text_print(p->out, ", u64 bytes%zu", k);
     }
-    text_print(p->out, ") {\nalignas(8) u8 stack[%" PRIu64 "] = {};\n", p->stack_end - p->stack_begin);
+    text_add(p->out, ") {\n");
+}
+
+static void print_locals(const Printer *p)
+{
+    const uint8_t *bytes = p->l->stack_bytes;
+    if (p->stack_end) text_print(p->out, "alignas(8) u8 stack[%" PRIu64 "] = {};\n", p->stack_end - p->stack_begin);
+    for (size_t at = 0, slot = SIZE_MAX; at <= MAX_STACK_BYTES; at++) {
+        if (!(bytes[at] & BYTE_BEGINS_SLOT)) continue;
+        if (slot < at) text_print(p->out, "u%d s%zu = 0;\n", at - slot <= 4 ? 32 : 64, slot);
+        slot = at;
+    }
     for (int k = 0; k < VARIABLES; k++)
         if (p->used[k]) text_print(p->out, "u64 v%d = 0;\n", k);
 }
@@ -191,6 +223,7 @@ void print_function(Lifter *l, Trace *reached, Text *out)
     survey(&p, reached);
     print_tables(&p);
     print_head(&p);
+    print_locals(&p);
     for (const Trace *trace = reached; trace; trace = trace->next_reached) {
         text_print(out, "block%zu: {\n", trace->number);
         for (const Cell *cell = trace->first; cell; cell = cell->next)

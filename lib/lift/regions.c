@@ -45,6 +45,12 @@ const Region *first_region(const Lifter *l, uint64_t regions)
     return &l->regions[__builtin_ctzll(regions)];
 }
 
+/* It is the first to be met. */
+const Object *own_object(const Lifter *l)
+{
+    return &l->regions[REGION_ARGUMENT + l->signature->arity + 1].segment.object;
+}
+
 /* An object's space is centred on the first of its addresses to be met. */
 static size_t region_for(Lifter *l, const Segment *segment, uintptr_t address)
 {

@@ -72,7 +72,7 @@ static Value read_each(const Lifter *l, Range addresses, unsigned size)
 static void name_slot(Lifter *l, uint64_t address, unsigned size)
 {
     Value value = slots_read(&l->state, address, size);
-    if (value.origin) return;
+    if (value.origin || value.taints[TAINT_FOREIGN]) return;
     value.origin = ++l->origins, value.shared = 64;
     slots_write(l, &l->state, address, size, value);
 }
@@ -81,13 +81,12 @@ Value stack_load(Lifter *l, Cell *access)
 {
     const Range all = addresses_of(access);
     const unsigned size = access->bits / 8;
-    if (!is_bounded(l, access)) return open_around_addresses(l, access), value_in(range_any(access->bits));
-    open_all(l, access);
-    if (!all.span) name_slot(l, all.low, size);
-    Value value = read_each(l, all, size);
-    /* An index that seems to reach past its array may meet what was pushed only to align the stack. */
-    if (all.span) value.taints[TAINT_UNDEFINED] = 0;
-    return value;
+    const bool bounded = is_bounded(l, access);
+    if (bounded && !all.span) name_slot(l, all.low, size);
+    const Value value = bounded ? read_each(l, all, size) : value_in(range_any(access->bits));
+    if (bounded && (!all.span || value.regions || !value.taints[TAINT_FOREIGN])) return open_all(l, access), value;
+    open_around_addresses(l, access);
+    return value_in(range_any(access->bits));
 }
 
 void stack_store(Lifter *l, Cell *access, Value value)
@@ -100,7 +99,7 @@ void stack_store(Lifter *l, Cell *access, Value value)
         slots_write(l, &l->state, all.low, size, value);
         return;
     }
-    if (value.taints[TAINT_FOREIGN] || (bounded && read_each(l, all, size).taints[TAINT_FOREIGN]))
+    if (value.taints[TAINT_FOREIGN] || (bounded && read_each(l, all, size).regions))
         decline(l, "writes to a local array that may hold addresses");
     open_around_addresses(l, access);
     slots_forget(&l->state, range_least(all), saturating_add(range_greatest(all), size), true);

@@ -134,12 +134,6 @@ static bool join_into(const Lifter *l, Value *to, const Value *from, bool widens
     return changed;
 }
 
-static bool covers_taints(const Value *value, const Value *other)
-{
-    return !(other->taints[TAINT_UNDEFINED] & ~value->taints[TAINT_UNDEFINED]) &&
-           !(other->taints[TAINT_FOREIGN] & ~value->taints[TAINT_FOREIGN]);
-}
-
 bool state_join(Lifter *l, State *to, const State *from, bool widens)
 {
     bool changed = false;
@@ -149,11 +143,11 @@ bool state_join(Lifter *l, State *to, const State *from, bool widens)
         const Value other = slots_read(from, slot->address, slot->size);
         changed |= join_into(l, &slot->value, &other, widens);
     }
-    /* Where `to` has no slot it allows any number, but no taint. */
+    /* Where `to` has no slot it allows any number, but no address. */
     for (size_t k = 0; k < from->slot_count; k++) {
         const Slot *slot = &from->slots[k];
         const Value own = slots_read(to, slot->address, slot->size);
-        if (covers_taints(&own, &slot->value)) continue;
+        if (!(slot->value.taints[TAINT_FOREIGN] & ~own.taints[TAINT_FOREIGN])) continue;
         slots_write(l, to, slot->address, slot->size, value_join(&own, &slot->value));
         changed = true;
     }

@@ -68,6 +68,15 @@ static const Region *region_reached(Lifter *l, const Region *origin, Range addre
     return first_region(l, word_from_host(l, first).regions);
 }
 
+static bool open_table(Lifter *l, Cell *access, const Region *region)
+{
+    Range guess;
+    if (!indexes_by_remainder(access->operands[0], &guess)) return open_window(l, access, region, 0, region->size);
+    const uint64_t end = larger(guess.low + guess.span + access->bits / 8, region->begin) - region->begin;
+    return open_window(l, access, region, larger(guess.low, region->begin) - region->begin,
+                       smaller(end, region->size));
+}
+
 Value table_load(Lifter *l, Cell *access, const Region *origin)
 {
     const unsigned size = access->bits / 8;
@@ -81,7 +90,7 @@ Value table_load(Lifter *l, Cell *access, const Region *origin)
             return value;
         decline(l, "reads a global that can change");
     }
-    if (!open_window(l, access, region, 0, region->size)) return value;
+    if (!open_table(l, access, region)) return value;
     const Window *window = access->windows;
     if (window->last - window->first > MAX_TABLE_BYTES)
         decline(l, "indexes a table without bounds, among more than %d bytes of constants", MAX_TABLE_BYTES);

@@ -1,9 +1,25 @@
 #include "lib/lift/value.h"
 
+Addresses addresses_in(const Value *value)
+{
+    const uint64_t regions = value->regions;
+    if (!value->taints[TAINT_FOREIGN]) return (Addresses){0, 0, 64};
+    return regions && !(regions & (regions - 1)) ? (Addresses){(uint8_t)(__builtin_ctzll(regions) + 1), 0, 64}
+                                                 : value->addresses;
+}
+
+static bool same_addresses(Addresses a, Addresses b)
+{
+    return a.plus == b.plus && a.minus == b.minus && a.bits == b.bits;
+}
+
 Value value_at(Value value, unsigned bits)
 {
     const bool loses_bits = range_greatest(range_at(value.range, 64)) > mask_of(bits);
-    if (bits < 64 && value.taints[TAINT_FOREIGN]) value.regions = 0;
+    if (bits < 64 && value.taints[TAINT_FOREIGN]) {
+        value.addresses = addresses_in(&value), value.regions = 0;
+        value.addresses.bits = (uint8_t)smaller(value.addresses.bits, bits);
+    }
     if (loses_bits) value.choices = NULL;
     for (Taint taint = 0; taint < TAINTS; taint++) value.taints[taint] &= mask_of(bits);
     /* A narrower range that is whole already says more than its extension would. */
@@ -23,8 +39,11 @@ Value value_part(Value value, unsigned first, unsigned bits)
 Value value_join(const Value *a, const Value *b)
 {
     Value joined = value_in(range_join(a->range, b->range));
-    for (Taint taint = 0; taint < TAINTS; taint++) joined.taints[taint] = a->taints[taint] | b->taints[taint];
+    joined.taints[TAINT_UNDEFINED] = a->taints[TAINT_UNDEFINED] & b->taints[TAINT_UNDEFINED];
+    joined.taints[TAINT_FOREIGN] = a->taints[TAINT_FOREIGN] | b->taints[TAINT_FOREIGN];
     if ((a->regions || is_null(a)) && (b->regions || is_null(b))) joined.regions = a->regions | b->regions;
+    if (a->taints[TAINT_FOREIGN] && b->taints[TAINT_FOREIGN] && same_addresses(a->addresses, b->addresses))
+        joined.addresses = a->addresses;
     if (a->choices == b->choices) joined.choices = a->choices;
     if (a->origin == b->origin) joined.origin = a->origin, joined.shared = (uint8_t)smaller(a->shared, b->shared);
     joined.age = a->age;
@@ -35,7 +54,8 @@ bool values_equal(const Value *a, const Value *b)
 {
     return ranges_equal(a->range, b->range) && a->taints[TAINT_UNDEFINED] == b->taints[TAINT_UNDEFINED] &&
            a->taints[TAINT_FOREIGN] == b->taints[TAINT_FOREIGN] && a->regions == b->regions &&
-           a->choices == b->choices && a->origin == b->origin && a->shared == b->shared;
+           same_addresses(a->addresses, b->addresses) && a->choices == b->choices && a->origin == b->origin &&
+           a->shared == b->shared;
 }
 
 void value_learn(Value *value, const Value *tested, Range fact)

@@ -8,8 +8,10 @@
 #include "lib/lift/range.h"
 
 typedef enum {
-    TAINT_UNDEFINED, /* Left open by the ABI. Such bits may be a struct's padding. */
-    TAINT_FOREIGN,   /* Of an address, of a caller's register, or of a flag that the processor leaves open. */
+    /* Left open by the ABI on every way here. Such bits may be a struct's padding. Compilers do leave a variable
+     * unset on a way that does not use it, and if it were used, 0 would be as right as anything. */
+    TAINT_UNDEFINED,
+    TAINT_FOREIGN, /* Of an address, of a caller's register, or of a flag that the processor leaves open. */
     TAINTS,
 } Taint;
 
@@ -18,12 +20,19 @@ typedef struct {
     uint64_t at[];
 } Choices;
 
+/* In its low `bits`, a value is an untainted number, plus one region's address and less another's. Each of those is
+ * the region's number and 1, or 0 for none. Compilers step through two arrays with one pointer that way. */
+typedef struct {
+    uint8_t plus, minus, bits;
+} Addresses;
+
 typedef struct {
     Range range;
     uint64_t taints[TAINTS];
     /* If there are any, it is null or points into one of this set. An address that is fixed at link time cannot be
      * told from a number, so it keeps its value, and has regions but no taint. */
     uint64_t regions;
+    Addresses addresses;    /* Of a value with foreign bits that is no whole pointer. */
     const Choices *choices; /* All that it can be, if it came from a table. */
     /* Values with one origin agree in their low `shared` bits, so a test of one tells of all. 0 is no origin. */
     uint32_t origin;
@@ -47,6 +56,13 @@ static inline Value value_tainted(Value value, Taint taint, uint64_t bits)
     return value;
 }
 
+/* With those bits tainted, it is no pointer, nor any sum of them. */
+static inline Value value_spoilt(Value value, Taint taint, uint64_t bits)
+{
+    value.regions = 0, value.addresses = (Addresses){0};
+    return value_tainted(value, taint, bits);
+}
+
 static inline bool is_known(const Value *value)
 {
     return range_is_single(value->range);
@@ -62,6 +78,7 @@ static inline bool is_null(const Value *value)
     return is_known(value) && !value->range.low && !tainted_bits(value);
 }
 
+Addresses addresses_in(const Value *value);
 /* Its low bits, extended with zeros. */
 Value value_at(Value value, unsigned bits);
 /* The `bits` bits from `first` on. */

@@ -30,13 +30,13 @@ DEVICE bool within(u64 offset, u64 size, u64 bytes) { return size <= bytes && of
 template <class T, u32 ALIGNMENT> DEVICE T read(const void *base, u64 offset)
 {
     T value;
-    memcpy(&value, __builtin_assume_aligned((const char *)base + offset, ALIGNMENT), sizeof value);
+    load<ALIGNMENT>((const char *)base + offset, value);
     return value;
 }
 
 template <class T, u32 ALIGNMENT> DEVICE void write(void *base, u64 offset, T value)
 {
-    memcpy(__builtin_assume_aligned((char *)base + offset, ALIGNMENT), &value, sizeof value);
+    store<ALIGNMENT>((char *)base + offset, value);
 }
 
 /* ---- Integers ---- */

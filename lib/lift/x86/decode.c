@@ -68,10 +68,6 @@ static void find_code(Lifter *l, uintptr_t address)
         (!find_segment(address, &l->code) || address == l->code.end))
         decline(l, "jumps out of the loaded code");
     if (!l->code.executable || l->code.writable) decline(l, "jumps to memory that is not read-only code");
-    Frame *frame = l->trace->frame;
-    if (!frame->first_outside &&
-        l->code.object.headers != l->regions[REGION_ARGUMENT + l->signature->arity + 1].segment.object.headers)
-        frame->first_outside = address;
 }
 
 void follow_instruction(Lifter *l)

@@ -2,7 +2,7 @@
 #include "lib/lift/x86/instruction.h"
 
 /* A variant is an Action with these. */
-enum { ACTION_BITS = 255, PACKED = 256, ROUNDS = 512, FORM_213 = 1024, FORM_231 = 2048 };
+enum { ACTION_BITS = 255, PACKED = 256, ROUNDS = 512, FORM_213 = 1024, FORM_231 = 2048, ALTERNATES = 4096 };
 
 static Action action_of(const Rule *rule)
 {
@@ -81,8 +81,10 @@ static void fuse(Lifter *l, const Rule *rule)
     const size_t a = rule->variant & (FORM_213 | FORM_231) ? 1 : 0, b = rule->variant & FORM_213 ? 0 : 2;
     Lanes result = read_floats(l, rule, a);
     const Lanes factors = read_floats(l, rule, b), addends = read_floats(l, rule, 3 - a - b);
+    const Action other = action_of(rule) == DO_MULTIPLY_ADD ? DO_MULTIPLY_SUBTRACT : DO_MULTIPLY_ADD;
     for (unsigned k = 0; k < result.count; k++)
-        result.at[k] = ternary(l, action_of(rule), rule->bits, result.at[k], factors.at[k], addends.at[k]);
+        result.at[k] = ternary(l, rule->variant & ALTERNATES && k % 2 ? other : action_of(rule), rule->bits,
+                               result.at[k], factors.at[k], addends.at[k]);
     write_floats(l, rule, 0, &result);
 }
 
@@ -140,11 +142,10 @@ static void store_mode(Lifter *l, const Rule *rule)
 #define VECTOR(name, follow, variant) \
     RULES(name##PS, follow, (variant) | PACKED, 32), RULES(name##PD, follow, (variant) | PACKED, 64)
 #define BOTH(name, follow, variant) SCALAR(name, follow, variant), VECTOR(name, follow, variant)
-#define FUSED_FORM(name, variant) \
-    RULE(name##SS, fuse, variant, 32), RULE(name##SD, fuse, variant, 64), \
-    RULE(name##PS, fuse, (variant) | PACKED, 32), RULE(name##PD, fuse, (variant) | PACKED, 64)
-#define FUSED(name, action) \
-    FUSED_FORM(name##132, action), FUSED_FORM(name##213, (action) | FORM_213), FUSED_FORM(name##231, (action) | FORM_231)
+#define FUSED_VECTOR(name, variant) RULE(name##PS, fuse, (variant) | PACKED, 32), RULE(name##PD, fuse, (variant) | PACKED, 64)
+#define FUSED_BOTH(name, variant) RULE(name##SS, fuse, variant, 32), RULE(name##SD, fuse, variant, 64), FUSED_VECTOR(name, variant)
+#define FORMS(X, name, action) X(name##132, action), X(name##213, (action) | FORM_213), X(name##231, (action) | FORM_231)
+#define FUSED(name, action) FORMS(FUSED_BOTH, name, action)
 
 const Rule float_rules[] = {
     BOTH(ADD, arithmetic, DO_FLOAT_ADD), BOTH(SUB, arithmetic, DO_FLOAT_SUBTRACT),
@@ -154,6 +155,8 @@ const Rule float_rules[] = {
     BOTH(SQRT, of_one, DO_SQUARE_ROOT), BOTH(ROUND, round_to_integer, 0),
     FUSED(VFMADD, DO_MULTIPLY_ADD), FUSED(VFMSUB, DO_MULTIPLY_SUBTRACT),
     FUSED(VFNMADD, DO_NEGATE_ADD), FUSED(VFNMSUB, DO_NEGATE_SUBTRACT),
+    FORMS(FUSED_VECTOR, VFMADDSUB, DO_MULTIPLY_SUBTRACT | ALTERNATES),
+    FORMS(FUSED_VECTOR, VFMSUBADD, DO_MULTIPLY_ADD | ALTERNATES),
     RULES(CVTSS2SD, of_one, DO_FLOAT_TO_F64, 32), RULES(CVTPS2PD, of_one, DO_FLOAT_TO_F64 | PACKED, 32),
     RULES(CVTSD2SS, of_one, DO_FLOAT_TO_F32, 64), RULES(CVTPD2PS, of_one, DO_FLOAT_TO_F32 | PACKED, 64),
     RULES(CVTSI2SS, from_integer, DO_INTEGER_TO_F32, 32), RULES(CVTDQ2PS, of_one, DO_INTEGER_TO_F32 | PACKED, 32),

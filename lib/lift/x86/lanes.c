@@ -1,4 +1,4 @@
-/* Integer arithmetic and logic on vectors, a lane at a time. */
+/* Arithmetic and logic on vectors, a lane at a time. floats.c has the rest for floats. */
 #include "lib/lift/x86/instruction.h"
 
 typedef Cell *Combine(Lifter *l, Action action, unsigned bits, Cell *a, Cell *b);
@@ -127,6 +127,19 @@ static void pack(Lifter *l, const Rule *rule)
     write_lanes(l, 0, &result);
 }
 
+/* The same, for what neighbouring lanes come to. */
+static void pairwise(Lifter *l, const Rule *rule)
+{
+    const Lanes a = read_lanes(l, first_source(l), rule->bits), b = read_lanes(l, second_source(l), rule->bits);
+    const unsigned quarter = 64 / rule->bits;
+    Lanes result = a;
+    for (unsigned k = 0; k < result.count; k++) {
+        Cell *const *pair = &(k / quarter % 2 ? &b : &a)->at[k / (2 * quarter) * 2 * quarter + k % quarter * 2];
+        result.at[k] = binary(l, (Action)rule->variant, rule->bits, pair[0], pair[1]);
+    }
+    write_lanes(l, 0, &result);
+}
+
 /* It looks at all bits of a word, or at the signs of narrower lanes. */
 static void test(Lifter *l, const Rule *rule)
 {
@@ -168,6 +181,9 @@ const Rule lane_rules[] = {
     LONG_SHIFTS(PSLL, DO_SHIFT_LEFT), LONG_SHIFTS(PSRL, DO_SHIFT_RIGHT),
     RULES(PACKSSWB, pack, DO_SIGN_EXTEND, 16), RULES(PACKSSDW, pack, DO_SIGN_EXTEND, 32),
     RULES(PACKUSWB, pack, DO_COPY, 16), RULES(PACKUSDW, pack, DO_COPY, 32),
+    RULES(PHADDW, pairwise, DO_ADD, 16), RULES(PHADDD, pairwise, DO_ADD, 32),
+    RULES(HADDPS, pairwise, DO_FLOAT_ADD, 32), RULES(HADDPD, pairwise, DO_FLOAT_ADD, 64),
+    RULES(HSUBPS, pairwise, DO_FLOAT_SUBTRACT, 32), RULES(HSUBPD, pairwise, DO_FLOAT_SUBTRACT, 64),
     RULES(PTEST, test, false, 64), RULE(VTESTPS, test, true, 32), RULE(VTESTPD, test, true, 64),
     {0},
 };

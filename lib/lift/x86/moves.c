@@ -6,6 +6,13 @@ static void nothing(Lifter *l, const Rule *rule)
     (void)l, (void)rule;
 }
 
+/* The other opcodes that Zydis calls nop are reserved, and do something on some processors. */
+static void padding(Lifter *l, const Rule *rule)
+{
+    (void)rule;
+    if (l->instruction->decoded.opcode != 0x90 && l->instruction->decoded.opcode != 0x1f) decline_instruction(l);
+}
+
 static void move(Lifter *l, const Rule *rule)
 {
     Cell *value = read_operand(l, 1);
@@ -101,7 +108,7 @@ const Rule move_rules[] = {
     RULE(PUSH, push_or_pop, 0, 0), RULE(POP, push_or_pop, 0, 0), RULE(LEAVE, push_or_pop, 0, 0),
     RULE(CBW, extend_accumulator, 0, 16), RULE(CWDE, extend_accumulator, 0, 32), RULE(CDQE, extend_accumulator, 0, 64),
     RULE(CWD, spread_sign, 0, 16), RULE(CDQ, spread_sign, 0, 32), RULE(CQO, spread_sign, 0, 64),
-    RULE(NOP, nothing, 0, 0), RULE(ENDBR64, nothing, 0, 0),
+    RULE(NOP, padding, 0, 0), RULE(ENDBR64, nothing, 0, 0),
     RULE(PREFETCHT0, nothing, 0, 0), RULE(PREFETCHT1, nothing, 0, 0), RULE(PREFETCHT2, nothing, 0, 0),
     RULE(PREFETCHNTA, nothing, 0, 0), RULE(PREFETCHW, nothing, 0, 0),
     RULE(MOVSB, string, true, 0), RULE(MOVSW, string, true, 0), RULE(MOVSQ, string, true, 0),

@@ -95,8 +95,9 @@ static Cell *bytes_down(const Sources *s, unsigned base, unsigned k)
 /* Those from shuffle_one on have one source. */
 #define PICKS(X) \
     X(unpack_low) \
-    X(unpack_high) X(shuffle_two) X(blend) X(align) X(choose_halves) X(shuffle_one) X(shuffle_low_words) \
-        X(shuffle_high_words) X(permute_across) X(repeat_even) X(repeat_odd) X(bytes_up) X(bytes_down)
+    X(unpack_high) \
+    X(shuffle_two) X(blend) X(align) X(choose_halves) X(shuffle_one) X(shuffle_low_words) X(shuffle_high_words) \
+        X(permute_across) X(repeat_even) X(repeat_odd) X(bytes_up) X(bytes_down)
 #define PICK_NAME(name) PICK_##name,
 #define PICK_ROW(name) name,
 enum { PICKS(PICK_NAME) };

@@ -1,0 +1,23 @@
+/* Each function of libc that has a model, on elements and on constants. These are compiled with -fno-builtin. */
+#include "tests/lift/corpus/types.h"
+
+static long place(const void *found, const void *start) { return found ? (const char *)found - (const char *)start : -1; }
+
+CASE(TEXT, int, of_strcmp, (const Name *a, const Name *b), { return strcmp(a->first, b->first) + 1000 * strcmp("aA", b->last); })
+CASE(TEXT, int, of_strncmp, (const Name *a, const Name *b, uint8_t n), { return strncmp(a->first, b->first, n % 9); })
+CASE(TEXT, int, of_strcasecmp, (const Name *a, const Name *b), { return strcasecmp(a->first, b->last); })
+CASE(TEXT, int, of_strncasecmp, (const Name *a, uint8_t n), { return strncasecmp(a->first, "AAB", n); })
+CASE(TEXT, size_t, of_strlen, (const Name *a, uint8_t n), { return strlen(a->last) + 100 * strnlen(a->first, n % 9); })
+CASE(TEXT, long, of_strchr, (const Name *a), { return place(strchr(a->first, a->last[0]), a->first); })
+CASE(TEXT, long, of_strrchr, (const Name *a), { return place(strrchr(a->first, a->last[0]), a->first); })
+CASE(TEXT, long, of_strstr, (const Name *a), { return place(strstr(a->first, a->last + 4), a->first) + 100 * place(strstr(a->last, "aA"), a->last); })
+CASE(TEXT, size_t, of_strspn, (const Name *a), { return strspn(a->first, a->last) + 100 * strspn(a->last, "ab"); })
+CASE(TEXT, size_t, of_strcspn, (const Name *a), { return strcspn(a->first, a->last) + 100 * strcspn(a->last, " 1"); })
+CASE(TEXT, void, of_strcpy, (Name *a, const Name *b), { strcpy(a->last, b->first), strcpy(a->first, "ok"); })
+CASE(SIGN_ONLY, int, of_memcmp, (const Digest *a, const Digest *b, uint8_t n), { return memcmp(a, b, n % 17); })
+CASE(0, long, of_memchr, (const Digest *a, int c, uint8_t n), { return place(memchr(a, c, n % 17), a); })
+CASE(0, void, of_memcpy, (Digest *a, const Row *b, uint8_t n), { memcpy(a, b, n % 17), memcpy(a->bytes + 1, b, 7); })
+CASE(0, void, of_memmove, (Row *a), { memmove(a->at + 1, a->at, 21), memmove(a->at, a->at + 2, 13); })
+CASE(0, void, of_memset, (Row *a, int c, uint8_t n), { memset(a->at + 3, c, 15), memset(a, ~c, n % 12); })
+CASE(0, int, of_case, (int c), { return (tolower)(c) + 1000 * (toupper)(c % 300); })
+CASE(0, double, of_sqrt, (double x, float y), { return y > 1 ? sqrt(x) : sqrtf(y); })
