@@ -1,13 +1,11 @@
 /* What is not translated, and how a translation follows the code that it was made from. */
-#include "tests/harness/harness.h"
+#include "tests/harness/programs.h"
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 typedef int Map(int);
 
@@ -162,10 +160,7 @@ TEST_ON(ON_GPU, code_that_means_the_same_shares_a_kernel_wherever_it_lies)
 
 static void *open_plugin(int factor)
 {
-    char program[4096] = "", path[4200];
-    assert_true(readlink("/proc/self/exe", program, sizeof program - 1) > 0);
-    snprintf(path, sizeof path, "%s/plain_plugin_%d.so", dirname(program), factor);
-    void *plugin = dlopen(path, RTLD_LAZY);
+    void *plugin = dlopen(built_file("tests", factor == 3 ? "plain_plugin_3.so" : "plain_plugin_5.so"), RTLD_LAZY);
     assert_non_null(plugin);
     return plugin;
 }

@@ -201,7 +201,7 @@ bool open_window(Lifter *l, Cell *access, const Region *region, uint64_t begin, 
 uint64_t stack_pointer(Lifter *l);
 Value stack_load(Lifter *l, Cell *access);
 void stack_store(Lifter *l, Cell *access, Value value);
-Value table_load(Lifter *l, Cell *access, const Region *region);
+Value table_load(Lifter *l, Cell *access, const Region *origin);
 /* The word that a copy of a table holds for the host's at `address`. */
 uint64_t table_word(Lifter *l, const Region *region, uintptr_t address);
 /* If the index seems to be a remainder, gives the addresses that would follow. */

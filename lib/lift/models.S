@@ -7,44 +7,34 @@
         .intel_syntax noprefix
         .text
 
+/* The argument takes the byte in %r9d from that in %eax. */
+#define COMPARE_STRINGS(...) \
+        xor eax, eax; \
+        xor ecx, ecx; \
+1:      cmp rcx, rdx; \
+        jae 2f; \
+        cmp rcx, r8; \
+        jae 2f; \
+        movzx eax, byte ptr [rdi + rcx]; \
+        movzx r9d, byte ptr [rsi + rcx]; \
+        inc rcx; \
+        __VA_ARGS__; \
+        jnz 2f; \
+        test r9d, r9d; \
+        jnz 1b; \
+2:      ret
+
 MODEL(strcmp)
         mov rdx, -1
 MODEL(strncmp)
-        xor eax, eax
-        xor ecx, ecx
-1:      cmp rcx, rdx
-        jae 2f
-        cmp rcx, r8
-        jae 2f
-        movzx eax, byte ptr [rdi + rcx]
-        movzx r9d, byte ptr [rsi + rcx]
-        inc rcx
-        sub eax, r9d
-        jnz 2f
-        test r9d, r9d
-        jnz 1b
-2:      ret
+        COMPARE_STRINGS(sub eax, r9d)
 
 MODEL(strcasecmp)
         mov rdx, -1
 MODEL(strncasecmp)
         call [rip + __ctype_tolower_loc@GOTPCREL]
         mov r10, [rax]
-        xor eax, eax
-        xor ecx, ecx
-1:      cmp rcx, rdx
-        jae 2f
-        cmp rcx, r8
-        jae 2f
-        movzx eax, byte ptr [rdi + rcx]
-        movzx r9d, byte ptr [rsi + rcx]
-        inc rcx
-        mov eax, [r10 + 4 * rax]
-        sub eax, [r10 + 4 * r9]
-        jnz 2f
-        test r9d, r9d
-        jnz 1b
-2:      ret
+        COMPARE_STRINGS(mov eax, [r10 + 4 * rax]; sub eax, [r10 + 4 * r9])
 
 MODEL(memcmp)
         xor eax, eax

@@ -173,13 +173,19 @@ static bool in_one_region(const Value *a, const Value *b)
     return a->regions && a->regions == b->regions && !(a->regions & (a->regions - 1));
 }
 
+/* A test for null may compare with 1. */
+static bool is_below_addresses(const Value *value)
+{
+    return is_known(value) && !tainted_bits(value) && value->range.low <= 1;
+}
+
 /* Whether the addresses cancel, and leave a number that is the same wherever the region lies. */
 static bool addresses_cancel(Action action, unsigned bits, const Value *a, const Value *b)
 {
 
     if (action == DO_XOR) return in_one_region(a, b) && is_known(a) && is_known(b) && a->range.low == b->range.low;
     if (bits < 64 || (action != DO_EQUAL && action != DO_BELOW && action != DO_LESS)) return false;
-    return in_one_region(a, b) || (a->regions && is_null(b)) || (is_null(a) && b->regions);
+    return in_one_region(a, b) || (a->regions && is_below_addresses(b)) || (is_below_addresses(a) && b->regions);
 }
 
 /* A pointer and an index make a pointer. */

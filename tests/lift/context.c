@@ -30,6 +30,7 @@ WITH_INTEGERS(cancelling_addresses,
               "mov %eax, %ecx; sub %edi, %ecx; lea 5(%rcx, %rdi), %ecx; mov %rdi, %rax; not %rax;"
               "lea 9(%rax, %rdi), %rax; lea -8(%rsp), %rsi; sub %rdi, %rsi; mov %rdx, (%rsi, %rdi);"
               "movzbl -7(%rsp), %edx")
+WITH_INTEGERS(null_or_not, "test %al, %al; mov $0, %esi; cmovs %rdi, %rsi; cmp $1, %rsi; sbb %rax, %rax")
 STRING(movsb, 13)
 STRING(movsw, 5)
 STRING(movsl, 3)

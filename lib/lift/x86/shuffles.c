@@ -93,11 +93,12 @@ static Cell *bytes_down(const Sources *s, unsigned base, unsigned k)
 }
 
 /* Those from shuffle_one on have one source. */
+// clang-format off
 #define PICKS(X) \
-    X(unpack_low) \
-    X(unpack_high) \
-    X(shuffle_two) X(blend) X(align) X(choose_halves) X(shuffle_one) X(shuffle_low_words) X(shuffle_high_words) \
-        X(permute_across) X(repeat_even) X(repeat_odd) X(bytes_up) X(bytes_down)
+    X(unpack_low) X(unpack_high) X(shuffle_two) X(blend) X(align) X(choose_halves) \
+    X(shuffle_one) X(shuffle_low_words) X(shuffle_high_words) X(permute_across) X(repeat_even) X(repeat_odd) \
+    X(bytes_up) X(bytes_down)
+// clang-format on
 #define PICK_NAME(name) PICK_##name,
 #define PICK_ROW(name) name,
 enum { PICKS(PICK_NAME) };

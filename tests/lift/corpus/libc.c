@@ -21,3 +21,4 @@ CASE(0, void, of_memmove, (Row *a), { memmove(a->at + 1, a->at, 21), memmove(a->
 CASE(0, void, of_memset, (Row *a, int c, uint8_t n), { memset(a->at + 3, c, 15), memset(a, ~c, n % 12); })
 CASE(0, int, of_case, (int c), { return (tolower)(c) + 1000 * (toupper)(c % 300); })
 CASE(0, double, of_sqrt, (double x, float y), { return y > 1 ? sqrt(x) : sqrtf(y); })
+CASE(0, int, rank_or_none, (char c), { static const char ranks[] = "23456789TJQKA"; const char *at = memchr(ranks, c, 13); return at ? (int)(at - ranks) : -1; })
