@@ -64,6 +64,7 @@ static bool same_value(const Cell *a, const Cell *b)
     const Value *x = &a->value, *y = &b->value;
     if (is_known(x) && is_known(y)) return x->range.low == y->range.low;
     if (a == b || (x->origin && x->origin == y->origin && x->shared == 64 && y->shared == 64)) return true;
+    if (a->action == DO_GET && b->action == DO_GET) return a->variable == b->variable;
     if (a->action == DO_ALIAS && b->action == DO_ALIAS) return a->operands[0] == b->operands[0];
     return a->action == b->action && a->bits == b->bits && (a->action == DO_ADD || a->action == DO_MULTIPLY) &&
            same_value(a->operands[0], b->operands[0]) && same_value(a->operands[1], b->operands[1]);

@@ -31,6 +31,11 @@ WITH_INTEGERS(cancelling_addresses,
               "lea 9(%rax, %rdi), %rax; lea -8(%rsp), %rsi; sub %rdi, %rsi; mov %rdx, (%rsi, %rdi);"
               "movzbl -7(%rsp), %edx")
 WITH_INTEGERS(null_or_not, "test %al, %al; mov $0, %esi; cmovs %rdi, %rsi; cmp $1, %rsi; sbb %rax, %rax")
+WITH_INTEGERS(index_by_or, "mov %rax, -24(%rsp); mov %rcx, -16(%rsp); lea -24(%rsp), %rsi; and $12, %edx;"
+                           "or %rdx, %rsi; mov (%rsi), %eax")
+WITH_INTEGERS(switch_in_memory, "and $7, %edx; jmp 6f; 6: cmpb $1, (%rdi, %rdx); ja 4f; movzbl (%rdi, %rdx), %esi;"
+                                "lea 5f(%rip), %r8; movslq (%r8, %rsi, 4), %rsi; add %r8, %rsi; jmp *%rsi;"
+                                "5: .long 1f - 5b, 2f - 5b; 1: inc %rcx; 2: neg %rcx; 4:")
 STRING(movsb, 13)
 STRING(movsw, 5)
 STRING(movsl, 3)

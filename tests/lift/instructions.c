@@ -41,7 +41,7 @@ static bool decode(const unsigned char *bytes, Instruction *instruction)
 static bool is_at_hand(const ZydisDecodedOperand *operand)
 {
     if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
-        return operand->mem.base == ZYDIS_REGISTER_RDI && !operand->mem.index;
+        return operand->mem.base == ZYDIS_REGISTER_RDI && !operand->mem.index && !operand->mem.disp.value;
     if (operand->type != ZYDIS_OPERAND_TYPE_REGISTER) return true;
     const ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, operand->reg.value);
     return (whole >= ZYDIS_REGISTER_RAX && whole < ZYDIS_REGISTER_RAX + REGISTERS_USED) ||
@@ -56,6 +56,7 @@ static uint64_t shape_of(const Instruction *instruction)
     const char *name = ZydisMnemonicGetString(decoded->mnemonic);
     const bool to_memory = operands[0].type == ZYDIS_OPERAND_TYPE_MEMORY, narrow = decoded->operand_width == 16;
     const bool by_register = operands[1].type == ZYDIS_OPERAND_TYPE_REGISTER;
+    if (decoded->address_width != 64 || decoded->attributes & ZYDIS_ATTRIB_HAS_SEGMENT) return 0;
     if (decoded->meta.category == ZYDIS_CATEGORY_STRINGOP ||
         (!strcmp(name, "nop") && decoded->opcode != 0x1f && decoded->opcode != 0x90) ||
         (to_memory && !strcmp(name, "xchg")) || (to_memory && by_register && !strncmp(name, "bt", 2)) ||

@@ -79,21 +79,29 @@ static void negate(Lifter *l, const Rule *rule)
     subtract_pair(l, (Pair){bits_of(l, 0), number(l, 0), read_operand(l, 0)}, rule->variant);
 }
 
-/* Any place on the stack could be the aligned one, so the made-up address may stand for the real. */
-static bool aligns_stack(const Pair *p)
+/* The stack could lie at any multiple of 16, so the low bits of a made-up address may stand for the real ones.
+ * Compilers align it with AND, and Clang then indexes a local array with OR. NULL for anything else. */
+static Cell *logic_on_stack(Lifter *l, Action action, Cell *pointer, Cell *other)
 {
-    const uint64_t unit = 0 - p->b->value.range.low;
-    return p->bits == 64 && p->a->value.regions == region_bit(REGION_STACK) && is_known(&p->a->value) &&
-           is_plain_number(p->b) && unit && unit <= 64 && !(unit & (unit - 1));
+    enum { MOST_ALIGNMENT = 64 };
+    const Value *address = &pointer->value;
+    if (address->regions != region_bit(REGION_STACK) || !is_known(address) || tainted_bits(&other->value))
+        return NULL;
+    const Range bits = range_at(other->value.range, 64);
+    if (action == DO_AND && !bits.span && ~bits.low < MOST_ALIGNMENT)
+        return by_number(l, DO_SUBTRACT, 64, pointer, address->range.low & ~bits.low);
+    const bool adds = action == DO_OR && range_greatest(bits) < power_of_two_in(address->range.low, MOST_ALIGNMENT);
+    return adds ? binary(l, DO_ADD, 64, pointer, other) : NULL;
 }
 
 static void logic(Lifter *l, const Rule *rule)
 {
     const Action action = (Action)rule->variant;
     const Pair p = read_pair(l, &(Rule){0}, action == DO_XOR);
-    Cell *result = action != DO_XOR && same_register(l, 0, 1) ? p.a : binary(l, action, p.bits, p.a, p.b);
-    if (action == DO_AND && aligns_stack(&p))
-        result = by_number(l, DO_SUBTRACT, 64, p.a, p.a->value.range.low & ~p.b->value.range.low);
+    Cell *result = action != DO_XOR && same_register(l, 0, 1) ? p.a : NULL;
+    if (!result && p.bits == 64) result = logic_on_stack(l, action, p.a, p.b);
+    if (!result && p.bits == 64) result = logic_on_stack(l, action, p.b, p.a);
+    if (!result) result = binary(l, action, p.bits, p.a, p.b);
     const Flags flags = flags_of_logic(l, p.bits, result);
     if (rule->mnemonic != ZYDIS_MNEMONIC_TEST) write_operand(l, 0, result);
     set_flags(l, flags);
