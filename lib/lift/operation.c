@@ -89,7 +89,8 @@ static Range range_divide(Action action, Range high, Range low, Range divisor)
     if (action == DO_QUOTIENT || action == DO_SIGNED_QUOTIENT)
         return plain ? range_between(range_least(low) / greatest, range_greatest(low) / larger(least, 1), low.bits)
                      : range_any(low.bits);
-    if (plain || !is_signed) return range_between(0, greatest - 1, low.bits);
+    if (plain) return range_between(0, smaller(greatest - 1, range_greatest(low)), low.bits);
+    if (!is_signed) return range_between(0, greatest - 1, low.bits);
     return is_natural(divisor) ? range_between(1 - greatest, greatest - 1, low.bits) : range_any(low.bits);
 }
 

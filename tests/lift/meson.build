@@ -1,5 +1,6 @@
 # Instrumented code is declined, so what is to be translated has none, whatever the build's options.
-plain_code = ['-O2', '-fno-sanitize=all', '-fprofile-exclude-files=.', '-fno-lto']
+plain_code = ['-O2', '-fno-sanitize=all', '-fno-lto']
+plain_code += get_option('b_coverage') ? ['-fprofile-exclude-files=.'] : []
 lift_settings = {'c_args': '-D_GNU_SOURCE', 'include_directories': [public_headers, '../..']}
 lift_internals = {'dependencies': library_settings['dependencies'], 'link_with': [library_code, library_table]}
 
