@@ -9,9 +9,10 @@ compiles() {
     printf '%s\n' '#include <ramjet/ramjet.h>' "$1" | "$compiler" -std=c11 -w -I"$include" -fsyntax-only -xc - 2>"$2"
 }
 
-# What is wrong; code with an @ in it; what is right in that place; what is wrong there.
+# What is wrong; code with an @ in it; what is right in that place; what is wrong there; words of the first errors.
 refuses() {
-    if compiles "${2%%@*}$3${2#*@}" /dev/stderr && ! compiles "${2%%@*}$4${2#*@}" /dev/null; then
+    if compiles "${2%%@*}$3${2#*@}" /dev/stderr && ! errors=$(compiles "${2%%@*}$4${2#*@}" /dev/stdout) &&
+        printf '%s\n' "$errors" | head -n 40 | grep -qi "${5:-}"; then
         passed=$((passed + 1))
     else
         failed=$((failed + 1))
@@ -48,6 +49,9 @@ refuses 'no parameters' "$parameter" 'int x' 'void'
 eight='int a, int b, int c, int d, int e, int g, int h, int i'
 refuses 'nine parameters' "$parameter" "$eight" "$eight, int j"
 refuses 'a prototype that lies' 'float half(float x); RJ_PROTOTYPE(float, half, (@));' 'float x' 'double x'
+unnamed='int f(int, const char *); RJ_PROTOTYPE(int, f, (@));'
+refuses 'a number with no name' "$unnamed" 'int x, const char *s' 'int, const char *s' name.each.parameter
+refuses 'a pointer with no name' "$unnamed" 'int x, const char *s' 'int x, const char *' name.each.parameter
 
 echo "$passed passed, $failed failed, 0 skipped"
 [ "$failed" = 0 ]

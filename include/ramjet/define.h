@@ -22,7 +22,11 @@ RJ_BEGIN_
 /** Declares types, constants and helpers for both the C compiler and the GPU. The file's RJ_FUNCTIONs see them. */
 #define RJ_DECLARE(...) __VA_ARGS__ RJ_DECLARE_(RJ_CAT_(rj_declaration, __COUNTER__), RJ_TEXT_(__VA_ARGS__))
 
-/** Describes an existing function whose signature rj_fn() cannot tell, so that it can be a functor. */
+/** Describes an existing function whose signature rj_fn() cannot tell, so that it can be a functor. Each parameter
+ * needs a name.
+ * @code
+ * RJ_PROTOTYPE(double, ldexp, (double x, int exponent));
+ * @endcode */
 #define RJ_PROTOTYPE(result, name, params) \
     RJ_RELAY_(result, name, params) RJ_DESCRIBE_(result, name, params, NULL, name##_rj_relay)
 

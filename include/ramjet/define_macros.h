@@ -34,9 +34,12 @@ __attribute__((unused)) static char rj_unit_;
 #define RJ_EACH_8(m, a, b, c, d, e, f, g, h) RJ_EACH_7(m, a, b, c, d, e, f, g) m(8, h)
 
 /* `typedef float x, T;` and `typedef const float *x, T;` both name the base type of a parameter
- * without knowing the parameter's own name. */
+ * without knowing the parameter's own name. One with no name cannot compile. Compilers then show the line with the
+ * cure, and the second typedef spares most of the errors that would follow. */
 #define RJ_TAKES_(k, param) typedef void (*rj_takes##k##_)(param);
-#define RJ_BASE_(k, param) __attribute__((unused)) typedef param, rj_base##k##_;
+#define RJ_BASE_(k, param) __attribute__((unused)) \
+    typedef param, rj_name_each_parameter##k##_; /* Name each parameter: write (int x), not (int). */ \
+    __attribute__((unused)) typedef rj_name_each_parameter##k##_ rj_base##k##_;
 #define RJ_IF_POINTER_(k, yes, no) _Generic((rj_takes##k##_)0, void (*)(rj_base##k##_ *): yes, default: no)
 #define RJ_TYPES_(result, name, params) \
     __attribute__((unused)) result (*const rj_f_) params = name; \
