@@ -124,6 +124,31 @@ TEST_ON(ON_GPU, so_is_one_that_gives_host_memory_or_too_little)
     rj_free(rj, little);
 }
 
+TEST(so_is_one_that_gives_the_cpu_what_rj_alloc_or_rj_placeholder_gave)
+{
+    Arena *arena = host_array(Arena, 1);
+    *arena = (Arena){running_on(ON_GPU) ? blank(char, PLENTY) : rj_placeholder(PLENTY, 1), .room = PLENTY};
+    use_context(RJ_CPU);
+    assert_ok(rj_set_allocator(rj, RJ_CPU,
+                               &(rj_allocator){sizeof(rj_allocator), arena_allocate, arena_deallocate, arena}));
+    assert_refused(sort(random_array(int32_t, N), N), RJ_ERROR_ARGUMENT, "sort: allocator: ", "not host memory");
+    assert_refused(rj_reserve_scratch(rj, 0, 1), RJ_ERROR_ARGUMENT, "allocator: ", "not host memory");
+    assert_true(arena->loans == 2 && !arena->lent);
+}
+
+TEST(an_allocator_of_a_later_release_serves)
+{
+    Arena *arena = use_arena(PLENTY);
+    const struct {
+        rj_allocator known;
+        void *added;
+    } later = {{sizeof later, arena_allocate, arena_deallocate, arena}, arena};
+    assert_ok(rj_set_allocator(rj, rj_context_backend(rj), NULL));
+    assert_ok(rj_set_allocator(rj, rj_context_backend(rj), &later.known));
+    check_sort(N);
+    assert_int_equal(arena->loans, 1);
+}
+
 TEST_ON(ON_GPU, a_block_goes_back_on_the_stream_that_it_was_made_for)
 {
     const Arena *arena = use_arena(PLENTY);

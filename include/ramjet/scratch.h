@@ -13,7 +13,7 @@ RJ_BEGIN_
 /** A source of scratch memory. `stream` is the context's for RJ_CUDA, and NULL for RJ_CPU.
  * Its functions may not run algorithms on the context that calls them. */
 typedef struct {
-    size_t size; /**< `sizeof(rj_allocator)`, which lets later releases add members. */
+    size_t size; /**< `sizeof(rj_allocator)`, which lets later releases add members. Earlier ones ignore those. */
     /** Gives `bytes` at a multiple of `alignment` for use on `stream`, or NULL. `alignment` is a power of two of at
      * most 256, and divides `bytes`. */
     void *(*allocate)(void *state, size_t bytes, size_t alignment, void *stream);
@@ -25,7 +25,7 @@ typedef struct {
 
 /** Gives back the context's scratch on one backend, RJ_CUDA or RJ_CPU, and takes it from a copy of `allocator` from
  * now on. NULL restores Ramjet's own. A call whose allocator gives NULL is RJ_ERROR_MEMORY; memory that is
- * misaligned or, for RJ_CUDA, not the GPU's is RJ_ERROR_ARGUMENT. Either way no output is touched. */
+ * misaligned or not the backend's is RJ_ERROR_ARGUMENT. Either way no output is touched. */
 RJ_CHECKED rj_status rj_set_allocator(rj_context *rj, rj_backend backend, const rj_allocator *allocator);
 
 /** Makes the context hold at least this much scratch, so that no call which needs no more allocates.

@@ -55,13 +55,22 @@ static struct Cpu *allocate_pool(size_t bytes, Fault *fault)
     return NULL;
 }
 
+static struct Cpu *take_from_user(const rj_context *context, size_t bytes, Fault *fault)
+{
+    void *pool = allocator_take(&context->cpu_allocator, bytes, NULL, fault);
+    if (!pool || context->host_reaches(pool)) return pool;
+    fault_set(fault, RJ_ERROR_ARGUMENT, "allocator: what it gave is not host memory; for RJ_CPU, allocate there");
+    allocator_give_back(&context->cpu_allocator, pool, bytes, NULL);
+    return NULL;
+}
+
 static struct Cpu *take_pool(rj_context *context, size_t bytes, Fault *fault)
 {
     struct Cpu *pool = swap_pool(context, NULL);
     if (pool && pool->bytes >= bytes) return pool;
     free_pool(pool);
     const rj_allocator source = context->cpu_allocator;
-    pool = source.allocate ? allocator_take(&source, bytes, NULL, fault) : allocate_pool(bytes, fault);
+    pool = source.allocate ? take_from_user(context, bytes, fault) : allocate_pool(bytes, fault);
     if (pool) pool->bytes = bytes, pool->source = source;
     return pool;
 }

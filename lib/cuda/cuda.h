@@ -10,6 +10,8 @@ enum { OLDEST_ARCHITECTURE = 75 };
 bool cuda_locate(Job *job);
 /* Whether it would find both in host memory. */
 bool cuda_leaves_to_host(const void *a, const void *b);
+/* False for device memory that is not managed, and for a placeholder. */
+bool cuda_lets_host_reach(const void *memory);
 
 /* Whether the context's GPU can be used. This starts the driver. */
 bool cuda_is_usable(const rj_context *context, Fault *fault);

@@ -116,6 +116,12 @@ bool cuda_leaves_to_host(const void *a, const void *b)
     return !driver_is_loaded() || (is_in_host_memory(a) && is_in_host_memory(b));
 }
 
+bool cuda_lets_host_reach(const void *memory)
+{
+    const Whereabouts found = driver_is_loaded() ? whereabouts((uintptr_t)memory) : (Whereabouts){0};
+    return !is_placeholder((uintptr_t)memory) && (!found.on_device || found.managed);
+}
+
 bool cuda_free(rj_context *context, void *memory)
 {
     if (!driver_is_loaded()) return false;

@@ -16,7 +16,7 @@ static bool is_allocator(const rj_allocator *allocator, Fault *fault)
 static void set_allocator(rj_context *rj, rj_backend backend, rj_allocator allocator, Fault *fault)
 {
     if (backend == RJ_CPU)
-        cpu_release(rj), rj->cpu_allocator = allocator;
+        cpu_release(rj), rj->cpu_allocator = allocator, rj->host_reaches = cuda_lets_host_reach;
     else if (backend != RJ_CUDA)
         fault_set(fault, RJ_ERROR_ARGUMENT,
                   "backend: it is %d; pass RJ_CUDA for an allocator of device memory, or RJ_CPU", (int)backend);

@@ -42,6 +42,7 @@ struct rj_context {
     struct Cpu *cpu; /* Each backend's own, made when it is first needed. */
     struct Gpu *gpu;
     void (*release_cpu)(rj_context *context); /* Frees `cpu`, for layers that do not know that backend. */
+    bool (*host_reaches)(const void *memory); /* Set with `cpu_allocator`, likewise for the GPU's backend. */
     size_t forgone; /* What the GPU would have saved on host arrays: see lib/dispatch/trip.c. */
     rj_allocator gpu_allocator, cpu_allocator; /* Zeros for Ramjet's own. */
     DryRun dry_run;
