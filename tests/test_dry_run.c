@@ -1,5 +1,6 @@
 /* Dry runs: what they leave alone, and the caches that they fill. test_chains.c checks their sizes. */
 #include "tests/harness/arena.h"
+#include "tests/harness/operators.h"
 #include "tests/harness/programs.h"
 
 #include <stdio.h>
@@ -55,6 +56,16 @@ TEST(placeholders_do_not_overlap_and_serve_no_real_call)
                    "result: ");
     rj_free(rj, a);
     assert_null(rj_placeholder(SIZE_MAX, 2));
+}
+
+TEST_ON(ON_CPU, a_scan_of_arrays_needs_less_scratch_than_its_input_has_bytes)
+{
+    enum { LENGTH = 40009 };
+    const rj_iter all = rj_array((uint32_t *)rj_placeholder(LENGTH, sizeof(uint32_t)), LENGTH);
+    assert_ok(rj_set_threads(rj, 2) || rj_begin_dry_run(rj, 0));
+    assert_ok(rj_inclusive_scan(rj, all, all, rj_fn(compose32)));
+    assert_ok(rj_exclusive_scan(rj, all, all, rj_constant(0), rj_plus));
+    assert_true(end_dry_run() < LENGTH * sizeof(uint32_t));
 }
 
 TEST_ON(ON_GPU, the_copies_of_host_arrays_count_as_scratch)

@@ -23,6 +23,21 @@ static bool is_exact(const Type *type)
     return type->layout && type->layout->count;
 }
 
+/* One run by an operator's own loops takes far less than the general bound, which still sizes batches and teams:
+ * the values made dense to be folded and again to be scanned, the results, and a few single elements. */
+static void tighten_footprint(const Step *step, Footprint *footprint)
+{
+    Operator op;
+    operator_prepare(&op, step->op);
+    if (!op.loop_count || step->test || step->iters[ROLE_SEGMENTS]) return;
+    const Iter *in = step->iters[ROLE_IN], *out = step->iters[ROLE_OUT];
+    Footprint columns = {.per_item = op.type->size};
+    if (!is_dense_array(in) || is_zip(in->type))
+        iter_footprint(in, &columns), columns.per_item += 2 * (size_t)op.type->size;
+    if (!is_dense_array(out)) iter_footprint(out, &columns);
+    footprint->fixed += footprint->per_item, footprint->per_item = columns.per_item;
+}
+
 /* A lone thread hands no turn on, so it takes short batches, unless that would show. */
 void cpu_plan_scan(const Step *step, Plan *plan)
 {
@@ -32,6 +47,7 @@ void cpu_plan_scan(const Step *step, Plan *plan)
     footprint_add(&plan->footprint, step->op->type, 2);
     plan_batches(plan, step->length,
                  plan->allowed_threads == 1 && is_exact(step->op->type) ? SHORT_BATCH : LONG_BATCH);
+    tighten_footprint(step, &plan->footprint);
 }
 
 static void carry_on(Scanner *scanner, Batch *batch, Runs last, const char *total)
