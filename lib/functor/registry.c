@@ -23,14 +23,23 @@ typedef struct Entry {
 static Entry *buckets[BUCKETS];
 LOCK_AWAITED_BY_FORKS(lock)
 
-#define EACH_ENTRY(entry) \
-    for (size_t bucket = 0; bucket < BUCKETS; bucket++) \
-        for (Entry *entry = buckets[bucket]; entry; entry = entry->next)
-
 static Entry **bucket_of(uintptr_t address)
 {
     return &buckets[address * UINT64_C(0x9E3779B97F4A7C15) >> 56];
 }
+
+static Entry **bucket_for(const Entry *entry)
+{
+    const rj_address address = entry->function.definition.address;
+    return bucket_of(address ? (uintptr_t)address : entry->key);
+}
+
+/* Goes over all that could share a unit with `of`. A program may create thousands of functions, which have none. */
+#define EACH_KIN(entry, of) \
+    for (Entry **bucket = (of)->function.definition.unit ? buckets : bucket_for(of), \
+               **end = bucket + ((of)->function.definition.unit ? BUCKETS : 1); \
+         bucket < end; bucket++) \
+        for (Entry *entry = *bucket; entry; entry = entry->next)
 
 /* ---- Linking a function with its unit ---- */
 
@@ -70,11 +79,11 @@ static bool link_entry(Entry *entry)
 {
     Function *function = &entry->function;
     size_t count = 0;
-    EACH_ENTRY(other) count += sees(entry, other);
+    EACH_KIN(other, entry) count += sees(entry, other);
     const rj_definition **unit = calloc(count + 1, sizeof(rj_definition *));
     if (!unit) return false;
     function->unit = unit, function->unit_count = 0;
-    EACH_ENTRY(other) if (sees(entry, other)) unit[function->unit_count++] = &other->function.definition;
+    EACH_KIN(other, entry) if (sees(entry, other)) unit[function->unit_count++] = &other->function.definition;
     qsort(unit, count, sizeof(rj_definition *), by_order);
     hash_function(function);
     if (find_layouts(function)) return entry->linked = true;
@@ -84,7 +93,7 @@ static bool link_entry(Entry *entry)
 
 static void unlink_unit(const Entry *changed)
 {
-    EACH_ENTRY(entry) if (entry->linked && sees(entry, changed)) unlink_entry(entry);
+    EACH_KIN(entry, changed) if (entry->linked && sees(entry, changed)) unlink_entry(entry);
 }
 
 /* ---- Looking up ---- */
@@ -119,7 +128,8 @@ static Entry **place_in(Entry **place, uintptr_t key)
 static Entry **place_of(uintptr_t key)
 {
     Entry **place = place_in(bucket_of(key), key);
-    for (size_t bucket = 0; !place && bucket < BUCKETS; bucket++) place = place_in(&buckets[bucket], key);
+    for (size_t bucket = 0; !place && !is_created(key) && bucket < BUCKETS; bucket++)
+        place = place_in(&buckets[bucket], key);
     return place;
 }
 
@@ -155,7 +165,8 @@ const Function *registered_as(Call *call, uintptr_t key)
 static bool check_definition(const rj_definition *definition, Fault *fault)
 {
     if (!definition || definition->size < sizeof *definition)
-        return fault_set(fault, RJ_ERROR_ARGUMENT, "definition: it is null or has no size; set size to sizeof it");
+        return fault_set(fault, RJ_ERROR_ARGUMENT,
+                         "definition: it is null or its size is too small; set size to sizeof it");
     if (!definition->name) return true;
     if (definition->arity < 1 || definition->arity > MAX_PARAMETERS)
         return fault_set(fault, definition->arity < 1 ? RJ_ERROR_ARGUMENT : RJ_ERROR_LIMIT,
@@ -202,7 +213,7 @@ static bool add_entry(const Function *function, uintptr_t key, Fault *fault)
 {
     Entry *entry = entry_new(*function, key);
     if (!entry) return fault_out_of_memory(fault);
-    Entry **bucket = bucket_of(function->definition.address ? (uintptr_t)function->definition.address : key);
+    Entry **bucket = bucket_for(entry);
     pthread_mutex_lock(&lock);
     remove_entry(key);
     unlink_unit(entry);
