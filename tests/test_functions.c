@@ -216,6 +216,22 @@ TEST_ON(ON_GPU, a_function_that_does_not_compile_is_reported_at_its_file_and_lin
     assert_blank(out, 1);
 }
 
+TEST_ON(ON_CPU, a_definition_of_a_later_release_serves)
+{
+    int32_t amount = 2, out = 0;
+    struct {
+        rj_definition known;
+        void *added;
+    } later = {shift_by(&amount, NULL), &amount};
+    later.known.size = sizeof later;
+    assert_int_equal(rj_register(&later.known), RJ_OK);
+    const rj_status status =
+        rj_transform(rj, input_of(int32_t, 40), rj_scalar(&out), rj_functor_from(&later.known));
+    rj_unregister(&later.known);
+    assert_ok(status);
+    assert_int_equal(out, 42);
+}
+
 TEST_ON(ON_CPU, a_faulty_definition_is_refused)
 {
     rj_definition definition = shift_by(NULL, NULL);
