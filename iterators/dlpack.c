@@ -70,8 +70,8 @@ Iter *open_refused_tensor(Call *call, const Node *node, Iter *const *children)
     case BAD_DIMENSION: break;
     }
     return call_fail(call, RJ_ERROR_ARGUMENT, argument,
-                     "dimension %" PRId64 " of a DLPack tensor is negative, or larger than any memory; check its "
-                     "shape and strides",
+                     "dimension %" PRId64 " of a DLPack tensor, counting from 0, is negative or larger than any "
+                     "memory; check its shape and strides",
                      number);
 }
 

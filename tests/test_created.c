@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <string.h>
 
 #define TRIPLE "int64_t f(int64_t x) { return 3 * x; }"
 #define SCALE "int64_t f(int64_t x);"
@@ -51,10 +52,12 @@ TEST(a_body_alone_takes_host_arrays_to_the_gpu_if_there_is_one)
     const rj_functor f = created(TRIPLE, NULL, NULL);
     use_context(RJ_AUTO);
     const rj_status status = triple_on_host(f);
-    if (rj_context_backend(rj) == RJ_CUDA)
+    if (rj_context_backend(rj) == RJ_CUDA) {
         assert_ok(status);
-    else
+    } else {
         assert_refused(status, RJ_ERROR_UNAVAILABLE, "f has no form for the CPU", "because", "callback");
+        assert_ptr_equal(strchr(rj_error_message(rj), ';'), strrchr(rj_error_message(rj), ';'));
+    }
     rj_functor_destroy(f);
 }
 

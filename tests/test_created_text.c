@@ -106,7 +106,7 @@ TEST_ON(ON_CPU, a_zip_must_match_a_struct_of_the_text)
         const rj_functor f = created(sources[k], do_nothing, NULL);
         assert_ok(rj_count_if(rj, rj_zip(input_of(int32_t, 1), input_of(float, 1)), f, NULL));
         assert_refused(rj_count_if(rj, rj_zip(input_of(float, 1), input_of(int32_t, 1)), f, NULL), RJ_ERROR_TYPE,
-                       "stands for a struct");
+                       "stands for a struct whose number 0, counting from 0, is int32_t");
         rj_functor_destroy(f);
     }
 }

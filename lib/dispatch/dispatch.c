@@ -3,6 +3,7 @@
 
 #include <stdatomic.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "lib/core/log.h"
 #include "lib/core/trace.h"
@@ -17,14 +18,20 @@ static const Access *first_in(const Job *job, Memory memory)
     return access;
 }
 
+/* The reason may come with a cure, such as to use the CPU, which is none here. */
+static bool refuse_on_cpu(Job *job, const Missing *missing)
+{
+    const char *why = job->context->report.why;
+    return call_fail(&job->call, RJ_ERROR_UNAVAILABLE, missing->argument,
+                     "%s has no form for the CPU, where the call stays because %.*s; give it a callback or a loop, "
+                     "or run it on a GPU with RJ_CUDA",
+                     missing->function->definition.name, (int)strcspn(why, ";"), why);
+}
+
 static bool run_on_cpu(Job *job)
 {
     const Missing *missing = &job->without_loop;
-    if (missing->function)
-        return call_fail(
-            &job->call, RJ_ERROR_UNAVAILABLE, missing->argument,
-            "%s has no form for the CPU, where the call stays because %s; give it a callback or a loop, or use an RJ_CUDA context",
-            missing->function->definition.name, job->context->report.why);
+    if (missing->function) return refuse_on_cpu(job, missing);
     /* A functor may make calls of its own on this context. */
     const Report report = job->context->report;
     const bool ran = cpu_run(job);

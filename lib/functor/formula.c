@@ -92,10 +92,10 @@ static bool check_layout(Builder *builder, const Type *zip, const Layout *layout
     if (!layout || !layout->count || !list_numbers(zip, &list)) return true;
     for (size_t k = 0; k < larger(list.count, layout->count); k++) {
         if (k < smaller(list.count, layout->count) && list.kinds[k] == layout->kinds[k]) continue;
-        return call_fail(builder->call, RJ_ERROR_TYPE, builder->argument,
-                         "%s stands for a struct whose number %zu is %s; zip the struct's own types, in order",
-                         type_name(zip).text, k,
-                         k < layout->count ? type_name(number_type(layout->kinds[k])).text : "missing");
+        return call_fail(
+            builder->call, RJ_ERROR_TYPE, builder->argument,
+            "%s stands for a struct whose number %zu, counting from 0, is %s; zip the struct's own types, in order",
+            type_name(zip).text, k, k < layout->count ? type_name(number_type(layout->kinds[k])).text : "missing");
     }
     return true;
 }
