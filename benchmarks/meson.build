@@ -14,6 +14,7 @@ families = [
   'merge',
   'histogram',
   'segmented_sort',
+  'sweep',
 ]
 
 table = files('arrays.c', 'chart.c', 'jobs.c', 'measure.c', 'openmp.c', 'segments.c', 'table.c')

@@ -2,14 +2,14 @@
 
 #include "benchmarks/row.h"
 
-Run cub_radix_sort_u16, cub_radix_sort_u32, cub_radix_sort_f32, cub_radix_sort_u64, cub_radix_sort_pairs,
+Run cub_radix_sort_u16, cub_radix_sort_u32, cub_radix_sort_f32, cub_radix_sort_u64, cub_radix_sort_f64, cub_radix_sort_pairs,
     cub_radix_sort_copy, cub_sort_and_take, thrust_sort_zip;
 
 static void make_keys(Work *work, size_t size)
 {
     work->keys = in_place_array(work, work->n * size);
     work->keys_out = spare_array(work->n * size);
-    fill_keys(work->keys, work->n * size / sizeof(uint32_t), (Keys)work->parameter);
+    fill_keys(work->keys, work->n, size, (Keys)work->parameter);
 }
 
 #define SORT_OF(name, T) \
@@ -25,12 +25,13 @@ SORT_OF(u16, uint16_t)
 SORT_OF(u32, uint32_t)
 SORT_OF(f32, float)
 SORT_OF(u64, uint64_t)
+SORT_OF(f64, double)
 
 static void make_unaligned(Work *work)
 {
     uint32_t *room = in_place_array(work, (work->n + 1) * sizeof *room);
     work->keys = room + 1, work->keys_out = spare_array(work->n * sizeof *room);
-    fill_keys(work->keys, work->n, KEYS_UNIFORM);
+    fill_keys(work->keys, work->n, sizeof *room, KEYS_UNIFORM);
 }
 
 /* CUB does not sort so few in place. */
@@ -38,7 +39,7 @@ static void make_copy(Work *work)
 {
     work->keys = input_array(work, work->n * sizeof(uint32_t));
     work->out = output_array(work, work->n * sizeof(uint32_t));
-    fill_keys(work->keys, work->n, (Keys)work->parameter);
+    fill_keys(work->keys, work->n, sizeof(uint32_t), (Keys)work->parameter);
 }
 
 static rj_status sort_copy(Work *work)
@@ -70,7 +71,7 @@ static void make_top(Work *work)
     work->keys = input_array(work, work->n * sizeof(float));
     work->keys_out = spare_array(work->n * sizeof(float));
     work->out = output_array(work, work->pieces * sizeof(float));
-    fill_keys(work->keys, work->n, KEYS_NORMAL);
+    fill_keys(work->keys, work->n, sizeof(float), KEYS_NORMAL);
 }
 
 static rj_status top(Work *work)
@@ -101,6 +102,13 @@ static const Row rows[] = {
     SORT("2^28 uint32, reversed", 1 << 28, KEYS_REVERSED, u32, 1.2),
     SORT("2^28 uint32, all equal", 1 << 28, KEYS_EQUAL, u32, 1.2),
     SORT("2^28 uint32, Zipf", 1 << 28, KEYS_ZIPF, u32, 1.2),
+    SORT("2^28 uint32 in 1,000 clusters", 1 << 28, KEYS_CLUSTERED, u32, 1.2),
+    SORT("2^28 uint32, top two bytes equal", 1 << 28, KEYS_TWIN_BYTES, u32, 1.2),
+    SORT("2^28 uint64 in 1,000 clusters", 1 << 28, KEYS_CLUSTERED, u64, 1.2),
+    SORT("2^28 uint64, top two bytes equal", 1 << 28, KEYS_TWIN_BYTES, u64, 1.2),
+    SORT("2^28 uint64 timestamps", 1 << 28, KEYS_TIMESTAMPS, u64, 1.2),
+    SORT("2^28 uint64 ids in a narrow band", 1 << 28, KEYS_BAND, u64, 1.2),
+    SORT("2^28 log-normal doubles", 1 << 28, KEYS_LOG_NORMAL, f64, 1.2),
     {"radix sort, 2^26 of a zip of two int32", 1 << 26, KEYS_UNIFORM, make_pairs, sort_zip,
      {PEER("Thrust", thrust_sort_zip, 2)}, 1.05},
     {"top 100 of 2^28 floats", 1 << 28, 100, make_top, top, {PEER("CUB's radix sort", cub_sort_and_take, 5)}, 0},

@@ -11,9 +11,9 @@ static const Row rows[] = {
     {"reduce of a transformed zip, 2^28 float pairs", 1 << 28, 0, make_dot_product, dot_product,
      {PEER("Thrust", thrust_dot_product, 1.0), PEER("Thrust, pooled", pooled_dot_product, 0)}, 0.01},
     {"reduce_by_key, 2^28 int32 and float, mean run 16", 1 << 28, 16, make_reduce_by_key, reduce_by_key,
-     {PEER("CUB", cub_reduce_by_key, 1.0), COPY(0)}, 0.01},
+     {PEER("CUB", cub_reduce_by_key, 1.05), COPY(0)}, 0.01},
     {"reduce_by_key, 2^28 int32 and float, mean run 1,000", 1 << 28, 1000, make_reduce_by_key, reduce_by_key,
-     {PEER("CUB", cub_reduce_by_key, 1.0), COPY(0)}, 0.01},
+     {PEER("CUB", cub_reduce_by_key, 1.05), COPY(0)}, 0.01},
 };
 // clang-format on
 FAMILY(rows);

@@ -74,11 +74,12 @@ static rj_status by_hand(Work *work)
 }
 
 // clang-format off
-#define BOTH(name, n, exclusive) \
+#define BOTH(name, n, exclusive, floor) \
     {"scan table, " name ", GPU", n, exclusive, make_for_gpu, scan, \
-     {PEER("CUB", cub_scan_either, 0), PEER("Thrust", thrust_scan_either, 0)}, 0}, \
+     {PEER("CUB", cub_scan_either, floor), PEER("Thrust", thrust_scan_either, 0)}, 0}, \
     {"scan table, " name ", CPU", n, exclusive, make_for_cpu, scan_on_cpu, {PEER("OpenMP", by_hand, 0)}, 0}
-#define ROWS(power, n) BOTH("10^" #power " int32, inclusive", n, false), BOTH("10^" #power " int32, exclusive", n, true)
-static const Row rows[] = {ROWS(6, 1000000), ROWS(7, 10000000), ROWS(8, 100000000), ROWS(9, 1000000000)};
+#define ROWS(power, n, floor) \
+    BOTH("10^" #power " int32, inclusive", n, false, floor), BOTH("10^" #power " int32, exclusive", n, true, floor)
+static const Row rows[] = {ROWS(6, 1000000, 0), ROWS(7, 10000000, 0), ROWS(8, 100000000, 0), ROWS(9, 1000000000, 1.12)};
 // clang-format on
 FAMILY(rows);
