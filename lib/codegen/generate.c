@@ -2,8 +2,9 @@
 #include <string.h>
 
 #include "lib/codegen/listing.h"
+#include "lib/cuda/kernels/interface.h"
 
-enum { VECTOR_BYTES = 16, MAX_CHUNK_BYTES = 64 };
+enum { MAX_CHUNK_BYTES = 64 };
 
 /* The fewest elements of a size that make whole vectors, unless they would take too many registers. */
 static size_t chunk_for(size_t size)

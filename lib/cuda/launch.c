@@ -5,8 +5,6 @@
 #include "lib/cuda/gpu.h"
 #include "lib/cuda/kernel_cache.h"
 
-enum { VECTOR_BYTES = 16 };
-
 Plan plan_step(const Step *step, const Card *card)
 {
 #define PLANNER_ROW(primitive, name) [primitive] = plan_##name,

@@ -14,7 +14,7 @@ template <class T> DEVICE constexpr T smaller(T a, T b) { return b < a ? b : a; 
 template <class T> DEVICE constexpr T larger(T a, T b) { return a < b ? b : a; }
 template <class T> DEVICE constexpr T divide_up(T a, T b) { return (a + b - 1) / b; }
 /* The largest power of two that divides `bytes`, up to a vector's size. */
-DEVICE constexpr u32 unit_in(u64 bytes) { return (bytes | 16) & (0 - (bytes | 16)); }
+DEVICE constexpr u32 unit_in(u64 bytes) { return (bytes | VECTOR_BYTES) & (0 - (bytes | VECTOR_BYTES)); }
 
 DEVICE u32 lane_index() { return thread_index() % 32; }
 DEVICE u32 warp_index() { return thread_index() / 32; }
@@ -75,7 +75,7 @@ template <class To, class From> DEVICE To saturate(From x)
 
 template <u32 ALIGNMENT, class T> DEVICE void load(const char *from, T &to)
 {
-    typedef Unit<smaller(ALIGNMENT, 16u)> U;
+    typedef Unit<unit_in(ALIGNMENT)> U;
     U units[sizeof(T) / sizeof(U)];
     EACH(k, sizeof(T) / sizeof(U)) units[k] = ((const U *)from)[k];
     memcpy(&to, units, sizeof(T));
@@ -83,7 +83,7 @@ template <u32 ALIGNMENT, class T> DEVICE void load(const char *from, T &to)
 
 template <u32 ALIGNMENT, class T> DEVICE void store(char *to, const T &from)
 {
-    typedef Unit<smaller(ALIGNMENT, 16u)> U;
+    typedef Unit<unit_in(ALIGNMENT)> U;
     U units[sizeof(T) / sizeof(U)];
     memcpy(units, &from, sizeof(T));
     EACH(k, sizeof(T) / sizeof(U)) ((U *)to)[k] = units[k];

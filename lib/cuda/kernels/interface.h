@@ -1,8 +1,14 @@
-/* What launchers hand to kernels. Both the C compiler and NVRTC read this file. */
+/* What the generator, launchers and kernels agree on. Both the C compiler and NVRTC read this file. */
 #ifndef KERNELS_INTERFACE_H
 #define KERNELS_INTERFACE_H
 
 typedef unsigned long long Word;
+
+enum {
+    VECTOR_BYTES = 16, /* The widest access to memory. */
+    MAX_LEVELS = 7,    /* Of the tree of tiles' totals. */
+    FLAG_WORDS = 66,   /* Room for a bit for each element of a warp's strip, in which a thread has fewer than 64. */
+};
 
 /* Words of device memory that belong to a context. Apart from the first, a kernel finds each 0 and leaves it 0. */
 enum {

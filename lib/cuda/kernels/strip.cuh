@@ -97,9 +97,6 @@ template <class It> DEVICE void deliver(const Arguments &p, const Strip &strip, 
     deliver_chunks<It, false, 1>(p, strip.first, whole, strip.count, items);
 }
 
-/* Room for a bit for each element of a strip, in which a thread has fewer than 64. */
-constexpr u32 FLAG_WORDS = 66;
-
 /* Calls `visit(k, flag, item)` for each of a thread's elements in order, with bit k of `flags`. If CHANGES, what it
  * leaves in `item` is kept. */
 template <bool CHANGES, u32 N, class T, class Visit>

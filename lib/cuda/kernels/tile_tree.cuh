@@ -10,8 +10,6 @@
 
 #include "block.cuh"
 
-constexpr u32 MAX_LEVELS = 7;
-
 template <class T> constexpr u32 WORDS_OF = divide_up<u32>(sizeof(T), 4);
 
 /* The levels lie one after another, from the leaves up. */

@@ -8,8 +8,6 @@ enum {
     THREADS = 256,
     BLOCKS = 3,
     H100_SHARED_BYTES = 227 << 10,
-    MAX_LEVELS = 7,
-    FLAG_WORDS = 66,
     MAX_FLAGS = 63,
     MAX_STAGED_KEY_BYTES = MAX_HELD_KEY_BYTES,
     /* A short input is cut into about this many tiles, so that the whole card works on it. */

@@ -7,7 +7,6 @@
 enum {
     /* How far reading runs ahead, into L2. It takes a scan from 88% of the copy rate to 95%. */
     PREFETCH_BYTES = 5 << 20,
-    VECTOR_BYTES = 16,
     /* The driver keeps this much shared memory for each block. */
     RESERVED_BYTES = 1024,
 };
