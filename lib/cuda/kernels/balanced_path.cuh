@@ -2,6 +2,8 @@
  * Whatever `before` says, a cut stays within both inputs. */
 #pragma once
 
+#include "merge_path.cuh"
+
 /* How many elements of each input lie before it. */
 template <class Place> struct Cut {
     Place first, second;
@@ -28,16 +30,13 @@ template <class Place, class Holds> DEVICE Place gallop(Place high, Holds holds)
     return bisect(low, smaller(probe, high), holds);
 }
 
-/* Where the merge path has passed `rank` elements. Neighbouring threads' ranks are STRIDE apart. So while they
- * probe at multiples of that, they share their loads, or at least keep to different banks. */
+/* Where the merge path has passed `rank` elements. Neighbouring threads' ranks are STRIDE apart. */
 template <u32 STRIDE, class Place, class First, class Second, class Before>
 DEVICE Cut<Place> merge_cut(Cut<Place> end, Place rank, First first, Second second, Before before)
 {
-    const auto is_taken = [&](Place i) { return !before(second(rank - 1 - i), first(i)); };
-    const Place low = rank - smaller(rank, end.second), high = smaller(rank, end.first);
-    const Place near = STRIDE * bisect(divide_up<Place>(low, STRIDE), divide_up<Place>(high, STRIDE),
-                                       [&](Place k) { return is_taken(k * STRIDE); });
-    const Place taken = bisect(larger<Place>(low + STRIDE - 1, near) - (STRIDE - 1), smaller(high, near), is_taken);
+    const Place taken =
+        search_path<STRIDE, 1>(rank - smaller(rank, end.second), smaller(rank, end.first),
+                               [&](Place count) { return !before(second(rank - count), first(count - 1)); });
     return {taken, rank - taken};
 }
 

@@ -3,6 +3,25 @@
  * overtakes one of the first. Places are counted in bytes, which saves a multiplication at every step. */
 #pragma once
 
+/* Where a merge path crosses a diagonal: the last place up to `high` that the first run `reaches`, as it does
+ * `low`. Places are UNIT apart, and neighbouring threads' diagonals N places. So while the probes step by multiples
+ * of N, those of a warp share their loads or, if N is odd, keep to different banks. */
+template <u32 N, u32 UNIT, class Place, class Reaches>
+DEVICE Place search_path(Place low, Place high, Reaches reaches)
+{
+    if (low == high) return low;
+    const auto probe = [&](Place step) {
+        const Place next = smaller(low + step, high);
+        if (reaches(next)) low = next;
+    };
+    const Place shares = (high - low - 1) / (N * UNIT);
+    ROLLED
+    for (Place step = shares ? Place(1) << highest_one(shares) : 0; step; step /= 2) probe(step * N * UNIT);
+    UNROLL_BY((N < 64 ? 8 : 1))
+    for (u32 places = N + 1; places > 1; places -= places / 2) probe(places / 2 * UNIT);
+    return low;
+}
+
 /* An element as plain words, so that it moves by the widest accesses and stays in registers. */
 template <class T> struct Cell {
     static constexpr u32 UNIT = smaller(unit_in(sizeof(T)), 8u), UNITS = sizeof(T) / UNIT;
@@ -33,25 +52,13 @@ struct Merge {
     u32 begin, middle, end;
 };
 
-/* The place in the first run that the first `rank` bytes of the result reach to.
- * Neighbouring threads' ranks are N apart, which is odd. So while the probes step by multiples of N, those of
- * a warp fall in different banks or on the same word. */
+/* The place in the first run that the first `rank` bytes of the result reach to. */
 template <class T, u32 N, class Before> DEVICE u32 merge_path(Merge merge, u32 rank, Before before)
 {
-    constexpr u32 SIZE = sizeof(T);
-    const u32 sum = merge.begin + merge.middle + rank, high = smaller(merge.begin + rank, merge.middle);
-    u32 low = larger<i32>(merge.begin, sum - merge.end);
-    if (low == high) return low;
-    const auto probe = [&](u32 step) {
-        const u32 next = smaller(low + step, high);
-        if (!before(Cell<T>::at(sum - next), Cell<T>::at(next - SIZE))) low = next;
-    };
-    const u32 shares = (high - low - 1) / (N * SIZE);
-    ROLLED
-    for (u32 step = shares ? 1 << highest_one(shares) : 0; step; step /= 2) probe(step * N * SIZE);
-    UNROLL
-    for (u32 places = N + 1; places > 1; places -= places / 2) probe(places / 2 * SIZE);
-    return low;
+    const u32 sum = merge.begin + merge.middle + rank;
+    return search_path<N, sizeof(T), u32>(
+        larger<i32>(merge.begin, sum - merge.end), smaller(merge.begin + rank, merge.middle),
+        [&](u32 place) { return !before(Cell<T>::at(sum - place), Cell<T>::at(place - (u32)sizeof(T))); });
 }
 
 /* Merges on from `start`, which merge_path gave for `rank`, and returns where that leaves the first run. Past the
