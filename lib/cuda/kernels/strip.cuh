@@ -45,7 +45,7 @@ template <class It, bool WIDE, u32 N>
 DEVICE void stage_chunks(const Arguments &p, u64 first, u32 begin, u32 end, typename It::Item *strip)
 {
     typedef typename It::Item Item;
-    constexpr u32 BATCH = larger<u32>(1, smaller<u32>(8, 128 / (N * sizeof(Item))));
+    constexpr u32 BATCH = N * sizeof(Item) < 4 ? 12 : larger<u32>(1, smaller<u32>(8, 128 / (N * sizeof(Item))));
     ROLLED
     for (u32 at = begin + lane_index() * N; at < end; at += BATCH * 32 * N) {
         Item x[BATCH][N];
@@ -55,6 +55,12 @@ DEVICE void stage_chunks(const Arguments &p, u64 first, u32 begin, u32 end, type
     }
 }
 
+template <class U, class Item> DEVICE void stage_units(Item *to, const Item *from, u32 count)
+{
+    for (u32 at = lane_index(); at < count * (u32)sizeof(Item) / (u32)sizeof(U); at += 32)
+        copy_async((U *)to + at, (const U *)from + at);
+}
+
 /* Starts to bring a strip into shared memory. await_strip finishes that. */
 template <class It> DEVICE void stage(const Arguments &p, const Strip &strip, typename It::Item *items)
 {
@@ -62,9 +68,10 @@ template <class It> DEVICE void stage(const Arguments &p, const Strip &strip, ty
     constexpr u32 N = It::DENSE ? sizeof(Vector) / unit_in(sizeof(Item)) : smaller(It::CHUNK, GROUP_OF<Item>);
     const u32 whole = is_wide<It>(p) ? strip.count / N * N : 0;
     if constexpr (It::DENSE) {
-        const Vector *from = (const Vector *)(It::address(p) + strip.first);
-        for (u32 at = lane_index(); at < whole * (u32)sizeof(Item) / (u32)sizeof(Vector); at += 32)
-            copy_async((Vector *)items + at, from + at);
+        if constexpr (alignof(Item) >= 4)
+            if (!is_wide<It>(p))
+                return stage_units<Unit<unit_in(alignof(Item))>>(items, It::address(p) + strip.first, strip.count);
+        stage_units<Vector>(items, It::address(p) + strip.first, whole);
     } else {
         stage_chunks<It, true, N>(p, strip.first, 0, whole, items);
     }
