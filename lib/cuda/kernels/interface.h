@@ -40,9 +40,8 @@ typedef struct {
 } Length;
 
 typedef struct {
-    Word length;
-    Word span;      /* Items for each warp. */
-    void *partials; /* One for each block. */
+    Tiling tiling;
+    Word span; /* Items for each warp. */
     unsigned has_init;
 } ReduceParameters;
 

@@ -1,7 +1,8 @@
 /* Reduce, in one launch: each element is read once.
- * A warp folds a span of the input row by row, in order, with a chunk for each lane. The block that finishes last
- * folds the blocks' totals. The order of operations depends on the length and the types alone. */
-#include "block.cuh"
+ * A warp folds a span of the input row by row, in order, with a chunk for each lane. The blocks' totals meet in the
+ * tree of tiles, where the last block finds all the others'. The order of operations depends on the length and the
+ * types alone. */
+#include "tile_tree.cuh"
 
 typedef In::Item Item;
 
@@ -34,14 +35,14 @@ template <bool WIDE> DEVICE Item fold_rows(const Arguments &p, u64 first, u64 ro
     return total;
 }
 
-/* Folds `count` values, of which each lane of the warp takes `share` neighbours. */
-template <class Get> DEVICE Item fold_shares(const Arguments &p, u32 count, u32 share, Get value_at)
+/* Of less than a row. */
+DEVICE Item fold_rest(const Arguments &p, u64 first, u32 count)
 {
-    const u32 begin = lane_index() * share, end = smaller(begin + share, count);
+    const u32 begin = lane_index() * CHUNK, end = smaller(begin + CHUNK, count);
     Item total = {};
-    if (begin < end) total = value_at(begin);
-    for (u32 i = begin + 1; i < end; i++) total = Op::apply(p, total, value_at(i));
-    return fold_warp(total, divide_up(count, share), Combine{p});
+    if (begin < end) total = get<In>(p, first + begin);
+    for (u32 i = begin + 1; i < end; i++) total = Op::apply(p, total, get<In>(p, first + i));
+    return fold_warp(total, divide_up(count, CHUNK), Combine{p});
 }
 
 /* The total is in lane 0. */
@@ -50,27 +51,30 @@ DEVICE Item fold_span(const Arguments &p, u64 first, u64 count)
     const u64 rows = count / ROW, whole = rows * ROW;
     const Item total = is_wide<In>(p) ? fold_rows<true>(p, first, rows) : fold_rows<false>(p, first, rows);
     if (whole == count) return total;
-    const Item rest = fold_shares(p, count - whole, CHUNK, [&](u32 i) { return get<In>(p, first + whole + i); });
+    const Item rest = fold_rest(p, first + whole, count - whole);
     return rows && lane_index() == 0 ? Op::apply(p, total, rest) : rest;
 }
 
-KERNEL(THREADS, 1) reduce(UNIFORM Arguments p, UNIFORM ReduceParameters q)
-{
-    Item *shared = (Item *)shared_memory(), *partials = (Item *)q.partials;
-    const u64 block_first = (u64)block_index() * WARPS * q.span, first = block_first + warp_index() * q.span;
-    Item total = {};
-    if (first < q.length) total = fold_span(p, first, smaller(q.length - first, q.span));
-    u32 warps = WARPS;
-    while (block_first + (warps - 1) * q.span >= q.length) warps--;
-    total = fold_warps(total, warps, shared, Combine{p});
+struct Shared {
+    Item warps[WARPS], levels[MAX_LEVELS];
+};
 
-    if (block_count() > 1) {
-        if (thread_index() == 0) partials[block_index()] = total;
-        if (!is_last_block(p.header)) return;
-        const u32 share = divide_up<u32>(block_count(), THREADS), begin = warp_index() * 32 * share;
-        const u32 count = smaller(block_count() - smaller(block_count(), begin), 32 * share);
-        total = fold_shares(p, count, share, [&](u32 i) { return partials[begin + i]; });
-        total = fold_warps(total, divide_up(block_count(), 32 * share), shared, Combine{p});
-    }
-    if (thread_index() == 0) put<Out>(p, 0, q.has_init ? Op::apply(p, get<Init>(p, 0), total) : total);
+KERNEL(THREADS, BLOCKS) reduce(UNIFORM Arguments p, UNIFORM ReduceParameters q)
+{
+    Shared &shared = *(Shared *)shared_memory();
+    const u64 length = q.tiling.length, block_first = (u64)block_index() * WARPS * q.span,
+              first = block_first + warp_index() * q.span;
+    Item total = {};
+    if (first < length) total = fold_span(p, first, smaller(length - first, q.span));
+    u32 warps = WARPS;
+    while (block_first + (warps - 1) * q.span >= length) warps--;
+    total = fold_warps(total, warps, shared.warps, Combine{p});
+
+    post_total(q.tiling, total);
+    const bool is_last = block_index() + 1 == block_count();
+    if (!is_last && !posts_parent()) return;
+    const Item prefix = await_prefix(q.tiling, total, shared.levels, Combine{p});
+    if (!is_last || thread_index()) return;
+    if (block_index()) total = Op::apply(p, prefix, total);
+    put<Out>(p, 0, q.has_init ? Op::apply(p, get<Init>(p, 0), total) : total);
 }

@@ -52,6 +52,9 @@ template <class T> DEVICE T await_node(const Tiling &tiling, const u64 *node)
 
 DEVICE u32 earlier_siblings(u32 level) { return block_index() >> 5 * level & 31; }
 
+/* Such a tile must call await_prefix even if it needs none. */
+DEVICE bool posts_parent() { return earlier_siblings(0) == 31; }
+
 /* The block calls this as soon as it knows its total, and await_prefix as late as it can. */
 template <class T> DEVICE void post_total(const Tiling &tiling, const T &total)
 {
