@@ -7,18 +7,23 @@
 #include "sort_tile.cuh"
 #include "tile_tree.cuh"
 
+static_assert(sizeof(Margin) <= MARGIN_BYTES);
+
+struct Order {
+    const Arguments &p;
+    DEVICE bool operator()(const Cell<Item> &a, const Cell<Item> &b) const
+    {
+        return Test::apply(p, a.item(), b.item());
+    }
+};
+
 #if HAS_SEGMENTS
 #include "sort_segments.cuh"
 #else
 DEVICE Span span_at(const SortParameters &q, u64) { return {0, q.tiling.length}; }
-
-/* Sorts a tile whose fetch has begun. */
 DEVICE void sort_tile(const Arguments &p, const SortParameters &, u64, u32 count)
 {
-    await_strip();
-    const u32 owned = smaller<u32>(count - smaller(count, thread_index() * ITEMS), ITEMS);
-    const auto stretch_at = [&](u32) { return Range{0, count}; };
-    sort_stretches(count, (1ull << owned) - 1, stretch_at, count, Order{p});
+    sort_whole_tile(count, Order{p});
 }
 #endif
 
@@ -93,18 +98,17 @@ DEVICE void post_cut(const SortParameters &q, const Group &group, u64 tile, u64 
 }
 
 /* A warp for the start of each tile but the first. It mostly waits for memory, so many should be resident. */
-KERNEL(CUT_THREADS, SIZE <= 8 ? 12 : 1) cut_runs(UNIFORM Arguments p, UNIFORM SortParameters q)
+KERNEL(CUT_THREADS, SIZE <= 8 ? CUT_BLOCKS : 1) cut_runs(UNIFORM Arguments p, UNIFORM SortParameters q)
 {
     if (is_shut(p)) return;
-    const u64 tile = (u64)block_index() * (CUT_THREADS / 32) + warp_index() + 1;
+    /* The shuffle tells the compiler that warps stay together. */
+    const u64 tile = (u64)block_index() * (CUT_THREADS / 32) + shuffle(warp_index(), 0) + 1;
     if (tile * TILE >= q.tiling.length || q.pass >= passes_of(span_at(q, tile))) return;
     const Group group = group_of(span_at(q, tile), tile, q.pass);
     if (tile == group.first_tile) return;
-    const u64 run = group.run_edge(lane_index());
-    const auto read = [&](u64 i) {
-        return Cell<Item>::of(group.in_spare ? get<Spare>(p, run + i) : get<Written>(p, run + i));
-    };
-    const u64 cut = select_cut<Item>(read, Order{p}, group.run_edge(lane_index() + 1) - run,
+    const Count length = group.run_edge(lane_index() + 1) - group.run_edge(lane_index());
+    const auto read = [&](u64 i) { return Cell<Item>::of(group.in_spare ? get<Spare>(p, i) : get<Written>(p, i)); };
+    const u64 cut = select_cut<Item>(read, Order{p}, {group.run_edge(length ? lane_index() : 0), length},
                                      (u64)TILE << group.run_levels, tile * TILE - group.run_edge(0));
     if (lane_index() < group.ways) post_cut(q, group, tile, cut);
 }

@@ -13,6 +13,13 @@
 constexpr u32 NEW_SAMPLES = (1 << STRIDE_BITS) - 1;
 constexpr u32 NO_LANE = 32;
 
+/* A search is one long chain of instructions, so it has no branch that it can do without, and narrow counts. */
+#if WIDE_CUTS
+typedef i64 Count;
+#else
+typedef i32 Count;
+#endif
+
 template <class T> struct Sample {
     Cell<T> cell;
     u32 lane;
@@ -25,20 +32,37 @@ DEVICE u32 middle_lane(u32 lanes)
     return middle + lowest_one(lanes >> middle);
 }
 
-/* `read(i)` gives element i of this lane's run, which has `length` of them. A sample is known by the count of
- * elements that ends with it. Those that count none or fewer are always taken. */
+/* A run's place, for `read`. One that is empty begins at some element too. */
+struct SortedRun {
+    u64 begin;
+    Count length;
+};
+
+/* A sample is known by the count of its run's elements that ends with it. Those that count none or fewer are always
+ * taken. */
 template <class T, class Read, class Before> struct Selection {
     Read read;
     Before before;
-    i64 length;
-    u32 shift;   /* The stride is 2^shift. */
-    i64 cut;     /* The last sample taken. */
-    i64 missing; /* The rank, less the sum of all lanes' cuts. */
+    SortedRun run;
+    u32 shift;     /* The stride is 2^shift. */
+    Count cut;     /* The last sample taken. */
+    Count missing; /* The rank, less the sum of all lanes' cuts. */
     Sample<T> pivot;
     bool pivot_taken;
 
-    DEVICE bool exists(i64 sample) const { return u64(sample - 1) < u64(length); }
-    DEVICE Cell<T> fetch(i64 sample) const { return exists(sample) ? read(sample - 1) : Cell<T>{}; }
+    DEVICE Count stride() const { return Count(1) << shift; }
+
+    /* What a run has next in the direction of a walk. If that does not stand, the cell is some other element. */
+    struct Offer {
+        Cell<T> cell;
+        bool stands;
+    };
+
+    DEVICE Offer offer(const SortedRun &from, Count sample) const
+    {
+        return {read(from.begin + (larger<Count>(smaller(sample, from.length), 1) - 1)),
+                bool((sample > 0) & (sample <= from.length))};
+    }
 
     /* Of a sample of this lane and one of another. */
     DEVICE bool precedes(const Cell<T> &cell, const Sample<T> &other) const
@@ -50,31 +74,24 @@ template <class T, class Read, class Before> struct Selection {
     DEVICE void shrink_stride()
     {
         shift -= STRIDE_BITS;
-        const i64 start = cut, stride = 1ll << shift;
+        const Count start = cut;
         const bool compares = pivot.lane != NO_LANE && pivot.lane != lane_index();
         Cell<T> cells[NEW_SAMPLES];
-        EACH(k, NEW_SAMPLES) cells[k] = fetch(start + (k + 1) * stride);
+        EACH(k, NEW_SAMPLES) cells[k] = offer(run, start + Count(k + 1) * stride()).cell;
         u32 own = 0, all = 0;
         EACH(k, NEW_SAMPLES) {
-            const i64 sample = start + (k + 1) * stride;
-            const bool takes = exists(sample) ? (compares ? precedes(cells[k], pivot) : !pivot_taken) : sample <= 0;
+            const Count sample = start + Count(k + 1) * stride();
+            const bool is_low = (compares & precedes(cells[k], pivot)) | (!compares & !pivot_taken);
+            const bool takes = (sample <= 0) | ((sample <= run.length) & is_low);
             own += takes, all += count_ones(ballot(takes));
         }
-        cut += (i64)own << shift, missing -= (i64)all << shift;
+        cut += (Count)own << shift, missing -= (Count)all << shift;
     }
-
-    /* What a run has next in the direction of a walk. */
-    struct Offer {
-        Cell<T> cell;
-        bool stands;
-    };
-
-    DEVICE Offer offer(i64 sample) const { return {fetch(sample), exists(sample)}; }
 
     /* The other lanes whose offers the pivot would pass on its way to `goal`. */
     DEVICE u32 passed(const Offer &own, const Sample<T> &goal, bool up) const
     {
-        return ballot(own.stands && goal.lane != lane_index() && precedes(own.cell, goal) == up);
+        return ballot(own.stands & (goal.lane != lane_index()) & (precedes(own.cell, goal) == up));
     }
 
     /* Moves the pivot to the furthest of the `near` samples that it can reach without passing a `far` one, or more
@@ -96,27 +113,40 @@ template <class T, class Read, class Before> struct Selection {
         return best ? best : last;
     }
 
-    /* In sorted input and among equal elements, the whole way lies in the pivot's own run. */
-    DEVICE bool leap_within_run(const Offer &near, const Offer &landing, bool up)
+    /* In sorted input and among equal elements, much of the way lies in the pivot's own run. If two samples do, the
+     * lanes read on in it, and the pivot moves as far as it can. Returns over how many. */
+    DEVICE u32 leap_within_run(const Offer &near, const Offer &far, Count first, Count step, u32 most)
     {
-        if (!ballot(landing.stands)) return false;
-        const Sample<T> goal = {shuffle(landing.cell, pivot.lane), pivot.lane};
-        if (passed(near, goal, up)) return false;
-        pivot = goal;
-        return true;
+        const u32 lane = pivot.lane;
+        const auto reaches = [&](const Offer &goal, u32 holder) {
+            const Sample<T> trial = {shuffle(goal.cell, holder), lane};
+            const bool fits = !!ballot(goal.stands & (lane_index() == holder)) & !passed(near, trial, step > 0);
+            pivot.cell = pick(fits, trial.cell, pivot.cell);
+            return fits;
+        };
+        if (most < 2 || !reaches({far.cell, bool(near.stands & far.stands)}, lane)) return 0;
+        const Offer landing =
+            offer(shuffle(run, lane), shuffle(first, lane) + (Count)smaller(lane_index(), most - 1) * step);
+        u32 low = 2;
+        ROLLED
+        for (u32 high = most, count = most; low < high; count = (low + high + 1) / 2)
+            if (reaches(landing, count - 1))
+                low = count;
+            else
+                high = count - 1;
+        return low;
     }
 
     /* Moves the pivot up or down over `most` samples at most. False if there is none that way. */
     DEVICE bool walk(bool up, u32 most)
     {
-        const i64 step = up ? 1ll << shift : -(1ll << shift), first = up ? cut + step : cut;
-        const Offer near = offer(first), far = offer(first + step);
-        const Offer landing = offer(pivot.lane == lane_index() && near.stands ? first + (most - 1) * step : 0);
-        const bool leaps = leap_within_run(near, landing, up);
-        const u32 lanes = leaps ? 1u << pivot.lane : step_across_runs(near, far, up, most);
-        const i64 distance = leaps ? most * step : step;
+        const Count step = up ? stride() : -stride(), first = up ? cut + step : cut;
+        const Offer near = offer(run, first), far = offer(run, first + step);
+        const u32 leap = leap_within_run(near, far, first, step, most);
+        const u32 lanes = leap ? 1u << pivot.lane : step_across_runs(near, far, up, most);
+        const Count distance = (Count)larger(leap, 1u) * step;
         if (lanes >> lane_index() & 1) cut += distance;
-        missing -= count_ones(lanes) * distance;
+        missing -= (Count)count_ones(lanes) * distance;
         if (lanes) pivot_taken = up;
         return lanes;
     }
@@ -124,23 +154,22 @@ template <class T, class Read, class Before> struct Selection {
 
 /* No run is longer than `longest`. */
 template <class T, class Read, class Before>
-DEVICE u64 select_cut(Read read, Before before, u64 length, u64 longest, u64 rank)
+DEVICE u64 select_cut(Read read, Before before, SortedRun run, u64 longest, u64 rank)
 {
-    Selection<T, Read, Before> s = {read, before, (i64)length,
-                                    (highest_one(longest) / STRIDE_BITS + 1) * STRIDE_BITS};
+    Selection<T, Read, Before> s = {read, before, run, (highest_one(longest) / STRIDE_BITS + 1) * STRIDE_BITS};
     /* Runs start their samples at scattered offsets. So on average, whatever the data, half a stride lies between a
      * run's cut and the pivot, and walks are short. */
-    s.cut = length ? -i64(lane_index() * 0x9E3779B97F4A7C15ull >> 20 & ((1ull << s.shift) - 1)) : 0;
-    s.missing = rank - shuffle(fold_warp(s.cut, 32, [](i64 a, i64 b) { return a + b; }), 0);
-    s.pivot.lane = NO_LANE, s.pivot_taken = true;
-    const u64 others = count_ones(ballot(length)) - 1;
+    s.cut = run.length ? -Count(lane_index() * 0x9E3779B97F4A7C15ull >> 20 & (s.stride() - 1)) : 0;
+    s.missing = rank - shuffle(fold_warp(s.cut, 32, [](Count a, Count b) { return a + b; }), 0);
+    s.pivot = {read(run.begin), NO_LANE}, s.pivot_taken = true;
+    const Count others = count_ones(ballot(run.length)) - 1;
     ROLLED
     while (s.shift) {
         s.shrink_stride();
         ROLLED
         for (bool walks = true; walks;) {
-            const i64 error = s.missing - others * ((1ull << s.shift) / 2);
-            const u32 samples = smaller<u64>((error < 0 ? -error : error) >> s.shift, 32);
+            const Count error = s.missing - others * (s.stride() / 2);
+            const u32 samples = smaller<Count>((error < 0 ? -error : error) >> s.shift, 32);
             walks = samples && s.walk(error > 0, samples);
         }
     }

@@ -1,4 +1,5 @@
-/* The comparison sort's tile in shared memory: moving it in and out, sorting it, and merging runs within it. */
+/* A tile of a sort by comparisons in shared memory: moving it in and out, sorting it, and merging runs within it.
+ */
 #pragma once
 
 #include "merge_path.cuh"
@@ -6,14 +7,6 @@
 
 typedef In::Item Item;
 constexpr u32 SIZE = sizeof(Item), STRIP = 32 * ITEMS;
-
-struct Order {
-    const Arguments &p;
-    DEVICE bool operator()(const Cell<Item> &a, const Cell<Item> &b) const
-    {
-        return Test::apply(p, a.item(), b.item());
-    }
-};
 
 /* Where in the first run a thread's part of a merge begins and ends. */
 struct alignas(8) Seam {
@@ -29,7 +22,6 @@ struct alignas(16) Margin {
     u32 stretches[THREADS], holders[WARPS], longest, edges[2 * WARPS * FLAG_WORDS]; /* See sort_segments.cuh. */
 #endif
 };
-static_assert(sizeof(Margin) <= MARGIN_BYTES);
 
 DEVICE Item *tile() { return (Item *)shared_memory(); }
 DEVICE Margin &margin() { return *(Margin *)(tile() + THREADS * ITEMS); }
@@ -114,7 +106,7 @@ DEVICE bool has_bit(u64 bits, u32 k) { return opaque(u32(bits >> k / 32 * 32) & 
 /* Odd-even transposition, two rounds at a time. Bit k of `joined` lets item k change places with the one before it.
  * As only neighbours do, ties keep their order. A stretch of n items is in order after n rounds, and `left` loses a
  * bit of each stretch in each round. */
-template <u32 N, bool MASKED> DEVICE void transpose(Item *own, u32 joined, Order before)
+template <u32 N, bool MASKED, class Order> DEVICE void transpose(Item *own, u32 joined, Order before)
 {
     Cell<Item> items[N];
     EACH(k, N) items[k] = Cell<Item>::at(own + k);
@@ -132,7 +124,7 @@ template <u32 N, bool MASKED> DEVICE void transpose(Item *own, u32 joined, Order
     EACH(k, N) items[k].put(own + k);
 }
 
-template <u32 FIRST, u32 N> DEVICE void sort_own_part(u64 joined, Order before)
+template <u32 FIRST, u32 N, class Order> DEVICE void sort_own_part(u64 joined, Order before)
 {
     constexpr u32 ALL = (1ull << N) - 2;
     Item *own = tile() + thread_index() * ITEMS + FIRST;
@@ -172,7 +164,7 @@ DEVICE bool seams_meet(Pair pair)
 
 /* All threads call this. An inconsistent comparator can make a team's parts overlap, and so lose elements: such a
  * team leaves its runs as they were. */
-DEVICE void merge_pair(Pair pair, bool across_warps, Order before)
+template <class Order> DEVICE void merge_pair(Pair pair, bool across_warps, Order before)
 {
     const u32 first = pair.begin + pair.member * ITEMS, rank = pair.member * ITEMS * SIZE;
     const Merge merge = {pair.begin * SIZE, pair.middle * SIZE, pair.end * SIZE};
@@ -197,7 +189,7 @@ DEVICE void merge_pair(Pair pair, bool across_warps, Order before)
 /* Sorts each stretch of a tile of `count` elements. Bit k of `joined` says that the thread's item k is in the
  * stretch of the one before it. `stretch_at(thread)` is the one that crosses the start of a thread's items, or an
  * empty one, and none that does is longer than `longest`. */
-template <class Stretches>
+template <class Stretches, class Order>
 DEVICE void sort_stretches(u32 count, u64 joined, Stretches stretch_at, u32 longest, Order before)
 {
     if constexpr (HALF > 0) sort_own_part<0, HALF>(joined, before);
@@ -221,9 +213,18 @@ DEVICE void sort_stretches(u32 count, u64 joined, Stretches stretch_at, u32 long
     sync_block();
 }
 
+/* Sorts a tile whose fetch has begun, as one stretch. */
+template <class Order> DEVICE void sort_whole_tile(u32 count, Order before)
+{
+    await_strip();
+    const u32 owned = smaller<u32>(count - smaller(count, thread_index() * ITEMS), ITEMS);
+    const auto stretch_at = [&](u32) { return Range{0, count}; };
+    sort_stretches(count, (1ull << owned) - 1, stretch_at, count, before);
+}
+
 /* Merges the `ways` pieces that the margin's bounds mark out. Pair j of a level, which begins at element e, has the
  * threads from e / ITEMS + j on: so none serves two pairs, and a tile must leave a thread spare for each pair. */
-DEVICE void merge_pieces(u32 ways, Order before)
+template <class Order> DEVICE void merge_pieces(u32 ways, Order before)
 {
     const u32 *bounds = margin().bounds;
     ROLLED

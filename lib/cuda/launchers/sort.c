@@ -8,11 +8,17 @@
 enum { SORT_TILES, CUT_RUNS, MERGE_RUNS, FIND_SPANS };
 enum {
     CUT_THREADS = 128,
+    CUT_BLOCKS = 12,
+    /* The search for cuts counts to about ten times the length. Up to this one, that fits in 32 bits. */
+    NARROW_CUTS = 1 << 27,
     /* Elements for each multiprocessor. From here on the card is full even of large tiles. */
     LARGE_SORT = 32768,
     /* A comparator is inlined several times for each of a thread's items, so one with more text gets few. */
     LONG_TEXT = 400,
     TEXT_IN_OPERATION = 6, /* Of translated machine code. */
+    BULKY_BYTES = 32,
+    /* With the spare, scratch memory then stays within 105% of the data. */
+    BYTES_FOR_ONE_OF_CUTS = 21,
 };
 
 typedef struct {
@@ -49,24 +55,44 @@ static size_t tile_length(Shape shape)
     return (shape.threads - ((size_t)1 << shape.levels) / 2) * shape.items / 32 * 32;
 }
 
-/* Measured on an H100. Each shape fits in the 64 KiB of shared memory that the smallest card has. A short sort
- * takes as long as one thread does, so it has few items; a long one gains from few trips, so it has many. */
-static Shape shape_of(const Step *step, const Card *card)
-{
-    const Type *type = step->iters[ROLE_IN]->type;
-    const Shape tiny = {256, items_in(23, type, 5), 2, 1, 2};
-    if (step->length <= tile_length(tiny)) return tiny;
-    const bool costly = is_costly(step->test), bulky = type->size > 32;
-    if (costly || bulky || step->length < LARGE_SORT * card->multiprocessors)
-        return (Shape){bulky ? 256 : 512, items_in(23, type, costly ? 7 : 11), 2, 5, 2};
-    if (step->iters[ROLE_SEGMENTS]) return (Shape){256, items_in(41, type, 41), 4, 5, 1};
-    return (Shape){256, items_in(60, type, 47), type->size > 4 ? 3 : 4, 5, 1};
-}
-
 /* A mark, and a cut for each run, of two words each. */
 static size_t tile_words(Shape shape)
 {
     return 2 + ((size_t)2 << shape.levels);
+}
+
+static size_t passes_of(const Step *step, Shape shape)
+{
+    return divide_up(levels_for(divide_up(step->length, tile_length(shape))), shape.levels);
+}
+
+/* Measured on an H100. Each shape fits in the 64 KiB of shared memory that the smallest card has. A short sort
+ * takes as long as one thread does, so it has few items; a long one gains from few trips, so it has many. */
+static Shape fastest_shape(const Step *step, const Card *card)
+{
+    const Type *type = step->iters[ROLE_IN]->type;
+    const bool segmented = step->iters[ROLE_SEGMENTS], is_short = step->length < LARGE_SORT * card->multiprocessors;
+    const Shape tiny = {256, items_in(23, type, 5), 2, 1, 2};
+    if (step->length <= tile_length(tiny)) return tiny;
+    const bool costly = is_costly(step->test);
+    const Shape half = {256, items_in(23, type, costly ? 7 : 11), 2, 5, 2}, full = {512, half.items, 2, 5, 2};
+    if (type->size > BULKY_BYTES) return half;
+    /* Half the threads sort a tile sooner, but that makes up neither for another pass, nor for more kernels in the
+     * precompiled table. */
+    if (is_short && !segmented && !step->key && passes_of(step, half) == passes_of(step, full)) return half;
+    if (is_short || costly) return full;
+    if (segmented) return (Shape){256, items_in(41, type, 41), 4, 5, 1};
+    return (Shape){256, items_in(60, type, 47), type->size > 4 ? 3 : 4, 5, 1};
+}
+
+/* A long sort of narrow elements merges fewer runs at once, or their cuts would take too much memory. */
+static Shape shape_of(const Step *step, const Card *card)
+{
+    Shape shape = fastest_shape(step, card);
+    const size_t size = step->iters[ROLE_IN]->type->size;
+    if (step->length < LARGE_SORT * card->multiprocessors) return shape;
+    while (tile_words(shape) * sizeof(Word) * BYTES_FOR_ONE_OF_CUTS > tile_length(shape) * size) shape.levels--;
+    return shape;
 }
 
 /* At least the size of the kernel's Margin. */
@@ -94,7 +120,7 @@ static void run(Launch *launch)
     if (segments) launch_kernel(launch, FIND_SPANS, warp_for_each(tiles + 1), &parameters);
     launch_kernel(launch, SORT_TILES, grid, &parameters);
     grid.blocks *= segments ? 2 : 1;
-    for (; parameters.pass * shape.levels < levels_for(tiles); parameters.pass++) {
+    for (; parameters.pass < passes_of(step, shape); parameters.pass++) {
         parameters.tiling.tags = launch_tags(launch, &parameters.tiling.tag);
         launch_kernel(launch, CUT_RUNS, warp_for_each(tiles - 1), &parameters);
         launch_kernel(launch, MERGE_RUNS, grid, &parameters);
@@ -117,6 +143,8 @@ Plan plan_sort(const Step *step, const Card *card)
                               {"MARGIN_BYTES", margin_bytes(step, shape)},
                               {"STRIDE_BITS", shape.stride_bits},
                               {"CUT_THREADS", CUT_THREADS},
+                              {"CUT_BLOCKS", shape.stride_bits > 1 ? 1 : CUT_BLOCKS},
+                              {"WIDE_CUTS", step->length > NARROW_CUTS},
                               index_bytes(step, step->length)}};
     return (Plan){variant,
                   {"sort_tiles", "cut_runs", "merge_runs", segmented ? "find_spans" : NULL},
