@@ -185,6 +185,24 @@ SLOW_TEST(buckets_may_be_far_fuller_than_their_digits_suggest)
     CHECK_PAIRS(uint64_t, VERY_LONG, with_twin_bytes(random_bits() & 0xff0000000000ffff), rj_greater, -1);
 }
 
+static uint64_t with_second_byte(void)
+{
+    return (random_bits() & ~(255ULL << 48)) | (uint64_t)(1 + random_below(255)) << 48;
+}
+
+/* Too few to show in the counts or in a sample. They differ at an odd number of places, and then at an even one. */
+SLOW_TEST(a_few_keys_may_overfill_one_bucket)
+{
+    CHECK_PAIRS(uint64_t, VERY_LONG, i % 250 ? with_second_byte() : random_bits() >> 24, rj_less, 1);
+    CHECK_PAIRS(uint64_t, VERY_LONG, i % 250 ? with_second_byte() : random_bits() >> 16, rj_greater, -1);
+}
+
+SLOW_TEST(keys_may_lie_in_tight_clusters)
+{
+    CHECK_PAIRS(uint64_t, VERY_LONG, mixed(random_below(2000)) + random_below(1 << 20), rj_less, 1);
+    CHECK_PAIRS(int32_t, VERY_LONG, (mixed(random_below(2000)) >> 32) + random_below(16), rj_greater, -1);
+}
+
 TEST_ON(ON_CARD, a_sort_may_have_far_more_tiles_than_run_at_once)
 {
     const size_t n = 100000007;
@@ -214,7 +232,6 @@ TEST_ON(ON_CARD, a_sort_may_pass_32_bits)
     rj_free(rj, items);
 }
 
-/* The first try at a crowd of equal keys goes by their top bytes, which here do not tell them apart. */
 SLOW_TEST(a_crowd_may_differ_only_in_its_last_bits)
 {
     CHECK_PAIRS(uint64_t, LONG, mixed(random_below(1500)) ^ random_below(2), rj_less, 1);

@@ -19,6 +19,7 @@ kernel_files = files(
   'kernels/radix_keys.cuh',
   'kernels/radix_mend.cuh',
   'kernels/radix_passes.cuh',
+  'kernels/radix_schedule.cuh',
   'kernels/radix_sort.cuh',
   'kernels/radix_survey.cuh',
   'kernels/radix_tile.cuh',

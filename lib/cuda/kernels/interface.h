@@ -107,10 +107,12 @@ typedef struct {
 typedef struct {
     Word length, flip, share_length;
     RadixSchedule *schedule;
-    Word *ring;  /* DIGITS words for each of the latest tiles. */
-    Word *cuts;  /* The end of each share. */
-    Span *spans; /* What is to be mended. */
-    unsigned tiles, ring_tiles;
+    Word *ring;   /* DIGITS words for each of the latest tiles. */
+    Word *cuts;   /* The end of each share. */
+    Word *sample; /* Keys taken at random. */
+    Span *spans;  /* What is to be mended. */
+    unsigned tiles, ring_tiles, samples;
+    unsigned rows;   /* Items for each thread of a pass. */
     unsigned ahead;  /* How many tiles ahead to prefetch. */
     unsigned copies; /* The input is not the output. */
 } RadixParameters;

@@ -144,6 +144,15 @@ template <u32 STEP> DEVICE void add_to_either(bool first, u32 &a, u32 &b)
         : "r"((u32)first), "n"(STEP));
 }
 
+/* A predicated addition, where the compiler would choose an addition and a selection. */
+DEVICE void count_if_less(u32 &count, u32 a, u32 b)
+{
+    asm("{ .reg .pred p; setp.lt.u32 p, %1, %2; @p add.u32 %0, %0, 1; }" : "+r"(count) : "r"(a), "r"(b));
+}
+
+/* Ends a branch that the compiler would otherwise merge with its like, by computing all their addresses first. */
+template <u32 BRANCH> DEVICE void keep_apart() { asm volatile("// %0" ::"n"(BRANCH) : "memory"); }
+
 /* ---- Atomics, on device or shared memory. Each returns the old value. ---- */
 
 template <class T> DEVICE T atomic_add(T *at, T value) { return atomicAdd(at, value); }

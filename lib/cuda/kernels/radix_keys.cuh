@@ -6,6 +6,9 @@
 typedef Written::Item Item;
 typedef Unit<(KEY_BYTES <= 4 ? 4 : 8)> Key;
 
+/* The elements that a block can finish in shared memory. */
+constexpr u32 WINDOW = THREADS * ITEMS;
+
 /* Keys are computed and never stored, so elements keep their bits. This one has yet to be flipped. */
 DEVICE Key key_of(const Arguments &p, const Item &item) { return Op::apply(p, item); }
 DEVICE u32 digit_of(const Arguments &p, const Item &item, u32 place) { return byte_of(key_of(p, item), place); }
@@ -31,6 +34,7 @@ struct alignas(unit_in(sizeof(Item))) Slot {
 };
 
 template <class Reader, class Writer> struct Side {
+    static constexpr u32 ROLE = Reader::ROLE;
     static DEVICE Item read(const Arguments &p, u64 i) { return get<Reader>(p, i); }
     static DEVICE void write(const Arguments &p, u64 i, const Item &item) { put<Writer>(p, i, item); }
 };
@@ -63,10 +67,13 @@ template <u32 STRIDE, u32 N>
 DEVICE void read_strided(const Arguments &p, bool spare, u64 first, u32 count, u32 own, u32 full, Item (&items)[N])
 {
     on_side(spare, [&](auto side) {
-        if (count == full)
+        if (count == full) {
             EACH(k, N) items[k] = side.read(p, first + own + k * STRIDE);
-        else
+            keep_apart<decltype(side)::ROLE>();
+        } else {
             EACH(k, N) items[k] = side.read(p, first + smaller(own + k * STRIDE, count - 1));
+            keep_apart<decltype(side)::ROLE + 32>();
+        }
     });
 }
 

@@ -1,16 +1,17 @@
-/* A radix sort of a span by one block, for what a window cannot take. It makes a pass for each place at which the
- * span's keys differ, to and fro between the data and the spare. */
+/* A sort of a span by one block, for what a window cannot take. A crowd is merged in shared memory. An overfull
+ * bucket gets a pass for each place at which its keys differ, to and fro between the data and the spare. */
 #pragma once
 
 #include "radix_tile.cuh"
+#include "sort_tile.cuh"
 
-typedef RadixTile<THREADS, WINDOW_ITEMS> MendTile;
+typedef RadixTile<THREADS, ITEMS> MendTile;
 
 struct MendMemory {
     MendTile::Memory tile;
     u32 counts[KEY_BYTES][DIGITS], sums[WARPS];
 };
-static_assert(sizeof(MendMemory) <= MEND_BYTES);
+static_assert(sizeof(MendMemory) <= MEND_BYTES && WINDOW * SIZE + sizeof(Margin) <= MEND_BYTES);
 
 /* Calls `visit(item, position)` for the span's elements, with several loads in flight for each thread. */
 template <class Visit> DEVICE void sweep(const Arguments &p, Span span, bool spare, Visit visit)
@@ -21,9 +22,9 @@ template <class Visit> DEVICE void sweep(const Arguments &p, Span span, bool spa
         const u32 count = smaller<u64>(span.end - first, LENGTH);
         if (thread_index() == 0)
             prefetch_side(p, spare, first + count, smaller<u64>(span.end - first - count, LENGTH));
-        Item items[WINDOW_ITEMS];
+        Item items[ITEMS];
         read_strided<THREADS>(p, spare, first, count, thread_index(), LENGTH, items);
-        EACH(k, WINDOW_ITEMS)
+        EACH(k, ITEMS)
             if (thread_index() + k * THREADS < count) visit(items[k], first + thread_index() + k * THREADS);
     }
 }
@@ -67,30 +68,31 @@ DEVICE void mend_place(MendTile &tile, Span span, bool spare, MendMemory &memory
     }
 }
 
-DEVICE bool is_in_order(const Arguments &p, const RadixParameters &q, Span span, bool spare)
-{
-    bool falls = false;
-    sweep(p, {span.begin + 1, span.end}, spare, [&](const Item &item, u64 i) {
-        falls |= flipped_key(p, q, item) < flipped_key(p, q, read_side(p, spare, i - 1));
-    });
-    return !sync_block_any(falls);
-}
-
-/* The span has fewer than 2^32 elements, and ends up in the data. What crowds a window is mostly equal keys, and so
- * few different ones that two places tell them apart: that is tried first. */
-DEVICE void mend_span(const Arguments &p, const RadixParameters &q, Span span, bool spare)
+/* The span has fewer than 2^32 elements. */
+DEVICE void mend_bucket(const Arguments &p, const RadixParameters &q, Span span, bool spare)
 {
     MendMemory &memory = *(MendMemory *)shared_memory();
-    const u32 varying = survey_span(p, span, spare, memory);
-    u32 places = varying;
-    if (span.end - span.begin <= MendTile::LENGTH && count_ones(varying) > 3)
-        while (count_ones(places) > 2) places &= places - 1;
-    for (;; places = varying) {
-        for (u32 left = places; left; left &= left - 1, spare = !spare) {
-            MendTile tile = {p, q, memory.tile, lowest_one(left)};
-            mend_place(tile, span, spare, memory);
-        }
-        if (places == varying || is_in_order(p, q, span, spare)) break;
+    for (u32 left = survey_span(p, span, spare, memory); left; left &= left - 1, spare = !spare) {
+        MendTile tile = {p, q, memory.tile, lowest_one(left), ITEMS};
+        mend_place(tile, span, spare, memory);
     }
     if (spare) bring_home(p, span);
+}
+
+DEVICE void mend_crowd(const Arguments &p, const RadixParameters &q, u64 first, u32 count, bool spare)
+{
+    fetch_range(p, spare, first, {0, count});
+    sort_whole_tile(count, [&](const Cell<Item> &a, const Cell<Item> &b) {
+        return flipped_key(p, q, a.item()) < flipped_key(p, q, b.item());
+    });
+    deliver_to<Out>(p, first, {0, count});
+}
+
+/* The span ends up in the data. */
+DEVICE void mend_span(const Arguments &p, const RadixParameters &q, Span span, bool spare)
+{
+    if (span.end - span.begin > WINDOW)
+        mend_bucket(p, q, span, spare);
+    else
+        mend_crowd(p, q, span.begin, span.end - span.begin, spare);
 }

@@ -4,7 +4,7 @@
 
 #include "radix_tile.cuh"
 
-typedef RadixTile<PASS_THREADS, ITEMS> PassTile;
+typedef RadixTile<PASS_THREADS, PASS_ITEMS> PassTile;
 
 /* One digit's words in a ring of tiles. A word holds a stamp of its tile and place, a flag, and a count. */
 struct Chain {
@@ -59,8 +59,9 @@ DEVICE u32 take_tile(const Arguments &p, const RadixParameters &q, u32 place, bo
 {
     if (thread_index() == 0) {
         memory.ticket = atomic_add(q.schedule->taken + place, 1u);
-        const u64 later = (u64)(memory.ticket + q.ahead) * PassTile::LENGTH;
-        if (later + PassTile::LENGTH <= q.length) prefetch_side(p, spare, later, PassTile::LENGTH);
+        const u32 length = PASS_THREADS * q.rows;
+        const u64 later = (u64)(memory.ticket + q.ahead) * length;
+        if (later + length <= q.length) prefetch_side(p, spare, later, length);
     }
     sync_block();
     return shuffle(memory.ticket, 0); /* So that the compiler knows that warps stay together. */
@@ -90,10 +91,10 @@ DEVICE void arrange(PassTile &tile, u32 number)
 DEVICE u32 run_pass(const Arguments &p, const RadixParameters &q, u32 place, bool spare)
 {
     PassMemory &memory = *(PassMemory *)shared_memory();
-    PassTile tile = {p, q, memory.tile, place};
+    PassTile tile = {p, q, memory.tile, place, q.rows};
     for (u32 moved = 0;; moved++) {
         const u32 number = take_tile(p, q, place, spare, memory);
-        if (number < q.tiles) tile.load(spare, (u64)number * PassTile::LENGTH, q.length);
+        if (number < q.tiles) tile.load(spare, (u64)number * (PASS_THREADS * q.rows), q.length);
         if (moved) tile.store(!spare);
         if (number >= q.tiles) return moved;
         arrange(tile, number);

@@ -57,7 +57,7 @@ DEVICE Progress sort_window(const Buckets &buckets, Span span)
     WindowMemory &memory = *(WindowMemory *)shared_memory();
     const u32 count = smaller<u64>(span.end - span.begin, WINDOW);
     const bool is_last = span.begin + count == span.end;
-    Item items[WINDOW_ITEMS];
+    Item items[ITEMS];
     read_strided<THREADS>(p, buckets.spare, span.begin, count, thread_index(), WINDOW, items);
     const Key low = buckets.floor_at(span.begin), beyond = buckets.floor_at(span.begin + count - is_last);
     if (thread_index() == 0)
@@ -70,7 +70,7 @@ DEVICE Progress sort_window(const Buckets &buckets, Span span)
         empty_bins<true>(p, buckets.q, span.begin, memory);
     else if (sorted)
         empty_bins<false>(p, buckets.q, span.begin, memory);
-    return {span.begin + memory.count, sorted};
+    return {span.begin + memory.taken(), sorted};
 }
 
 KERNEL(THREADS, FINISH_BLOCKS) finish(UNIFORM Arguments p, UNIFORM RadixParameters q)

@@ -11,7 +11,7 @@ struct alignas(16) Run {
     u32 slot, length;
 };
 
-/* For a block of TEAM threads, with N items each. */
+/* For a block of TEAM threads, with up to N items each. */
 template <u32 TEAM, u32 N> struct RadixTile {
     /* At most 32 runs are longer than LONG_RUN. */
     static constexpr u32 TEAM_WARPS = TEAM / 32, LENGTH = TEAM * N, LONG_RUN = LENGTH / 32;
@@ -27,6 +27,7 @@ template <u32 TEAM, u32 N> struct RadixTile {
     const RadixParameters &q;
     Memory &memory;
     u32 place;
+    u32 rows; /* N, or SHORT_ROWS. */
     Item items[N];
     u32 digits[divide_up(N, 4u)]; /* Four to a word, so that a key is computed once. */
     u32 length;
@@ -34,11 +35,19 @@ template <u32 TEAM, u32 N> struct RadixTile {
     DEVICE u32 digit(u32 k) const { return byte_of(digits[k / 4], k % 4); }
     static DEVICE bool has_digit() { return thread_index() < DIGITS; }
 
+    template <class Visit> DEVICE void each_row(Visit visit) const
+    {
+        EACH(k, N) {
+            if (k == SHORT_ROWS && k == rows) break;
+            visit(k);
+        }
+    }
+
     /* A warp holds consecutive elements, in rows of 32. */
     DEVICE void load(bool spare, u64 first, u64 end)
     {
-        length = smaller<u64>(end - first, LENGTH);
-        read_strided<32>(p, spare, first, length, warp_index() * 32 * N + lane_index(), LENGTH, items);
+        length = smaller<u64>(end - first, TEAM * rows);
+        read_strided<32>(p, spare, first, length, warp_index() * 32 * rows + lane_index(), LENGTH, items);
     }
 
     /* Returns how many items have this thread's digit. */
@@ -47,12 +56,13 @@ template <u32 TEAM, u32 N> struct RadixTile {
         u32 *counters = memory.counters[warp_index()];
         EACH(k, DIGITS / 128) ((Vector *)counters)[32 * k + lane_index()] = {};
         sync_warp();
-        EACH(k, N) {
-            const u32 own = digit_of(p, items[k], place);
+        u32 own = 0;
+        each_row([&](u32 k) {
+            own = digit_of(p, items[k], place);
             atomic_add(counters + own, 1u);
             digits[k / 4] = k % 4 ? digits[k / 4] + (own << k % 4 * 8) : own;
-        }
-        if (thread_index() == TEAM - 1) memory.last_digit = digit(N - 1);
+        });
+        if (thread_index() == TEAM - 1) memory.last_digit = own;
         sync_block();
         u32 total = 0;
         if (has_digit())
@@ -63,7 +73,7 @@ template <u32 TEAM, u32 N> struct RadixTile {
     /* Of the items that have this thread's digit, those that only fill a short tile. They end the run. */
     DEVICE u32 fillers() const
     {
-        return digit_at(q, place, thread_index()) == memory.last_digit ? LENGTH - length : 0;
+        return digit_at(q, place, thread_index()) == memory.last_digit ? TEAM * rows - length : 0;
     }
 
     /* Turns each counter into the first slot for its warp and digit, and returns the run's. Odd lengths spread
@@ -82,20 +92,20 @@ template <u32 TEAM, u32 N> struct RadixTile {
         return first;
     }
 
-    /* The last of the lanes that have a digit takes slots for them all. An item moves only after the next one's
-     * ballots, which fill the wait for that. */
+    /* The last of the lanes that have a digit moves its counter past them all. */
     DEVICE void rank()
     {
-        u32 first = 0, last = 0, so_far = 0;
-        const auto slot = [&] { return shuffle_word(first, last) + so_far - 1; };
+        const u32 later = ~1u << lane_index();
+        u32 *counters = memory.counters[warp_index()];
         sync_block();
-        EACH(k, N) {
-            const u32 own = digit(k), alike = lanes_with_byte(own), earlier_slot = k ? slot() : 0;
-            last = highest_one(alike), first = so_far = count_ones(alike << (31 - lane_index()));
-            if (lane_index() == last) first = atomic_add(memory.counters[warp_index()] + own, so_far);
-            if (k) memory.slots[earlier_slot].set(items[k - 1]);
-        }
-        memory.slots[slot()].set(items[N - 1]);
+        each_row([&](u32 k) {
+            const u32 own = digit(k), alike = lanes_with_byte(own);
+            sync_warp();
+            const u32 end = counters[own] + count_ones(alike & ~later);
+            sync_warp();
+            if (!(alike & later)) counters[own] = end;
+            (memory.slots - 1)[end].set(items[k]);
+        });
     }
 
     /* By each thread that has a digit. A barrier must follow. */

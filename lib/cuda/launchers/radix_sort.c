@@ -13,7 +13,7 @@ enum {
     WINDOW_REGISTERS = 36,
     MOST_TILE_ITEMS = 60,
     /* Elements of one register are quickest with twice the threads, each holding what it can without spilling. */
-    NARROW_ITEMS = 34,
+    NARROW_ITEMS = 33,
     /* More bins take longer to scan than they save in counting. */
     BINS = 2048,
     /* Room for two elements in each bin, and an eighth more. */
@@ -24,6 +24,10 @@ enum {
     PREFETCH_BYTES = 3500000,
     /* For each multiprocessor: enough to even out their loads, and few, since each ends with a short window. */
     SHARES = 12,
+    /* The items in a short sort's tiles. More choices than one would cost a long sort 6%. */
+    SHORT_ROWS = 8,
+    /* Shares begin on whole cache lines. */
+    SHARE_UNIT = 128,
 };
 
 /* Passes trust the survey's counts, so an element must read back as it was written. */
@@ -123,12 +127,39 @@ static size_t counter_copies(const SortKey *key, const Card *card)
 
 /* ---- Dividing the work ---- */
 
+static bool copies_input(const Step *step)
+{
+    return step->iters[ROLE_IN] != step->iters[ROLE_WRITTEN];
+}
+
+/* They must save two passes. Without them, `finish` only brings the data home. */
+static bool has_windows(const SortKey *key)
+{
+    return key->bytes[0] > 2;
+}
+
 typedef struct {
     Shape pass, finish, mend;
-    size_t tiles, pass_blocks, ring_tiles, share_length, shares;
+    size_t rows, tiles, pass_blocks, ring_tiles, share_length, shares, samples;
     /* The scratch begins with the schedule and the ring, which must be cleared. */
-    size_t cuts_offset, spans_offset, scratch_bytes;
+    size_t cuts_offset, sample_offset, spans_offset, scratch_bytes;
 } Division;
+
+/* Short tiles are done sooner, if they all run at once. */
+static size_t rows_of(const Step *step, Shape pass, const Card *card)
+{
+    const bool is_short = step->length <= SHORT_ROWS * pass.threads * pass.blocks * card->multiprocessors;
+    return is_short ? smaller(SHORT_ROWS, pass.items) : pass.items;
+}
+
+/* About the square root of the length, within half of the table that counts them. An input that the survey
+ * overwrites can be read only once. */
+static size_t samples_of(const Step *step, const Card *card)
+{
+    const size_t cells = survey_bytes(step->key, counter_copies(step->key, card)) / sizeof(uint32_t);
+    if (!has_windows(step->key) || (step->in_place && copies_input(step))) return 0;
+    return smaller((size_t)1 << (levels_for(step->length) + 1) / 2, cells / 2);
+}
 
 static Division divide(const Step *step, const Card *card)
 {
@@ -136,14 +167,18 @@ static Division divide(const Step *step, const Card *card)
     Division d = {
         .pass = pass_shape(type, card), .finish = finish_shape(type, card), .mend = mend_shape(type, card)};
     const size_t window = THREADS * d.finish.items;
-    d.tiles = divide_up(step->length, d.pass.threads * d.pass.items);
+    d.rows = rows_of(step, d.pass, card);
+    d.tiles = divide_up(step->length, d.pass.threads * d.rows);
     d.pass_blocks = smaller(d.tiles, d.pass.blocks * card->multiprocessors);
     /* A tile looks back past two for each block at most, and one for each can go past a tile that is held up. */
     d.ring_tiles = (size_t)2 << levels_for(3 * d.pass_blocks + 8);
-    d.share_length = larger(window * 3 / 4, divide_up(step->length, SHARES * card->multiprocessors));
+    d.share_length =
+        larger(window * 3 / 4, round_up(divide_up(step->length, SHARES * card->multiprocessors), SHARE_UNIT));
     d.shares = divide_up(step->length, d.share_length);
+    d.samples = samples_of(step, card);
     d.cuts_offset = sizeof(RadixSchedule) + smaller(d.ring_tiles, d.tiles) * DIGITS * sizeof(Word);
-    d.spans_offset = d.cuts_offset + d.shares * sizeof(Word);
+    d.sample_offset = d.cuts_offset + d.shares * sizeof(Word);
+    d.spans_offset = d.sample_offset + d.samples * sizeof(Word);
     /* Within a share, any two spans in a row are longer than a window. */
     d.scratch_bytes = d.spans_offset + (2 * step->length / window + d.shares) * sizeof(Span);
     return d;
@@ -159,11 +194,14 @@ static RadixParameters parameters_of(const Launch *launch, const Division *d)
         .schedule = (void *)launch->scratch,
         .ring = (void *)(launch->scratch + sizeof(RadixSchedule)),
         .cuts = (void *)(launch->scratch + d->cuts_offset),
+        .sample = (void *)(launch->scratch + d->sample_offset),
         .spans = (void *)(launch->scratch + d->spans_offset),
         .tiles = (unsigned)d->tiles,
         .ring_tiles = (unsigned)d->ring_tiles,
-        .ahead = (unsigned)(PREFETCH_BYTES / (d->pass.threads * d->pass.items * step->iters[ROLE_IN]->type->size)),
-        .copies = step->iters[ROLE_IN] != step->iters[ROLE_WRITTEN],
+        .rows = (unsigned)d->rows,
+        .ahead = (unsigned)(PREFETCH_BYTES / (d->pass.threads * d->rows * step->iters[ROLE_IN]->type->size)),
+        .samples = (unsigned)d->samples,
+        .copies = copies_input(step),
     };
 }
 
@@ -178,9 +216,12 @@ static void run(Launch *launch)
     launch_kernel(launch, SURVEY, (Grid){surveyors, SURVEY_THREADS, survey_bytes(key, counter_copies(key, card))},
                   &q);
     launch_kernel(launch, DISTRIBUTE, (Grid){d.pass_blocks, d.pass.threads, d.pass.shared_bytes}, &q);
-    launch_kernel(launch, CUT_SHARES, (Grid){divide_up(d.shares, THREADS / 32), THREADS, 0}, &q);
+    if (has_windows(key))
+        launch_kernel(launch, CUT_SHARES, (Grid){divide_up(d.shares, THREADS / 32), THREADS, 0}, &q);
     launch_kernel(launch, FINISH, (Grid){d.shares, THREADS, d.finish.shared_bytes}, &q);
-    launch_kernel(launch, MEND, (Grid){d.mend.blocks * card->multiprocessors, THREADS, d.mend.shared_bytes}, &q);
+    if (has_windows(key))
+        launch_kernel(launch, MEND, (Grid){d.mend.blocks * card->multiprocessors, THREADS, d.mend.shared_bytes},
+                      &q);
 }
 
 Plan plan_by_digits(const Step *step, const Card *card)
@@ -191,11 +232,12 @@ Plan plan_by_digits(const Step *step, const Card *card)
                               {"SURVEY_THREADS", SURVEY_THREADS},
                               {"COPIES", counter_copies(step->key, card)},
                               {"THREADS", THREADS},
-                              {"ITEMS", d.pass.items},
+                              {"PASS_ITEMS", d.pass.items},
                               {"PASS_THREADS", d.pass.threads},
                               {"PASS_BYTES", d.pass.shared_bytes},
+                              {"SHORT_ROWS", SHORT_ROWS},
                               {"BINS", BINS},
-                              {"WINDOW_ITEMS", d.finish.items},
+                              {"ITEMS", d.finish.items},
                               {"FINISH_BLOCKS", d.finish.blocks},
                               {"FINISH_BYTES", d.finish.shared_bytes},
                               {"MEND_BLOCKS", d.mend.blocks},
