@@ -2,8 +2,8 @@
 
 #include "benchmarks/row.h"
 
-Run cub_radix_sort_u16, cub_radix_sort_u32, cub_radix_sort_f32, cub_radix_sort_u64, cub_radix_sort_f64, cub_radix_sort_pairs,
-    cub_radix_sort_copy, cub_sort_and_take, thrust_sort_zip;
+Run cub_radix_sort_u16, cub_radix_sort_u32, cub_radix_sort_f32, cub_radix_sort_u64, cub_radix_sort_f64,
+    cub_radix_sort_pairs, cub_radix_sort_copy, cub_sort_and_take, thrust_sort_zip;
 
 static void make_keys(Work *work, size_t size)
 {

@@ -8,7 +8,7 @@
 
 static __device__ uint64_t key_at(size_t i, size_t n, size_t size, Keys kind)
 {
-    const uint64_t bits = scramble(i), second_byte = 255ull << 8 * size >> 16;
+    const uint64_t bits = scramble(i), second_byte = 255ull << 48 >> (64 - 8 * size);
     const double u = ((bits >> 32) + 1.0) * 0x1p-32, v = (uint32_t)bits * 0x1p-32;
     const double normal = sqrt(-2 * log(u)) * cospi(2 * v);
     switch (kind) {

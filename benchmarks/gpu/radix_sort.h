@@ -13,12 +13,12 @@ typedef enum {
     KEYS_SORTED,
     KEYS_REVERSED,
     KEYS_EQUAL,
-    KEYS_ZIPF, /* From 1 to n, each about as likely as its reciprocal. */
-    KEYS_CLUSTERED, /* Bell curves round 1,000 random centres, each a millionth of the type's range wide. */
+    KEYS_ZIPF,       /* From 1 to n, each about as likely as its reciprocal. */
+    KEYS_CLUSTERED,  /* Bell curves round 1,000 random centres, each a millionth of the type's range wide. */
     KEYS_TWIN_BYTES, /* The top two bytes are equal. */
     /* Of 8 bytes. */
     KEYS_TIMESTAMPS, /* Nanoseconds since 1970, within one day. */
-    KEYS_BAND, /* Ids, among 4 n that follow a large number. */
+    KEYS_BAND,       /* Ids, among 4 n that follow a large number. */
     KEYS_LOG_NORMAL, /* The bits of doubles. */
 } Keys;
 

@@ -23,8 +23,8 @@ struct IsOdd {
     } \
     RUN(cub_sweep_copy_if_##t) \
     { \
-        return answered( \
-            work, CUB(DeviceSelect::If, (T *)work->in, (T *)work->out, host_result<int>(), length(work), IsOdd{})); \
+        return answered(work, CUB(DeviceSelect::If, (T *)work->in, (T *)work->out, host_result<int>(), \
+                                  length(work), IsOdd{})); \
     } \
     RUN(cub_sweep_sort_##t) \
     { \
