@@ -148,7 +148,7 @@ DEVICE void prefetch_range(u64 address, u32 bytes)
 
 template <class It> DEVICE typename It::Item get(const Arguments &p, u64 i)
 {
-    typename It::Item x[1] = {};
+    typename It::Item x[1] = {}; /* Or a zip's padding would be kept in registers. */
     It::template read<false>(p, i, x);
     return x[0];
 }

@@ -20,8 +20,8 @@ DEVICE Key flipped_key(const Arguments &p, const RadixParameters &q, const Item 
 /* The digit that sorts `rank`-th. Passes flip the order of their counters rather than each key. */
 DEVICE u32 digit_at(const RadixParameters &q, u32 place, u32 rank) { return rank ^ byte_of(q.flip, place); }
 
-/* An element in shared memory, aligned for the widest access that its size allows. */
-struct alignas(unit_in(sizeof(Item))) Slot {
+/* An element in shared memory. An access of 16 bytes would need it in four neighbouring registers, and spills. */
+struct alignas(smaller(unit_in(sizeof(Item)), 8u)) Slot {
     char bytes[sizeof(Item)];
 
     DEVICE void set(const Item &item) { store<alignof(Slot)>(bytes, item); }
@@ -72,7 +72,6 @@ DEVICE void read_strided(const Arguments &p, bool spare, u64 first, u32 count, u
             keep_apart<decltype(side)::ROLE>();
         } else {
             EACH(k, N) items[k] = side.read(p, first + smaller(own + k * STRIDE, count - 1));
-            keep_apart<decltype(side)::ROLE + 32>();
         }
     });
 }
