@@ -293,6 +293,17 @@ SLOW_TEST(a_long_sort_may_go_into_another_array)
     assert_items(items, in, LONG);
 }
 
+/* An index that had been overwritten before it was read again would be out of range. */
+SLOW_TEST(a_long_sort_may_write_over_the_map_that_it_reads_through)
+{
+    const uint32_t *table = random_array(uint32_t, LONG);
+    uint32_t *items = blank(uint32_t, LONG);
+    const rj_iter map = rj_array(items, LONG);
+    assert_ok(rj_copy(rj, rj_indices(LONG), map));
+    assert_ok(rj_sort_copy(rj, rj_permuted(input(table, LONG), map), map, rj_less));
+    assert_in_order(items, table, ORDER_BY(LONG, table[i], 1, 0, 1), LONG);
+}
+
 SLOW_TEST(values_of_any_size_move_with_their_keys)
 {
     typedef struct {

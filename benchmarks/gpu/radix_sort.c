@@ -104,6 +104,8 @@ static const Row rows[] = {
     SORT("2^28 uint32, Zipf", 1 << 28, KEYS_ZIPF, u32, 1.2),
     SORT("2^28 uint32 in 1,000 clusters", 1 << 28, KEYS_CLUSTERED, u32, 1.2),
     SORT("2^28 uint32, top two bytes equal", 1 << 28, KEYS_TWIN_BYTES, u32, 1.2),
+    SORT("2^28 uint32, each about 40 times", 1 << 28, KEYS_REPEATED, u32, 1.2),
+    SORT("2^28 uint64, each about 40 times", 1 << 28, KEYS_REPEATED, u64, 1.1),
     SORT("2^28 uint64 in 1,000 clusters", 1 << 28, KEYS_CLUSTERED, u64, 1.2),
     SORT("2^28 uint64, top two bytes equal", 1 << 28, KEYS_TWIN_BYTES, u64, 1.2),
     SORT("2^28 uint64 timestamps", 1 << 28, KEYS_TIMESTAMPS, u64, 1.2),

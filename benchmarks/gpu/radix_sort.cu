@@ -20,6 +20,7 @@ static __device__ uint64_t key_at(size_t i, size_t n, size_t size, Keys kind)
     case KEYS_ZIPF: return (uint64_t)pow((double)n, v);
     case KEYS_CLUSTERED: return scramble(scramble(bits) % 1000) + (int64_t)ldexp(normal * 1e-6, 8 * (int)size);
     case KEYS_TWIN_BYTES: return (bits & ~second_byte) | (bits >> 8 & second_byte);
+    case KEYS_REPEATED: return scramble(bits % (n / 40));
     case KEYS_TIMESTAMPS: return 1700000000000000000 + bits % 86400000000000;
     case KEYS_BAND: return 9876543210987654 + bits % (4 * n);
     case KEYS_LOG_NORMAL: return __double_as_longlong(exp(normal));

@@ -16,6 +16,7 @@ typedef enum {
     KEYS_ZIPF,       /* From 1 to n, each about as likely as its reciprocal. */
     KEYS_CLUSTERED,  /* Bell curves round 1,000 random centres, each a millionth of the type's range wide. */
     KEYS_TWIN_BYTES, /* The top two bytes are equal. */
+    KEYS_REPEATED,   /* Random, and each comes about 40 times. */
     /* Of 8 bytes. */
     KEYS_TIMESTAMPS, /* Nanoseconds since 1970, within one day. */
     KEYS_BAND,       /* Ids, among 4 n that follow a large number. */

@@ -53,7 +53,7 @@ DEVICE u32 count_in_bucket(u64 bucket, ScheduleMemory &memory)
 
 /* How many elements the mean element's bucket holds. Among the square root of the length of them, taken at random,
  * about half that many pairs share a bucket. */
-DEVICE f32 mean_bucket(const RadixParameters &q, u32 place, ScheduleMemory &memory)
+DEVICE f32 mean_bucket(const RadixParameters &q, u32 place, u32 most_pairs, ScheduleMemory &memory)
 {
     sync_block();
     for (u32 k = thread_index(); k < memory.CELLS / 4; k += SURVEY_THREADS) ((Vector *)memory.cells)[k] = {};
@@ -62,7 +62,7 @@ DEVICE f32 mean_bucket(const RadixParameters &q, u32 place, ScheduleMemory &memo
     u32 pairs = 0;
     ROLLED
     for (u32 k = thread_index(); k < q.samples; k += SURVEY_THREADS)
-        pairs += count_in_bucket(q.sample[k] >> 8 * place, memory);
+        pairs += smaller(count_in_bucket(q.sample[k] >> 8 * place, memory), most_pairs);
     pairs = add_warp(pairs);
     if (lane_index() == 0) atomic_add(&memory.pairs, pairs);
     sync_block();
@@ -76,22 +76,21 @@ DEVICE f32 mean_bucket(const RadixParameters &q, u32 place, ScheduleMemory &memo
 DEVICE u32 lowest_place(const RadixParameters &q, u32 varying, ScheduleMemory &memory)
 {
     constexpr u32 SMALL_PART = 160;
-    /* Windows cost more than one pass. They cost more than four if they are crowded, as they are if a bucket of the
+    /* Windows cost more than one pass. They cost more than all if they are crowded, as they are if a bucket of the
      * next place holds more than CROWDED. */
-    constexpr u32 SAVED = 2, SAVED_IF_CROWDED = 5, CROWDED = 48;
+    constexpr u32 SAVED = 2, CROWDED = 48;
     f32 likely = q.length;
     u64 certain = q.length;
     ROLLED
-    for (u32 place = KEY_BYTES - 1, saved; (saved = count_ones(varying & ((1u << place) - 1))) >= SAVED; place--) {
+    for (u32 place = KEY_BYTES - 1; count_ones(varying & ((1u << place) - 1)) >= SAVED; place--) {
         likely *= (f32)memory.most[place] / (f32)q.length, certain = smaller(certain, memory.most[place]);
         if (likely > 0.95f * WINDOW || certain > larger<u64>(q.length / SMALL_PART, WINDOW)) continue;
         if (certain <= WINDOW) return place;
         /* Where the counts prove wrong, the fullest buckets may hold twice the mean. */
-        const f32 mean = mean_bucket(q, place, memory);
+        const f32 mean = mean_bucket(q, place, q.samples, memory);
         if (mean > 1.1f * likely && 2 * mean > WINDOW) continue;
-        const bool pays =
-            saved >= SAVED_IF_CROWDED || mean <= CROWDED || mean_bucket(q, place - 1, memory) <= CROWDED;
-        return pays ? place : 0;
+        /* One common key crowds few windows, so here a sample counts once at most. */
+        return mean <= CROWDED || mean_bucket(q, place - 1, 1, memory) <= CROWDED ? place : 0;
     }
     return 0;
 }

@@ -6,7 +6,8 @@
 #include "radix_keys.cuh"
 
 constexpr u32 INDEX_BITS = 13, INDEX_MASK = (1 << INDEX_BITS) - 1;
-/* Counting within a bin takes quadratic time. Mending takes less once the mean element's bin holds this many. */
+/* Counting within a bin takes quadratic time. Mending takes less once the mean element's bin holds this many,
+ * or half as many if tags may not tell their keys apart. */
 constexpr u32 CROWD = 64;
 /* Few bins hold more. */
 constexpr u32 USUAL = 4;
@@ -45,7 +46,7 @@ struct Scale {
 
 /* Turns the bins' counts into their edges. Some thread returns true if they are crowded, for which the sum of their
  * squares rides in the high bits of the scan. */
-DEVICE bool find_bin_edges(WindowMemory &memory)
+DEVICE bool find_bin_edges(const Scale &scale, WindowMemory &memory)
 {
     constexpr u32 OWN = BINS / THREADS;
     char *own = (char *)(memory.bins + thread_index() * OWN);
@@ -56,7 +57,7 @@ DEVICE bool find_bin_edges(WindowMemory &memory)
     sum = before & INDEX_MASK;
     EACH(k, OWN) edges[k] = sum + ((sum + counts[k]) << 16), sum += counts[k];
     store<sizeof(Vector)>(own, edges);
-    return thread_index() == REAL_BINS / OWN && before >> INDEX_BITS > WINDOW;
+    return thread_index() == REAL_BINS / OWN && before >> INDEX_BITS > (scale.is_exact() ? WINDOW : WINDOW / 2);
 }
 
 /* Takes those of the first `count` items that the scale holds, which come first. False if the bins are crowded. */
@@ -76,7 +77,7 @@ DEVICE bool fill_bins(const Arguments &p, const RadixParameters &q, const Item (
     /* To save registers, a tag has its seat within the bin where its index will be. */
     EACH(k, ITEMS) tags[k] = opaque((tags[k] & ~INDEX_MASK) | atomic_add(memory.bin_of(tags[k]), 1u));
     sync_block();
-    if (sync_block_any(find_bin_edges(memory))) return false;
+    if (sync_block_any(find_bin_edges(scale, memory))) return false;
     u32 seats[ITEMS];
     EACH(k, ITEMS) seats[k] = (*memory.bin_of(tags[k]) + tags[k]) & INDEX_MASK;
     EACH(k, ITEMS) memory.tags[seats[k]] = (tags[k] & ~INDEX_MASK) | (thread_index() + k * THREADS);
