@@ -84,6 +84,34 @@ SLOW_TEST(every_count_of_tiles_is_merged)
     for (size_t n = 900; n < (running_on(ON_STANDIN) ? 300000 : 6000000); n += n / 3) check_size(4, 4, 0, n);
 }
 
+RJ_FUNCTION(bool, byte_before, (uint8_t a, uint8_t b), { return a < b; });
+RJ_FUNCTION(bool, byte_ranks_before, (uint8_t a, uint8_t b, const int32_t *ranks), { return ranks[a] < ranks[b]; });
+
+/* A comparator that reads memory gets shorter tiles, which have more cuts. */
+TEST_ON(ON_GPU, a_long_sort_of_bytes_takes_at_most_a_twentieth_more_than_its_spare)
+{
+    const size_t n = 100000000;
+    const rj_iter bytes = rj_array((uint8_t *)rj_placeholder(n, 1), n), ranks = rj_array(blank(int32_t, 256), 256);
+    size_t scratch = 0;
+    assert_ok(rj_begin_dry_run(rj, 0));
+    assert_ok(rj_sort(rj, bytes, rj_fn(byte_before)));
+    assert_ok(rj_sort(rj, bytes, rj_bind(rj_fn(byte_ranks_before), ranks)));
+    assert_ok(rj_end_dry_run(rj, &scratch, NULL));
+    assert_in_range(scratch, n, n + n / 20);
+}
+
+/* To that end it merges fewer runs at once. */
+TEST_ON(ON_CARD, and_is_right_all_the_same)
+{
+    const size_t n = 4500000;
+    const uint8_t *in = random_array(uint8_t, n);
+    uint8_t *items = placed(in, n);
+    int32_t *ranks = blank(int32_t, 256);
+    assert_ok(rj_copy(rj, rj_indices(256), rj_array(ranks, 256)));
+    assert_ok(rj_sort(rj, rj_array(items, n), rj_bind(rj_fn(byte_ranks_before), rj_array(ranks, 256))));
+    assert_items(items, in_order(in, 1, n), n);
+}
+
 SLOW_TEST(a_permuted_iterator_is_sorted_through_its_map)
 {
     const uint32_t *in = random_array(uint32_t, 2 * N);

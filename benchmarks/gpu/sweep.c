@@ -45,9 +45,9 @@ DEFINE(u16, uint16_t, uint32_t)
 DEFINE(u32, uint32_t, uint32_t)
 DEFINE(u64, uint64_t, uint64_t)
 
-#define ROW(job, data, peer, bits, length, n, skipped) \
+#define ROW(job, data, peer, scratch, bits, length, n, skipped) \
     {"sweep, " #job ", uint" #bits ", " length, n, skipped, make_##data##_u##bits, job##_u##bits, \
-     {PEER("CUB", peer##_u##bits, FLOOR)}, 0}
+     {PEER("CUB", peer##_u##bits, FLOOR)}, (n) == 1000000000 ? scratch : 0}
 #define LENGTHS(...) \
     ROW(__VA_ARGS__, "10^5", 100000, 0), ROW(__VA_ARGS__, "2^20 + 1", (1 << 20) + 1, 0), \
     ROW(__VA_ARGS__, "5,000,011", 5000011, 0), ROW(__VA_ARGS__, "10^8 - 1, unaligned", 99999999, 1)
@@ -56,8 +56,9 @@ DEFINE(u64, uint64_t, uint64_t)
     LENGTHS(__VA_ARGS__, 8), ROW(__VA_ARGS__, 8, "10^9", 1000000000, 0), LENGTHS(__VA_ARGS__, 16), \
     LENGTHS(__VA_ARGS__, 32), LENGTHS(__VA_ARGS__, 64), ROW(__VA_ARGS__, 64, "10^9", 1000000000, 0)
 static const Row rows[] = {
-    TYPES(scan, map, cub_sweep_scan), TYPES(reduce, sum, cub_sweep_reduce), TYPES(copy_if, map, cub_sweep_copy_if),
-    TYPES(sort, keys, cub_sweep_sort), TYPES(radix_sort, keys, cub_radix_sort),
+    TYPES(scan, map, cub_sweep_scan, 0.01), TYPES(reduce, sum, cub_sweep_reduce, 0.01),
+    TYPES(copy_if, map, cub_sweep_copy_if, 0.01), TYPES(sort, keys, cub_sweep_sort, 1.05),
+    TYPES(radix_sort, keys, cub_radix_sort, 1.05),
 };
 // clang-format on
 FAMILY(rows);
