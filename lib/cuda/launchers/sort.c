@@ -91,7 +91,8 @@ static Shape shape_of(const Step *step, const Card *card)
     Shape shape = fastest_shape(step, card);
     const size_t size = step->iters[ROLE_IN]->type->size;
     if (step->length < LARGE_SORT * card->multiprocessors) return shape;
-    while (tile_words(shape) * sizeof(Word) * BYTES_FOR_ONE_OF_CUTS > tile_length(shape) * size) shape.levels--;
+    while (shape.levels > 1 && tile_words(shape) * sizeof(Word) * BYTES_FOR_ONE_OF_CUTS > tile_length(shape) * size)
+        shape.levels--;
     return shape;
 }
 
