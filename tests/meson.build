@@ -138,9 +138,9 @@ endif
 
 if lifts
   subdir('lift')
-  topics += ['lift', 'lift_declines']
+  topics += ['lift', 'lift_bounds', 'lift_declines']
   plain_code_dep = declare_dependency(compile_args: plain_code, link_args: '-rdynamic')
-  more_dependencies += {'lift': plain_code_dep, 'lift_declines': plain_code_dep}
+  more_dependencies += {'lift': plain_code_dep, 'lift_bounds': plain_code_dep, 'lift_declines': plain_code_dep}
   plain_plugins = []
   foreach factor : ['3', '5']
     plain_plugins += shared_module(

@@ -104,6 +104,7 @@ Cell *get(Lifter *l, Variable variable)
 
 void set(Lifter *l, Variable variable, Cell *value)
 {
+    if (variable == RSP) release_stack(l, l->state.variables[RSP].range.low, value->value.range.low);
     Cell *cell = cell_new(l, DO_SET, 64, value_of(0));
     cell->operands[0] = l->latest[variable] = value, cell->variable = variable;
     l->state.variables[variable] = value->value;

@@ -122,7 +122,8 @@ typedef struct Lifter {
     uint64_t limits[32]; /* Constants that the code compares with. */
     size_t limit_count;
     uint32_t origins;
-    uintptr_t *modelled; /* The addresses of the functions that have models. */
+    bool has_address_in_memory; /* In a local variable, rather than a spilled register: see stack.c. */
+    uintptr_t *modelled;        /* The addresses of the functions that have models. */
 
     Frame *frames;
     Trace *traces, *last_reached;
@@ -199,13 +200,15 @@ void store(Lifter *l, Cell *address, unsigned bits, Cell *value);
 /* Adds a window for the part of the cell's addresses that lies between two offsets, if there is any. */
 bool open_window(Lifter *l, Cell *access, const Region *region, uint64_t begin, uint64_t end);
 uint64_t stack_pointer(Lifter *l);
+/* The stack pointer has risen past these addresses, so what they held is dead. */
+void release_stack(Lifter *l, uint64_t begin, uint64_t end);
 Value stack_load(Lifter *l, Cell *access);
 void stack_store(Lifter *l, Cell *access, Value value);
 Value table_load(Lifter *l, Cell *access, const Region *origin);
 /* The word that a copy of a table holds for the host's at `address`. */
 uint64_t table_word(Lifter *l, const Region *region, uintptr_t address);
-/* If the index seems to be a remainder, gives the addresses that would follow. */
-bool indexes_by_remainder(const Cell *address, Range *addresses);
+/* The same address, of which more is known if its index is a remainder. */
+Cell *narrowed_by_remainder(Lifter *l, Cell *address);
 Value thread_load(Lifter *l, const Cell *access);
 void thread_store(Lifter *l, const Cell *access);
 /* Of the few writable words that are as good as constant. */

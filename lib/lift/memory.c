@@ -92,6 +92,8 @@ Cell *load(Lifter *l, Cell *address, unsigned bits)
 {
     Cell *repeated = address->value.regions ? load_again(l, address, bits) : NULL;
     if (repeated) return repeated;
+    if (address->value.regions && first_region(l, address->value.regions)->kind == REGION_IMAGE)
+        address = narrowed_by_remainder(l, address);
     Cell *access = begin_access(l, DO_LOAD, address, bits);
     Value value = {0};
     EACH_REGION(region, l, address->value.regions)

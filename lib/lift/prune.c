@@ -40,6 +40,14 @@ static void need_operands(const Cell *cell)
         if (cell->operands[k] && !is_known(&cell->operands[k]->value)) cell->operands[k]->needed = true;
 }
 
+/* What is known of a table's entry holds only if the kernel checks the index, even where it needs no entry. */
+static bool checks_index(const Cell *cell)
+{
+    for (const Window *window = cell->action == DO_LOAD ? cell->windows : NULL; window; window = window->next)
+        if (window->region->kind == REGION_IMAGE && !window->certain) return true;
+    return false;
+}
+
 /* Works back from the trace's end. */
 static void prune_trace(Lifter *l, Trace *trace, bool *changed)
 {
@@ -49,7 +57,7 @@ static void prune_trace(Lifter *l, Trace *trace, bool *changed)
             for (size_t k = 0; k < VARIABLES; k++) live[k] |= cell->target->live[k];
         if (cell->action == DO_SET) cell->needed = live[cell->variable], live[cell->variable] = false;
         if (cell->action == DO_STORE) cell->needed = mark_bytes(l, cell, 0, changed) & BYTE_IS_READ;
-        cell->needed |= cell->action > DO_STORE;
+        cell->needed |= cell->action > DO_STORE || checks_index(cell);
         if (!cell->needed) continue;
         if (cell->action == DO_GET) live[cell->variable] = true;
         if (cell->action == DO_LOAD || cell->action == DO_STORE) note_access(l, cell, changed);

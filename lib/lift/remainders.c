@@ -1,82 +1,219 @@
 /* Compilers compute `x % 7` with multiplications and shifts, in dozens of ways, and ranges cannot see through any.
- * So an index is tried on numbers instead. What that finds is only a guess, which the kernel checks. */
+ * So each step is bounded by a line in x instead. In x - 7 * (x / 7) the slopes cancel, and a range is left. */
 #include "lib/lift/lifter.h"
 
-enum { MOST_DEPTH = 14, MOST_CELLS = 20000, GREATEST_DIVISOR = 1024, SAMPLES = 40 };
+enum { MOST_DEPTH = 40, MOST_CELLS = 30000, WIDEST = 1 << 16, FEW_ENTRIES = 128 };
+
+/* With its 113 bits, sums of numbers below LARGEST are right to well within MARGIN. */
+__extension__ typedef __float128 Real;
+__extension__ typedef __int128 Whole;
+#define LARGEST 0x1p66
+#define MARGIN 0x1p-40
+
+/* A whole number from slope * x + low to slope * x + high, and also from `least` to `greatest`. */
+typedef struct {
+    Real slope, low, high, least, greatest;
+} Line;
 
 typedef struct {
-    const Cell *address, *dividend;
-    size_t cells; /* That have been worked out. */
+    uint32_t origin; /* x is the low `bits` of the values that have it. */
+    unsigned bits;
+    uint64_t first, last; /* The piece of x's range that is being tried. */
+    bool wraps;           /* Some step does on this piece, and may not on its halves. */
+    unsigned depth;
+    size_t cells; /* That have been visited. */
 } Trial;
 
-static bool work_out(Trial *trial, const Cell *cell, uint64_t x, unsigned depth, Value *value)
+static Real rounded_down(Real x)
 {
-    const bool is_leaf = cell->action == DO_GET || cell->action == DO_LOAD;
-    if (is_known(&cell->value)) return *value = value_in(cell->value.range), true;
-    if (cell == trial->dividend || (is_leaf && cell->value.origin == trial->dividend->value.origin))
-        return *value = value_of(x & mask_of(cell->bits)), true;
-    if (is_leaf || depth > MOST_DEPTH || ++trial->cells > MOST_CELLS) return false;
-    if (cell->action == DO_ALIAS) return work_out(trial, cell->operands[0], x, depth, value);
-    Value in[3];
-    const Value *operands[3] = {NULL};
-    for (size_t k = 0; k < COUNT_OF(in) && cell->operands[k]; k++) {
-        if (!work_out(trial, cell->operands[k], x, depth + 1, &in[k])) return false;
-        operands[k] = &in[k];
+    const Real whole = (Real)(Whole)x;
+    return whole - (whole > x);
+}
+
+static Line level(Real least, Real greatest)
+{
+    return (Line){0, least, greatest, least, greatest};
+}
+
+static Line line_over(Range range)
+{
+    const Real low = (Real)(int64_t)sign_extended(range.low, range.bits);
+    return level(low, low + (Real)range.span);
+}
+
+static Line sum_of(Line a, Line b)
+{
+    return (Line){a.slope + b.slope, a.low + b.low, a.high + b.high, a.least + b.least, a.greatest + b.greatest};
+}
+
+static Line scaled(Line a, Real factor)
+{
+    if (factor < 0) a = (Line){a.slope, a.high, a.low, a.greatest, a.least};
+    return (Line){a.slope * factor, a.low * factor, a.high * factor, a.least * factor, a.greatest * factor};
+}
+
+static Line tightened(const Trial *trial, Line line)
+{
+    const Real first = line.slope * (Real)trial->first, last = line.slope * (Real)trial->last;
+    const Real least = -rounded_down(MARGIN - line.low - (first < last ? first : last));
+    const Real greatest = rounded_down(MARGIN + line.high + (first < last ? last : first));
+    if (least > line.least) line.least = least;
+    if (greatest < line.greatest) line.greatest = greatest;
+    const bool is_level = line.least == line.greatest || (first - last < 1 && last - first < 1);
+    return is_level ? level(line.least, line.greatest) : line;
+}
+
+/* With the same low bits, and a least number that is among the 2^bits from `bottom` on. */
+static Line turned(Line line, unsigned bits, Real bottom)
+{
+    const Real size = (Real)mask_of(bits) + 1, turns = rounded_down((line.least - bottom) / size) * size;
+    return sum_of(line, level(-turns, -turns));
+}
+
+static Line line_of(Trial *trial, const Cell *cell, unsigned bits);
+
+/* The very number that the cell's low bits stand for. */
+static Line extended(Trial *trial, const Cell *cell, unsigned bits, bool is_signed)
+{
+    const Real size = (Real)mask_of(bits) + 1, bottom = is_signed ? -size / 2 : 0;
+    const Line line = turned(line_of(trial, cell, bits), bits, bottom);
+    if (line.greatest < bottom + size) return line;
+    trial->wraps |= line.slope != 0 && line.high - line.low < size / 4 && line.greatest - line.least < 2 * size;
+    return level(bottom, bottom + size - 1);
+}
+
+/* The cell's first operand times `factor`, without the product's low bits. */
+static Line shifted_down(Trial *trial, const Cell *cell, bool is_signed, Real factor, unsigned count)
+{
+    const Real unit = 1 / ((Real)mask_of(count) + 1);
+    Line line = scaled(extended(trial, cell->operands[0], cell->bits, is_signed), factor * unit);
+    /* A product may have been rounded up to a whole number. */
+    line.least = rounded_down(line.least - (factor != 1 && line.least != 0 ? MARGIN : 0));
+    line.greatest = rounded_down(line.greatest), line.low -= 1 - unit;
+    return line;
+}
+
+static Line masked(Trial *trial, const Cell *cell, uint64_t mask)
+{
+    const unsigned kept = (unsigned)__builtin_popcountll(filled_down(mask));
+    Line line = extended(trial, cell, kept, false);
+    line.low -= (Real)(filled_down(mask) - mask), line.least = 0;
+    return line;
+}
+
+/* For an operation whose second operand is the number `b`. */
+static bool follow_by_number(Trial *trial, const Cell *cell, unsigned bits, uint64_t b, Line *line)
+{
+    const Cell *a = cell->operands[0];
+    const Real signed_b = (Real)(int64_t)sign_extended(b, cell->bits);
+    const unsigned count = (unsigned)(b % cell->bits);
+    switch (cell->action) {
+    case DO_MULTIPLY: *line = scaled(line_of(trial, a, bits), signed_b); break;
+    case DO_SHIFT_LEFT: *line = scaled(line_of(trial, a, bits), (Real)(UINT64_C(1) << count)); break;
+    case DO_SHIFT_RIGHT: *line = shifted_down(trial, cell, false, 1, count); break;
+    case DO_SHIFT_SIGNED: *line = shifted_down(trial, cell, true, 1, count); break;
+    case DO_HIGH_PRODUCT: *line = shifted_down(trial, cell, false, (Real)b, cell->bits); break;
+    case DO_SIGNED_HIGH_PRODUCT: *line = shifted_down(trial, cell, true, signed_b, cell->bits); break;
+    case DO_AND: *line = masked(trial, a, b & mask_of(bits)); break;
+    default: return false;
     }
-    /* A test could single out a number that no sample meets. */
-    const bool computes = cell->action <= DO_SHIFT_SIGNED && cell->action != DO_SELECT;
-    return computes && (*value = operation_result(cell->action, cell->bits, operands), is_known(value));
-}
-
-static bool address_for(Trial *trial, uint64_t x, uint64_t *address)
-{
-    Value value;
-    return work_out(trial, trial->address, x, 0, &value) && (*address = value.range.low, true);
-}
-
-/* Both ends, the numbers where a sign changes, and some between. */
-static uint64_t sample(Range range, uint64_t k)
-{
-    const uint64_t edges[] = {
-        0, range.span, range.span / 2, range.span / 2 + 1, range.span / 2 + 2, range.span - 1};
-    const uint64_t distance = k < COUNT_OF(edges) ? edges[k] : k * UINT64_C(0x9E3779B97F4A7C15);
-    return range.low + (distance <= range.span ? distance : distance % (range.span + 1));
-}
-
-/* From 0 on the address must rise evenly and fall back. No sample may lie farther out on either side. */
-static bool is_remainder(Trial *trial, Range *addresses)
-{
-    uint64_t first = 0, second = 0, next = 0, divisor = 2, below = 0;
-    if (!address_for(trial, 0, &first) || !address_for(trial, 1, &second) || second - first - 1 >= UINT16_MAX)
-        return false;
-    const uint64_t stride = second - first;
-    for (; address_for(trial, divisor, &next) && next == first + divisor * stride; divisor++)
-        if (divisor == GREATEST_DIVISOR) return false;
-    if (next != first) return false;
-    const uint64_t reach = (divisor - 1) * stride;
-    for (uint64_t k = 0; k < SAMPLES; k++) {
-        if (!address_for(trial, sample(range_at(trial->dividend->value.range, 64), k), &next) ||
-            next - first + reach > 2 * reach)
-            return false;
-        if (next < first) below = reach;
-    }
-    *addresses = range_between(first - below, first + reach, 64);
     return true;
 }
 
-/* The dividend lies below the shift or the high product that gives the quotient. */
-static bool search(Trial *trial, const Cell *cell, bool shifted, unsigned depth, Range *addresses)
+static bool follow_arithmetic(Trial *trial, const Cell *cell, unsigned bits, Line *line)
 {
-    if (is_known(&cell->value) || depth > MOST_DEPTH || ++trial->cells > MOST_CELLS) return false;
-    if (shifted && (trial->dividend = cell, is_remainder(trial, addresses))) return true;
+    Cell *a = cell->operands[0], *b = cell->operands[1];
+    if (cell->action >= DO_CONSTANT || !b) return false;
+    if (bits > cell->bits) return *line = extended(trial, cell, cell->bits, false), true;
+    if (cell->action == DO_ADD || cell->action == DO_SUBTRACT) {
+        const Line second = scaled(line_of(trial, b, bits), cell->action == DO_ADD ? 1 : -1);
+        return *line = sum_of(line_of(trial, a, bits), second), true;
+    }
+    if (is_known(&b->value))
+        return follow_by_number(trial, cell, bits, b->value.range.low & mask_of(cell->bits), line);
+    const bool commutes = cell->action >= DO_MULTIPLY && cell->action <= DO_AND;
+    return commutes && is_known(&a->value) &&
+           follow_arithmetic(trial, &(Cell){cell->action, cell->bits, .operands = {b, a}}, bits, line);
+}
+
+static bool follow(Trial *trial, const Cell *cell, unsigned bits, Line *line)
+{
+    const bool extends = cell->action == DO_COPY || cell->action == DO_SIGN_EXTEND;
+    const bool is_x = cell->value.origin == trial->origin && cell->value.shared >= trial->bits;
+    const bool is_short = range_greatest(range_at(cell->value.range, bits)) <= mask_of(trial->bits);
+    if (is_x && (bits <= trial->bits || is_short))
+        *line = (Line){1, 0, 0, (Real)trial->first, (Real)trial->last};
+    else if (cell->action == DO_ALIAS || (extends && bits <= cell->bits))
+        *line = line_of(trial, cell->operands[0], bits);
+    else if (extends)
+        *line = extended(trial, cell->operands[0], cell->bits, cell->action == DO_SIGN_EXTEND);
+    else if (cell->action == DO_INSERT && bits <= cell->bits)
+        *line = line_of(trial, cell->operands[1], bits);
+    else
+        return cell->action != DO_INSERT && follow_arithmetic(trial, cell, bits, line);
+    return true;
+}
+
+/* A number that has the cell's low bits. */
+static Line line_of(Trial *trial, const Cell *cell, unsigned bits)
+{
+    Line line;
+    trial->depth++;
+    const bool followed = !is_known(&cell->value) && trial->depth < MOST_DEPTH && ++trial->cells < MOST_CELLS &&
+                          follow(trial, cell, bits, &line);
+    trial->depth--;
+    const bool is_exact = followed && line.least >= -LARGEST && line.greatest <= LARGEST && line.low >= -LARGEST &&
+                          line.high <= LARGEST;
+    if (!is_exact) return line_over(range_at(cell->value.range, bits));
+    return turned(tightened(trial, line), bits, -(Real)sign_of(bits));
+}
+
+/* The addresses that these values of x give, if they are few. */
+static bool bound_piece(Trial *trial, const Cell *address, uint64_t first, uint64_t last, Range *addresses)
+{
+    trial->first = first, trial->last = last, trial->wraps = false;
+    const Line line = line_of(trial, address, 64);
+    if (trial->wraps && first < last) {
+        const uint64_t middle = (last & ~filled_down(first ^ last)) | filled_down(first ^ last) / 2;
+        Range upper;
+        return trial->cells < MOST_CELLS && bound_piece(trial, address, first, middle, addresses) &&
+               bound_piece(trial, address, middle + 1, last, &upper) &&
+               (*addresses = range_join(*addresses, upper), addresses->span < WIDEST);
+    }
+    *addresses = range_between((uint64_t)(Whole)line.least, (uint64_t)(Whole)line.greatest, 64);
+    return line.greatest - line.least < WIDEST;
+}
+
+static void try_dividend(Trial *trial, const Cell *address, const Cell *dividend, Range *addresses)
+{
+    const unsigned bits = (unsigned)smaller(dividend->value.shared, dividend->bits);
+    if (!dividend->value.origin || (dividend->value.origin == trial->origin && bits == trial->bits)) return;
+    trial->origin = dividend->value.origin, trial->bits = bits;
+    const Range x = range_at(dividend->value.range, bits);
+    Range found;
+    if (bound_piece(trial, address, range_least(x), range_greatest(x), &found)) range_meet(addresses, found);
+}
+
+/* The dividend lies below the shift or the high product that gives the quotient. */
+static void search(Trial *trial, const Cell *address, const Cell *cell, bool shifted, unsigned depth,
+                   Range *addresses)
+{
+    if (is_known(&cell->value) || depth > MOST_DEPTH || ++trial->cells > MOST_CELLS) return;
+    if (shifted) try_dividend(trial, address, cell, addresses);
     shifted |= cell->action == DO_SHIFT_RIGHT || cell->action == DO_SHIFT_SIGNED ||
                cell->action == DO_HIGH_PRODUCT || cell->action == DO_SIGNED_HIGH_PRODUCT;
     for (size_t k = 0; cell->action != DO_LOAD && k < COUNT_OF(cell->operands) && cell->operands[k]; k++)
-        if (search(trial, cell->operands[k], shifted, depth + (cell->action != DO_ALIAS), addresses)) return true;
-    return false;
+        search(trial, address, cell->operands[k], shifted, depth + 1, addresses);
 }
 
-bool indexes_by_remainder(const Cell *address, Range *addresses)
+Cell *narrowed_by_remainder(Lifter *l, Cell *address)
 {
-    return search(&(Trial){address, NULL, 0}, address, false, 0, addresses);
+    const Range all = range_at(address->value.range, 64);
+    Value value = address->value;
+    value.range = all;
+    if (range_steps(all) >= FEW_ENTRIES) search(&(Trial){0}, address, address, false, 0, &value.range);
+    if (ranges_equal(value.range, all)) return address;
+    Cell *alias = cell_new(l, DO_ALIAS, 64, value);
+    alias->operands[0] = address;
+    return alias;
 }

@@ -1,5 +1,6 @@
 /* Accesses to the stack. One at a known address uses a slot. Any other is taken to be within a local array of
- * numbers, and the kernel checks that it keeps off the slots that hold addresses. */
+ * numbers, and the kernel checks that it keeps off the slots that hold addresses. So that a sound function passes
+ * the check, no array may come to lie where an address has been left. */
 #include "lib/lift/lifter.h"
 
 enum { RED_ZONE = 128 };
@@ -45,6 +46,31 @@ static void open_all(Lifter *l, Cell *access)
     open_between(l, access, live.low, live.low + live.span + 1);
 }
 
+static bool may_touch(const Cell *access, const Slot *slot)
+{
+    Range all = addresses_of(access);
+    return range_meet(&all,
+                      range_between(slot->address + 1 - access->bits / 8, slot->address + slot->size - 1, 64));
+}
+
+/* Compilers give the place of a variable that a callee or an index reaches to another, once its scope has ended. */
+static void note_address(Lifter *l, Range addresses, const Value *value)
+{
+    const Frame *frame = l->trace->frame;
+    const bool is_lent = frame->depth > 1 && addresses.low > frame->stack_pointer;
+    l->has_address_in_memory |= value->taints[TAINT_FOREIGN] && (is_lent || addresses.span);
+}
+
+void release_stack(Lifter *l, uint64_t begin, uint64_t end)
+{
+    for (size_t k = 0; begin < end && k < l->state.slot_count; k++) {
+        Slot *slot = &l->state.slots[k];
+        if (slot->address >= begin && slot->address < end && slot->value.taints[TAINT_FOREIGN])
+            slot->value =
+                value_tainted(value_in(range_any(8 * slot->size)), TAINT_UNDEFINED, mask_of(8 * slot->size));
+    }
+}
+
 static void open_around_addresses(Lifter *l, Cell *access)
 {
     const Range live = live_stack(l);
@@ -52,6 +78,8 @@ static void open_around_addresses(Lifter *l, Cell *access)
     for (size_t k = 0; k < l->state.slot_count; k++) {
         const Slot *slot = &l->state.slots[k];
         if (!slot->value.taints[TAINT_FOREIGN]) continue;
+        if (l->has_address_in_memory && may_touch(access, slot))
+            decline(l, "indexes a local array that may share its place with an address");
         open_between(l, access, begin, slot->address);
         begin = larger(begin, slot->address + slot->size);
     }
@@ -84,7 +112,8 @@ Value stack_load(Lifter *l, Cell *access)
     const bool bounded = is_bounded(l, access);
     if (bounded && !all.span) name_slot(l, all.low, size);
     const Value value = bounded ? read_each(l, all, size) : value_in(range_any(access->bits));
-    if (bounded && (!all.span || value.regions || !value.taints[TAINT_FOREIGN])) return open_all(l, access), value;
+    if (bounded && (!all.span || value.regions || !value.taints[TAINT_FOREIGN]))
+        return note_address(l, all, &value), open_all(l, access), value;
     open_around_addresses(l, access);
     return value_in(range_any(access->bits));
 }
@@ -95,7 +124,7 @@ void stack_store(Lifter *l, Cell *access, Value value)
     const unsigned size = access->bits / 8;
     const bool bounded = is_bounded(l, access);
     if (bounded && !all.span) {
-        open_all(l, access);
+        note_address(l, all, &value), open_all(l, access);
         slots_write(l, &l->state, all.low, size, value);
         return;
     }

@@ -68,20 +68,10 @@ static const Region *region_reached(Lifter *l, const Region *origin, Range addre
     return first_region(l, word_from_host(l, first).regions);
 }
 
-static bool open_table(Lifter *l, Cell *access, const Region *region)
-{
-    Range guess;
-    if (!indexes_by_remainder(access->operands[0], &guess)) return open_window(l, access, region, 0, region->size);
-    const uint64_t end = larger(guess.low + guess.span + access->bits / 8, region->begin) - region->begin;
-    return open_window(l, access, region, larger(guess.low, region->begin) - region->begin,
-                       smaller(end, region->size));
-}
-
 Value table_load(Lifter *l, Cell *access, const Region *origin)
 {
     const unsigned size = access->bits / 8;
-    const Value *address = &access->operands[0]->value;
-    Range addresses = range_at(address->range, 64);
+    Range addresses = range_at(access->operands[0]->value.range, 64);
     const Region *region = region_reached(l, origin, addresses, size);
     Value value = value_in(range_any(access->bits));
     if (region->segment.writable) {
@@ -90,8 +80,11 @@ Value table_load(Lifter *l, Cell *access, const Region *origin)
             return value;
         decline(l, "reads a global that can change");
     }
-    if (!open_table(l, access, region)) return value;
+    if (!open_window(l, access, region, 0, region->size)) return value;
     const Window *window = access->windows;
+    /* There `table[year - 1990]` sets out from an address that may lie in any segment, or belong to a variable. */
+    if (!window->certain && !region->segment.object.base)
+        decline(l, "indexes a table without bounds, in a program that is not position-independent");
     if (window->last - window->first > MAX_TABLE_BYTES)
         decline(l, "indexes a table without bounds, among more than %d bytes of constants", MAX_TABLE_BYTES);
     sight(l, region->segment.begin + window->first, window->last - window->first + size);

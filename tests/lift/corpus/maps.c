@@ -99,3 +99,7 @@ CASE(0, char, third_letter, (uint64_t day), { return days[day % 7][2]; })
 CASE(0, int, about_the_middle, (int x), { return wave[x % 7 + 6]; })
 CASE(0, int, of_a_sum, (uint32_t a, uint32_t b), { return wave[(a + b) % 12] - wave[(uint8_t)a % 13]; })
 CASE(0, int, of_long_and_short, (int64_t a, int16_t b), { return wave[a % 5 + 4] + wave[6 - b % 3]; })
+
+/* Without PIE this sets out from an address that lies far before the table, in another segment. */
+static const int64_t yields[1000] = {3, 1, 4, 1, 5, [999] = 9};
+CASE(SMALL, int64_t, yield_of_year, (int64_t k), { volatile int64_t year = k + 1990; return yields[year - 1990]; })
