@@ -130,6 +130,15 @@ TEST_ON(ON_CPU, clearing_removes_the_entries_and_nothing_else)
     for (size_t k = 0; k < COUNT(others); k++) assert_true(exists(folder, others[k]));
 }
 
+TEST_ON(ON_CPU, the_cap_may_have_a_unit)
+{
+    const char *folder = joined("RAMJET_CACHE_DIR=", fresh_folder(), "");
+    assert_words(run_info(NULL, folder, "RAMJET_CACHE_BYTES=5000").out, "at most 5000 bytes");
+    assert_words(run_info(NULL, folder, "RAMJET_CACHE_BYTES=3K").out, "at most 3072 bytes");
+    assert_words(run_info(NULL, folder, "RAMJET_CACHE_BYTES=8G").out, "at most 8589934592 bytes");
+    assert_words(run_info(NULL, folder, "RAMJET_CACHE_BYTES=lots").out, "at most 268435456 bytes");
+}
+
 TEST_ON(ON_CPU, a_cache_that_is_off_or_not_yet_made_is_clear_and_stays_unmade)
 {
     const char *folder = fresh_folder(), *setting = joined("RAMJET_CACHE_DIR=", folder, "");

@@ -140,7 +140,10 @@ static size_t cap(void)
     const char *chosen = secure_getenv("RAMJET_CACHE_BYTES");
     char *end = NULL;
     const size_t bytes = chosen && *chosen >= '0' && *chosen <= '9' ? strtoull(chosen, &end, 10) : 0;
-    return end && !*end ? bytes : DEFAULT_CAP;
+    if (!end || !*end) return end ? bytes : DEFAULT_CAP;
+    static const char units[] = "KMG";
+    const char *unit = strchr(units, *end);
+    return unit && !end[1] ? saturating_multiply(bytes, (size_t)1024 << 10 * (unit - units)) : DEFAULT_CAP;
 }
 
 /* The folder may hold the user's other files too. What a killed writer left behind counts as an entry. */
