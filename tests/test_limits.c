@@ -46,6 +46,20 @@ TEST(an_iterator_may_have_24_nodes)
                    "copy: in: ", "24");
 }
 
+TEST_ON(ON_CPU, the_widest_nodes_fit_beside_128_bytes_of_constants)
+{
+    typedef struct {
+        char bytes[128];
+    } Value;
+    const rj_type large = {RJ_BYTES, 1, 40000};
+    rj_iter arrays[16];
+    for (size_t k = 0; k < 16; k++)
+        arrays[k] = rj_array_of(large, rj_placeholder(70000, 40000), 70000, 40000, false);
+    const rj_iter all = rj_zip(rj_zip_of(arrays, 16), arrays[0], arrays[1], arrays[2], arrays[3], arrays[4],
+                               rj_constant((Value){{1}}));
+    assert_int_equal(rj_length(all), 70000);
+}
+
 TEST(a_constant_may_have_128_bytes)
 {
     typedef struct {

@@ -1,10 +1,11 @@
 /* The format. Most descriptors are one node, so the root stands first, as it is. The nodes below it follow in
  * postfix order, packed, so that a constructor appends its children's roots to copies of what they hold:
  *
- *     Head | [Shape, for a type that is no number] | words | [a long constant's value]
+ *     Head | [the size of a type that is no number] | words | [a long constant's value]
  *
- * A packed word takes only the bytes that it needs. An array needs about 21 bytes at the most, so 24 nodes with 128
- * bytes of constants always fit. A constant's value stands in its words, unless it is too long for them. */
+ * A packed word takes only the bytes that it needs. An array needs 21 bytes at the most, unless it spans over 256
+ * GiB, so 24 nodes with 128 bytes of constants always fit. A constant's value stands in its words, unless it is too
+ * long for them. */
 #include "lib/core/node.h"
 
 #include <string.h>
@@ -26,16 +27,14 @@ static const struct {
 };
 
 typedef struct {
-    uint32_t kind : 8, children : 5, read_only : 1, type : 6;
+    uint32_t kind : 6, children : 5, read_only : 1, type : 4, alignment_bits : 4;
     uint32_t lengths : 12; /* Of the words, 4 bits each. */
 } Head;
 
-typedef struct {
-    uint32_t size : 24, alignment_bits : 8;
-} Shape;
+enum { SIZE_BYTES = 3 };
 
 enum { ROOT_WORDS = 2 + NODE_WORDS, CAPACITY = sizeof(rj_iter) - ROOT_WORDS * sizeof(uint64_t) };
-enum { MOST_PACKED_BYTES = sizeof(Head) + sizeof(Shape) + NODE_WORDS * sizeof(uint64_t) };
+enum { MOST_PACKED_BYTES = sizeof(Head) + SIZE_BYTES + NODE_WORDS * sizeof(uint64_t) };
 
 typedef union __attribute__((may_alias)) {
     struct {
@@ -50,6 +49,7 @@ typedef union __attribute__((may_alias)) {
 } Descriptor;
 
 _Static_assert(sizeof(Descriptor) == sizeof(rj_iter) && sizeof(Descriptor) == sizeof(rj_functor), "one format");
+_Static_assert(NODE_SOURCE <= 64 && RJ_BYTES < 16 && MAX_ELEMENT_BYTES < 1 << 8 * SIZE_BYTES, "a Head holds them");
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a word's low bytes come first");
 
 /* The last word is filled up with zeros. */
@@ -110,17 +110,20 @@ static void append(Descriptor *out, const void *bytes, size_t count)
 static void append_root(Descriptor *out, const Descriptor *child)
 {
     uint8_t packed[MOST_PACKED_BYTES], *at = packed + sizeof(Head);
-    if (child->type.kind == RJ_BYTES) {
-        const Shape shape = {child->type.size & 0xFFFFFF, (uint8_t)__builtin_ctz(child->type.alignment)};
-        memcpy(at, &shape, sizeof shape), at += sizeof shape;
-    }
+    const bool sized = child->type.kind == RJ_BYTES;
+    if (sized) memcpy(at, &child->type.size, SIZE_BYTES), at += SIZE_BYTES;
     unsigned lengths = 0;
     for (size_t k = 0; k < NODE_WORDS; k++) {
         const unsigned length = child->words[k] ? (71 - (unsigned)__builtin_clzll(child->words[k])) / 8 : 0;
         memcpy(at, &child->words[k], sizeof(uint64_t)), at += length;
         lengths |= length << 4 * k;
     }
-    const Head head = {child->kind, child->children, child->read_only, child->type.kind & 63U, lengths & 0xFFF};
+    const Head head = {child->kind & 63U,
+                       child->children,
+                       child->read_only,
+                       child->type.kind & 15U,
+                       sized ? __builtin_ctz(child->type.alignment) & 15 : 0,
+                       lengths & 0xFFF};
     memcpy(packed, &head, sizeof head);
     append(out, packed, (size_t)(at - packed));
 }
@@ -216,11 +219,9 @@ static Record get_packed(const uint8_t **at)
     Head head;
     memcpy(&head, *at, sizeof head), *at += sizeof head;
     Record record = {head.kind, head.children, head.read_only, .type.kind = head.type};
-    if (head.type == RJ_BYTES) {
-        Shape shape;
-        memcpy(&shape, *at, sizeof shape), *at += sizeof shape;
-        record.type.size = shape.size, record.type.alignment = (uint16_t)(1U << shape.alignment_bits);
-    }
+    if (head.type == RJ_BYTES)
+        record.type.size = (uint32_t)get_word(at, SIZE_BYTES),
+        record.type.alignment = (uint16_t)(1U << head.alignment_bits);
     for (size_t k = 0; k < NODE_WORDS; k++) record.words[k] = get_word(at, head.lengths >> 4 * k & 15);
     return record;
 }
