@@ -117,6 +117,19 @@ TEST_ON(ON_GPU, floats_are_declined_while_the_rounding_mode_is_changed)
     assert_refused(of_floats, RJ_ERROR_UNAVAILABLE, "third", "rounded");
 }
 
+static float clamped(float x)
+{
+    return x < 0 ? 0 : x > 1 ? 1 : x;
+}
+
+TEST_ON(ON_GPU, a_nan_that_is_only_chosen_keeps_its_bits)
+{
+    const float x[] = {NAN, -__builtin_nanf("0x1234"), -0.0f, 0.5f};
+    float *out = blank(float, COUNT(x));
+    assert_ok(rj_transform(rj, input(x, COUNT(x)), rj_array(out, COUNT(x)), rj_fn(clamped)));
+    assert_items(out, x, COUNT(x));
+}
+
 static double growth(double x)
 {
     return pow(1.07, x);

@@ -189,9 +189,13 @@ template <class T> DEVICE T negate_subtract(T a, T b, T c)
     return result(fused(-real(a), real(b), -real(c)), a, b, c);
 }
 
+/* ptxas makes a minimum of `x > 1 ? 1 : x`, and that has the GPU's NaN. Adding 0 hides that the two are one x. */
+DEVICE f32 compared(u32 bits) { return real(bits) + 0.0f; }
+DEVICE f64 compared(u64 bits) { return real(bits); }
+
 template <class T> DEVICE bool float_equal(T a, T b) { return real(a) == real(b); }
-template <class T> DEVICE bool float_less(T a, T b) { return real(a) < real(b); }
-template <class T> DEVICE bool float_at_most(T a, T b) { return real(a) <= real(b); }
+template <class T> DEVICE bool float_less(T a, T b) { return compared(a) < compared(b); }
+template <class T> DEVICE bool float_at_most(T a, T b) { return compared(a) <= compared(b); }
 template <class T> DEVICE bool float_apart(T a, T b) { return real(a) < real(b) || real(a) > real(b); }
 template <class T> DEVICE bool unordered(T a, T b) { return is_nan(a) || is_nan(b); }
 
