@@ -18,8 +18,10 @@ enum { FIRST_IS_STRING = 1, SECOND_IS_STRING = 2, BOTH_ARE_STRINGS = 3, LONGEST_
     X(LIBC_SO, strrchr, strrchr, FIRST_IS_STRING) \
     X(LIBC_SO, strspn, strspn, SECOND_IS_STRING) \
     X(LIBC_SO, strcspn, strcspn, SECOND_IS_STRING) \
+    X(LIBC_SO, strpbrk, strpbrk, SECOND_IS_STRING) \
     X(LIBC_SO, strstr, strstr, SECOND_IS_STRING) \
     X(LIBC_SO, strcpy, strcpy, SECOND_IS_STRING) \
+    X(LIBC_SO, strncpy, strncpy, SECOND_IS_STRING) \
     X(LIBC_SO, memcmp, memcmp, 0) \
     X(LIBC_SO, __memcmpeq, memcmp, 0) \
     X(LIBC_SO, memchr, memchr, 0) \

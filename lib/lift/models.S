@@ -115,6 +115,14 @@ MODEL(strcspn)
         jnz 2b
 6:      ret
 
+MODEL(strpbrk)
+        call model_strcspn
+        add rax, rdi
+        cmp byte ptr [rax], 0
+        jne 1f
+        xor eax, eax
+1:      ret
+
 MODEL(strstr)
         mov rax, rdi
 1:      xor ecx, ecx
@@ -176,6 +184,23 @@ MODEL(strcpy)
         test r9d, r9d
         jnz 1b
 2:      ret
+
+/* %r9d stays 0 once the string has ended. */
+MODEL(strncpy)
+        mov rax, rdi
+        xor ecx, ecx
+        mov r9d, 1
+1:      cmp rcx, rdx
+        jae 3f
+        test r9d, r9d
+        jz 2f
+        cmp rcx, r8
+        jae 2f
+        movzx r9d, byte ptr [rsi + rcx]
+2:      mov [rdi + rcx], r9b
+        inc rcx
+        jmp 1b
+3:      ret
 
 #define CHANGE_CASE(name) \
 MODEL(name); \

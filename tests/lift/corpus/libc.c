@@ -14,6 +14,8 @@ CASE(TEXT, long, of_strstr, (const Name *a), { return place(strstr(a->first, a->
 CASE(TEXT, size_t, of_strspn, (const Name *a), { return strspn(a->first, a->last) + 100 * strspn(a->last, "ab"); })
 CASE(TEXT, size_t, of_strcspn, (const Name *a), { return strcspn(a->first, a->last) + 100 * strcspn(a->last, " 1"); })
 CASE(TEXT, void, of_strcpy, (Name *a, const Name *b), { strcpy(a->last, b->first), strcpy(a->first, "ok"); })
+CASE(TEXT, void, of_strncpy, (Name *a, const Name *b, uint8_t n), { strncpy(a->last, b->first, n % 9), strncpy(a->first, "ok", 5); })
+CASE(TEXT, long, of_strpbrk, (const Name *a), { return place(strpbrk(a->first, a->last), a->first) + 100 * place(strpbrk(a->last, "z1"), a->last); })
 CASE(SIGN_ONLY, int, of_memcmp, (const Digest *a, const Digest *b, uint8_t n), { return memcmp(a, b, n % 17); })
 CASE(0, long, of_memchr, (const Digest *a, int c, uint8_t n), { return place(memchr(a, c, n % 17), a); })
 CASE(0, void, of_memcpy, (Digest *a, const Row *b, uint8_t n), { memcpy(a, b, n % 17), memcpy(a->bytes + 1, b, 7); })
