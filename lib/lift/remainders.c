@@ -2,7 +2,7 @@
  * So each step is bounded by a line in x instead. In x - 7 * (x / 7) the slopes cancel, and a range is left. */
 #include "lib/lift/lifter.h"
 
-enum { MOST_DEPTH = 40, MOST_CELLS = 30000, WIDEST = 1 << 16, FEW_ENTRIES = 128 };
+enum { MOST_DEPTH = 40, FRACTIONS = 4, MOST_CELLS = 30000, WIDEST = 1 << 16, FEW_ENTRIES = 128 };
 
 /* With its 113 bits, sums of numbers below LARGEST are right to well within MARGIN. */
 __extension__ typedef __float128 Real;
@@ -10,16 +10,18 @@ __extension__ typedef __int128 Whole;
 #define LARGEST 0x1p66
 #define MARGIN 0x1p-40
 
-/* A whole number from slope * x + low to slope * x + high, and also from `least` to `greatest`. */
+/* A whole number from `least` to `greatest`. It is slope * x, plus something from `low` to `high`, plus multiples
+ * of the fractions that the first few shifts dropped. Those are kept apart so that they cancel, as in 8 * q - q. */
 typedef struct {
-    Real slope, low, high, least, greatest;
+    Real slope, low, high, least, greatest, multiples[FRACTIONS];
 } Line;
 
 typedef struct {
     uint32_t origin; /* x is the low `bits` of the values that have it. */
     unsigned bits;
-    uint64_t first, last; /* The piece of x's range that is being tried. */
-    bool wraps;           /* Some step does on this piece, and may not on its halves. */
+    uint64_t first, last;       /* The piece of x's range that is being tried. */
+    bool wraps;                 /* Some step does on this piece, and may not on its halves. */
+    uint32_t shifts[FRACTIONS]; /* Their origins. */
     unsigned depth;
     size_t cells; /* That have been visited. */
 } Trial;
@@ -30,9 +32,19 @@ static Real rounded_down(Real x)
     return whole - (whole > x);
 }
 
+static Real lesser(Real a, Real b)
+{
+    return a < b ? a : b;
+}
+
+static Real greater(Real a, Real b)
+{
+    return a < b ? b : a;
+}
+
 static Line level(Real least, Real greatest)
 {
-    return (Line){0, least, greatest, least, greatest};
+    return (Line){0, least, greatest, least, greatest, {0}};
 }
 
 static Line line_over(Range range)
@@ -43,24 +55,36 @@ static Line line_over(Range range)
 
 static Line sum_of(Line a, Line b)
 {
-    return (Line){a.slope + b.slope, a.low + b.low, a.high + b.high, a.least + b.least, a.greatest + b.greatest};
+    a.slope += b.slope, a.low += b.low, a.high += b.high, a.least += b.least, a.greatest += b.greatest;
+    for (size_t k = 0; k < FRACTIONS; k++) a.multiples[k] += b.multiples[k];
+    return a;
 }
 
 static Line scaled(Line a, Real factor)
 {
-    if (factor < 0) a = (Line){a.slope, a.high, a.low, a.greatest, a.least};
-    return (Line){a.slope * factor, a.low * factor, a.high * factor, a.least * factor, a.greatest * factor};
+    Line line = {a.slope * factor,
+                 lesser(a.low * factor, a.high * factor),
+                 greater(a.low * factor, a.high * factor),
+                 lesser(a.least * factor, a.greatest * factor),
+                 greater(a.least * factor, a.greatest * factor),
+                 {0}};
+    for (size_t k = 0; k < FRACTIONS; k++) line.multiples[k] = a.multiples[k] * factor;
+    return line;
 }
 
-static Line tightened(const Trial *trial, Line line)
+/* False if its numbers are too large to be exact. */
+static bool tighten(const Trial *trial, Line *line)
 {
-    const Real first = line.slope * (Real)trial->first, last = line.slope * (Real)trial->last;
-    const Real least = -rounded_down(MARGIN - line.low - (first < last ? first : last));
-    const Real greatest = rounded_down(MARGIN + line.high + (first < last ? last : first));
-    if (least > line.least) line.least = least;
-    if (greatest < line.greatest) line.greatest = greatest;
-    const bool is_level = line.least == line.greatest || (first - last < 1 && last - first < 1);
-    return is_level ? level(line.least, line.greatest) : line;
+    const Real first = line->slope * (Real)trial->first, last = line->slope * (Real)trial->last;
+    Real low = line->low, high = line->high;
+    for (size_t k = 0; k < FRACTIONS; k++)
+        low += lesser(line->multiples[k], 0), high += greater(line->multiples[k], 0);
+    if (lesser(low, line->least) < -LARGEST || greater(high, line->greatest) > LARGEST) return false;
+    line->least = greater(line->least, -rounded_down(MARGIN - low - lesser(first, last)));
+    line->greatest = lesser(line->greatest, rounded_down(MARGIN + high + greater(first, last)));
+    if (line->least == line->greatest || (first - last < 1 && last - first < 1))
+        *line = level(line->least, line->greatest);
+    return true;
 }
 
 /* With the same low bits, and a least number that is among the 2^bits from `bottom` on. */
@@ -89,7 +113,11 @@ static Line shifted_down(Trial *trial, const Cell *cell, bool is_signed, Real fa
     Line line = scaled(extended(trial, cell->operands[0], cell->bits, is_signed), factor * unit);
     /* A product may have been rounded up to a whole number. */
     line.least = rounded_down(line.least - (factor != 1 && line.least != 0 ? MARGIN : 0));
-    line.greatest = rounded_down(line.greatest), line.low -= 1 - unit;
+    line.greatest = rounded_down(line.greatest);
+    size_t k = 0;
+    while (k < FRACTIONS && trial->shifts[k] && trial->shifts[k] != cell->value.origin) k++;
+    if (k < FRACTIONS) trial->shifts[k] = cell->value.origin;
+    *(k < FRACTIONS ? &line.multiples[k] : &line.low) -= 1 - unit;
     return line;
 }
 
@@ -133,7 +161,7 @@ static bool follow_arithmetic(Trial *trial, const Cell *cell, unsigned bits, Lin
         return follow_by_number(trial, cell, bits, b->value.range.low & mask_of(cell->bits), line);
     const bool commutes = cell->action >= DO_MULTIPLY && cell->action <= DO_AND;
     return commutes && is_known(&a->value) &&
-           follow_arithmetic(trial, &(Cell){cell->action, cell->bits, .operands = {b, a}}, bits, line);
+           follow_arithmetic(trial, &(Cell){cell->action, cell->bits, {b, a}, .value = cell->value}, bits, line);
 }
 
 static bool follow(Trial *trial, const Cell *cell, unsigned bits, Line *line)
@@ -142,7 +170,7 @@ static bool follow(Trial *trial, const Cell *cell, unsigned bits, Line *line)
     const bool is_x = cell->value.origin == trial->origin && cell->value.shared >= trial->bits;
     const bool is_short = range_greatest(range_at(cell->value.range, bits)) <= mask_of(trial->bits);
     if (is_x && (bits <= trial->bits || is_short))
-        *line = (Line){1, 0, 0, (Real)trial->first, (Real)trial->last};
+        *line = (Line){1, 0, 0, (Real)trial->first, (Real)trial->last, {0}};
     else if (cell->action == DO_ALIAS || (extends && bits <= cell->bits))
         *line = line_of(trial, cell->operands[0], bits);
     else if (extends)
@@ -162,16 +190,15 @@ static Line line_of(Trial *trial, const Cell *cell, unsigned bits)
     const bool followed = !is_known(&cell->value) && trial->depth < MOST_DEPTH && ++trial->cells < MOST_CELLS &&
                           follow(trial, cell, bits, &line);
     trial->depth--;
-    const bool is_exact = followed && line.least >= -LARGEST && line.greatest <= LARGEST && line.low >= -LARGEST &&
-                          line.high <= LARGEST;
-    if (!is_exact) return line_over(range_at(cell->value.range, bits));
-    return turned(tightened(trial, line), bits, -(Real)sign_of(bits));
+    if (!followed || !tighten(trial, &line)) return line_over(range_at(cell->value.range, bits));
+    return turned(line, bits, -(Real)sign_of(bits));
 }
 
 /* The addresses that these values of x give, if they are few. */
 static bool bound_piece(Trial *trial, const Cell *address, uint64_t first, uint64_t last, Range *addresses)
 {
     trial->first = first, trial->last = last, trial->wraps = false;
+    memset(trial->shifts, 0, sizeof trial->shifts);
     const Line line = line_of(trial, address, 64);
     if (trial->wraps && first < last) {
         const uint64_t middle = (last & ~filled_down(first ^ last)) | filled_down(first ^ last) / 2;

@@ -57,6 +57,10 @@ else
 fi
 start libc 100 cc -O1 -fno-builtin tests/lift/corpus/libc.c
 start libm 80 cc -O2 tests/lift/corpus/libm.c
+# Without PIE an index that has no bounds is declined.
+for compiler in gcc clang; do
+    start "remainders-$compiler" 90 $compiler -O2 -fno-pie tests/lift/corpus/remainders.c
+done
 
 options=(-O0 -O2 "-O3 $vectors")
 if $full; then options+=(-O1 -Os -O3 -Og "-O2 $vectors"); fi
