@@ -36,6 +36,22 @@ TEST_ON(ON_GPU, an_index_that_is_a_remainder_for_most_numbers_is_right_for_all)
     assert_ok(try_on(nearly_takes_remainder, RARE));
 }
 
+static int reads_digits(uint32_t x)
+{
+    char digits[100];
+    int count = 0, sum = 0;
+    do digits[count++] = (char)(x % 10);
+    while (x /= 10);
+    while (count) sum = sum * 3 + digits[--count];
+    return sum;
+}
+
+/* NVRTC would take minutes to unroll these loops, if it could see the checks' bounds. */
+TEST_ON(ON_GPU, loops_may_fill_and_read_an_array_with_no_bound_in_sight)
+{
+    assert_ok(try_on(reads_digits, 4021));
+}
+
 TEST_ON(ON_GPU, an_array_may_lie_where_a_register_was_saved)
 {
     assert_ok(try_on(follows_pop, 28));

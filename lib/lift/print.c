@@ -6,6 +6,9 @@
 /* With more operations a function is called, so that a sort, which compares in dozens of places, still compiles
  * quickly. */
 enum { MOST_INLINED = 200 };
+/* NVRTC unrolls a loop as far as its check of an index allows. That keeps a short string in registers, but over
+ * more bytes it can take minutes. */
+enum { MOST_UNROLLED = 32 };
 
 /* Whole words of a region, which the kernel has a copy of. */
 typedef struct Table {
@@ -120,7 +123,9 @@ static void print_guard(const Printer *p, const Cell *cell, const Window *window
 {
     const Region *region = window->region;
     const bool is_array = region->kind == REGION_ARGUMENT && p->l->signature->passings[region->argument].array;
-    text_add(p->out, "if (x86::within("), print_value(p, cell->operands[0]);
+    const bool hides = region->kind == REGION_STACK || (!is_array && window->last - window->first > MOST_UNROLLED);
+    text_print(p->out, "if (x86::within(%s(", hides ? "opaque" : "u64");
+    print_value(p, cell->operands[0]), text_add(p->out, ")");
     if (is_array)
         text_print(p->out, " - %#" PRIx64 "ull, %u, bytes%zu)) ", region->begin, cell->bits / 8, region->argument);
     else

@@ -136,6 +136,12 @@ DEVICE u32 opaque(u32 bits)
     return bits;
 }
 
+DEVICE u64 opaque(u64 bits)
+{
+    asm("" : "+l"(bits));
+    return bits;
+}
+
 /* Two predicated additions, where the compiler would choose two additions and two selections. */
 template <u32 STEP> DEVICE void add_to_either(bool first, u32 &a, u32 &b)
 {

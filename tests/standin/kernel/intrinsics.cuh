@@ -114,6 +114,7 @@ DEVICE u32 highest_one(u64 bits) { return bits ? 63 - __builtin_clzll(bits) : -1
 DEVICE u64 multiply_high(u64 a, u64 b) { return (unsigned __int128)a * b >> 64; }
 DEVICE u32 byte_of(u64 bits, u32 place) { return bits >> 8 * place & 255; }
 DEVICE u32 opaque(u32 bits) { return bits; }
+DEVICE u64 opaque(u64 bits) { return bits; }
 template <u32 STEP> DEVICE void add_to_either(bool first, u32 &a, u32 &b) { (first ? a : b) += STEP; }
 DEVICE void count_if_less(u32 &count, u32 a, u32 b) { count += a < b; }
 template <u32 BRANCH> DEVICE void keep_apart() {}
