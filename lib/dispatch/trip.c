@@ -1,8 +1,8 @@
 #include "lib/dispatch/trip.h"
 
 /* Only a sort does enough with each byte to repay sending it: the CPU finishes any other primitive in about the
- * time that it takes to hand the data to the bus. From these lengths on, an H100 and its bus beat 16 cores. */
-enum { LEAST_SORTED_BY_KEY = 1 << 18, LEAST_SORTED_BY_TEST = 1 << 16 };
+ * time that it takes to hand the data to the bus. From this length on, an H100 and its bus beat 16 cores. */
+enum { LEAST_SORTED = 1 << 16 };
 
 /* Starting the driver costs what the GPU saves on this many elements that are sorted by key. It saves five times
  * as much on those that are sorted by a test. */
@@ -10,9 +10,8 @@ enum { COST_OF_STARTING = 1 << 27, SAVING_BY_TEST = 5 };
 
 static size_t saving_of(const Step *step)
 {
-    if (step->primitive != PRIMITIVE_SORT) return 0;
-    if (step->key) return step->length >= LEAST_SORTED_BY_KEY ? step->length : 0;
-    return step->length >= LEAST_SORTED_BY_TEST ? saturating_multiply(step->length, SAVING_BY_TEST) : 0;
+    if (step->primitive != PRIMITIVE_SORT || step->length < LEAST_SORTED) return 0;
+    return step->key ? step->length : saturating_multiply(step->length, SAVING_BY_TEST);
 }
 
 static bool kind_could_be_pointer(uint32_t kind)
