@@ -112,18 +112,15 @@ static void append_root(Descriptor *out, const Descriptor *child)
     uint8_t packed[MOST_PACKED_BYTES], *at = packed + sizeof(Head);
     const bool sized = child->type.kind == RJ_BYTES;
     if (sized) memcpy(at, &child->type.size, SIZE_BYTES), at += SIZE_BYTES;
+    const unsigned alignment_bits = sized ? (unsigned)__builtin_ctz(child->type.alignment) : 0;
     unsigned lengths = 0;
     for (size_t k = 0; k < NODE_WORDS; k++) {
         const unsigned length = child->words[k] ? (71 - (unsigned)__builtin_clzll(child->words[k])) / 8 : 0;
         memcpy(at, &child->words[k], sizeof(uint64_t)), at += length;
         lengths |= length << 4 * k;
     }
-    const Head head = {child->kind & 63U,
-                       child->children,
-                       child->read_only,
-                       child->type.kind & 15U,
-                       sized ? __builtin_ctz(child->type.alignment) & 15 : 0,
-                       lengths & 0xFFF};
+    const Head head = {child->kind & 63U,      child->children,     child->read_only,
+                       child->type.kind & 15U, alignment_bits & 15, lengths & 0xFFF};
     memcpy(packed, &head, sizeof head);
     append(out, packed, (size_t)(at - packed));
 }
