@@ -32,6 +32,7 @@ test_files = [
   'algorithms/test_segmented_sort.c',
   'algorithms/test_segments.c',
   'algorithms/test_select.c',
+  'algorithms/test_selection.c',
   'algorithms/test_sort.c',
   'algorithms/test_transform.c',
   'algorithms/test_untouched.c',

@@ -22,8 +22,8 @@ RJ_CHECKED rj_status rj_minmax_element(rj_context *rj, rj_iter in, rj_functor be
                                        size_t *max_index);
 
 /** Top-k, where k is the length of `out`: fills `out` with the start of the sorted order, or with all of it if `in`
- * is shorter. For an order built from built-ins and an `out` far shorter than `in`, it costs little more than one
- * read of `in`. Otherwise it costs a sort of a copy.
+ * is shorter. With any comparator and an `out` far shorter than `in`, it costs little more than one read of `in`.
+ * Where k is more than about a sixteenth of the length, it costs a sort of a copy.
  * @code
  * // The ten highest scores, and whose they are:
  * rj_top_k(rj, rj_zip(scores, rj_indices(n)), rj_zip(rj_array(best, 10), rj_array(who, 10)),
@@ -32,7 +32,7 @@ RJ_CHECKED rj_status rj_minmax_element(rj_context *rj, rj_iter in, rj_functor be
 RJ_CHECKED rj_status rj_top_k(rj_context *rj, rj_iter in, rj_iter out, rj_functor before);
 
 /** `result[0]` is the element that sorting would put at index `n`, such as a median.
- * An `n` past the last element is RJ_ERROR_RANGE. It costs what rj_top_k() of `n + 1` does. */
+ * An `n` past the last element is RJ_ERROR_RANGE. It costs little more than one read of `in`. */
 RJ_CHECKED rj_status rj_nth_value(rj_context *rj, rj_iter in, size_t n, rj_functor before, rj_iter result);
 
 RJ_END_

@@ -95,6 +95,16 @@ RJ_CHECKED rj_status rj_segmented_sort_by_key(rj_context *rj, rj_iter segments, 
 RJ_CHECKED rj_status rj_segmented_top_k(rj_context *rj, rj_iter segments, rj_iter in, rj_iter out, size_t k,
                                         rj_functor before);
 
+/** `out[s]` is the element that sorting segment `s` would put `ranks[s]` places from its begin: a median or another
+ * quantile of each group. Ranks are integers. One that is negative or past its segment's last element, as any is in an
+ * empty segment, is RJ_ERROR_RANGE, and no output has been written. `in` is only read; the rest is as for
+ * rj_segmented_sort().
+ * @code
+ * rj_segmented_nth_value(rj, rj_rows(sensors, n), readings, rj_constant(n / 2), rj_less, medians);
+ * @endcode */
+RJ_CHECKED rj_status rj_segmented_nth_value(rj_context *rj, rj_iter segments, rj_iter in, rj_iter ranks,
+                                            rj_functor before, rj_iter out);
+
 RJ_END_
 
 #endif

@@ -32,6 +32,8 @@
     X(DATA_ERROR_SEGMENT_ORDER, RJ_ERROR_ARGUMENT, \
       "segment %llu begins before an earlier one ends; " \
       "make them ascend without overlap") \
+    X(DATA_ERROR_RANK, RJ_ERROR_RANGE, \
+      "a rank is negative or past its segment's last element; count from 0, and leave out empty segments") \
     X(DATA_ERROR_SHORT_OUTPUT, RJ_ERROR_LENGTH, \
       "the result has %llu elements, and there is room for %llu; " \
       "pass a longer output") \

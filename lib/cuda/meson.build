@@ -17,6 +17,7 @@ cuda_sources = files(
   'launchers/reduce_rows.c',
   'launchers/scan.c',
   'launchers/segmented_reduce.c',
+  'launchers/selection.c',
   'launchers/sort.c',
   'launchers/tiles.c',
   'plan.c',

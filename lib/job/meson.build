@@ -15,6 +15,7 @@ job_sources = files(
   'rows.c',
   'run_lengths.c',
   'segments.c',
+  'selection.c',
   'shortlist.c',
   'sort.c',
   'step.c',

@@ -118,6 +118,16 @@ static const Operand sort_operands[] = {
     COMMON_OPERANDS,
 };
 
+static const Operand selection_operands[] = {
+    {"In", "HAS_IN", offsetof(Step, selection.in), OPERAND_INPUT, .has_own_length = true},
+    {"Segments", "HAS_SEGMENTS", offsetof(Step, selection.segments.bounds), OPERAND_INPUT, .has_own_length = true},
+    {"Groups", "HAS_GROUPS", offsetof(Step, selection.segments.groups), OPERAND_INPUT, .has_own_length = true},
+    {"Ranks", "HAS_RANKS", offsetof(Step, selection.ranks), .use = OPERAND_INPUT},
+    {"Out", "HAS_OUT", offsetof(Step, selection.out), OPERAND_OUTPUT, .has_own_length = true},
+    {"Test", NULL, offsetof(Step, selection.before), .use = OPERAND_FORMULA},
+    COMMON_OPERANDS,
+};
+
 const Operand *operands_of(const Step *step)
 {
 #define OPERANDS_ROW(primitive, name, Parameters) [primitive] = name##_operands,

@@ -1,7 +1,6 @@
 #include "lib/job/rows.h"
 
-/* False unless they are rows that are not empty, and can lie within `in`. */
-static bool find_rows(Call *call, const Iter *segments, const Iter *in, Rows *rows)
+bool are_rows(const Iter *segments, Rows *rows)
 {
     size_t first_end = 0;
     ptrdiff_t end_pitch = 0;
@@ -10,13 +9,20 @@ static bool find_rows(Call *call, const Iter *segments, const Iter *in, Rows *ro
         !counts_evenly(segments->children[1], &first_end, &end_pitch))
         return false;
     rows->width = first_end - rows->first;
-    if (end_pitch != rows->pitch || first_end <= rows->first)
+    return end_pitch == rows->pitch && first_end > rows->first;
+}
+
+/* False unless they are rows that can lie within `in`. */
+static bool find_rows(Call *call, const Iter *segments, const Iter *in, Rows *rows)
+{
+    if (!are_rows(segments, rows))
         return false;
 
     /* The row that reaches furthest is the first or the last. */
     const Length count = length_in(segments);
     const Length later_rows = length_minus(call, count, fixed_length(1));
-    const Length beyond_first = length_times(call, later_rows, end_pitch > 0 ? (size_t)end_pitch : 0);
+    const Length beyond_first = length_times(call, later_rows, rows->pitch > 0 ? (size_t)rows->pitch : 0);
+    const size_t first_end = rows->first + rows->width;
     const Length reach = length_if_any(call, length_plus(call, beyond_first, fixed_length(first_end)), count);
     return require_at_most(call, reach, length_in(in), DATA_ERROR_PAST_END, segments->argument);
 }

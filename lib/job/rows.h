@@ -13,6 +13,9 @@ static inline size_t pieces_in_row(Rows rows)
     return divide_up(rows.width, ROW_PIECE);
 }
 
+/* Whether they are such rows, and not empty ones. */
+bool are_rows(const Iter *segments, Rows *rows);
+
 /* As add_segmented_reduce, but segments that are such rows get the primitive for rows. */
 void add_reduce_of_segments(Call *call, Iter *segments, SegmentedReduction reduction);
 

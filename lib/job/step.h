@@ -151,6 +151,22 @@ typedef struct {
     bool skips_gaps; /* As for a scan. */
 } SortStep;
 
+/* Writes, from `out[s * k]` on, the `k` elements that a stable sort of segment s would put from its rank on, or as
+ * many as there are. The step's length is the number of segments, and the input may be empty. With no segments, the
+ * step's length is that of the input, and the output's length says how many are wanted. */
+typedef struct {
+    Iter *in;
+    Formula *before;
+    Segments segments;
+    size_t longest; /* No segment is longer. */
+    Iter *ranks;    /* A uint64_t for each segment, below its length. Then `k` is 1. Without these, each is 0. */
+    size_t k;
+    Iter *out;
+} SelectionStep;
+
+/* The limits of its `k` and of its elements, with which a block's candidates fit in any GPU's shared memory. */
+enum { MOST_SELECTED = 1024, MAX_SELECTED_BYTES = 16 };
+
 /* X(primitive, name, type of its parameters) */
 // clang-format off
 #define PRIMITIVES(X) \
@@ -164,7 +180,8 @@ typedef struct {
     X(PRIMITIVE_FIND, find, FindStep) \
     X(PRIMITIVE_HISTOGRAM, histogram, HistogramStep) \
     X(PRIMITIVE_MERGE, merge, MergeStep) \
-    X(PRIMITIVE_SORT, sort, SortStep)
+    X(PRIMITIVE_SORT, sort, SortStep) \
+    X(PRIMITIVE_SELECTION, selection, SelectionStep)
 // clang-format on
 
 #define PRIMITIVE_ENUMERATOR(primitive, name, Parameters) primitive,

@@ -194,6 +194,8 @@ RJ_FUNCTION(bool, is_greater, (int32_t a, int32_t b), { return a > b; });
     ROW(segmented_calls, false, segmented_sort_copy, rj_segmented_sort_copy(c, PARTS, IN, Y_OUT, rj_less)) \
     ROW(segmented_calls, false, segmented_sort_by_key, rj_segmented_sort_by_key(c, PARTS, Y, X, rj_less)) \
     ROW(segmented_calls, false, segmented_top_k, rj_segmented_top_k(c, PARTS, IN, LONG_Y, 1, rj_less)) \
+    ROW(segmented_calls, false, segmented_nth_value, \
+        rj_segmented_nth_value(c, PARTS, IN, ZERO, rj_less, LONG_Y)) \
     ROW(histograms, true, histogram_even, \
         rj_histogram_even(c, IN, BINS, ZERO, rj_constant((int32_t)o->arrays->n))) \
     ROW(histograms, false, histogram_range, \

@@ -9,7 +9,7 @@
 #define ITERATORS(X) \
     X(in) X(out) X(it) X(a) X(b) X(map) X(mask) X(first) X(step) X(value) X(old_value) X(new_value) X(init) X(result) \
     X(keys) X(values) X(keys_out) X(values_out) X(lengths_out) X(counts) X(out_true) X(out_false) X(offsets_out) \
-    X(segments)
+    X(segments) X(ranks)
 #define FUNCTORS(X) \
     X(f, rj_negate) X(predicate, rj_nonzero) X(op, rj_plus) X(add, rj_plus) X(multiply, rj_multiplies) \
     X(same, rj_equal_to) X(before, rj_less)
@@ -23,7 +23,8 @@
     X(unique_count, in, same, NULL) X(run_length_encode, in, values_out, lengths_out, NULL) \
     X(counts_to_offsets, counts, offsets_out) X(min_element, in, before, NULL) X(max_element, in, before, NULL) \
     X(minmax_element, in, before, NULL, NULL) X(top_k, in, out, before) X(nth_value, in, n, before, result) \
-    X(segmented_top_k, segments, in, out, 2, before) X(sort_copy, in, out, before) X(find, in, value, NULL) \
+    X(segmented_top_k, segments, in, out, 2, before) X(segmented_nth_value, segments, in, ranks, before, out) \
+    X(sort_copy, in, out, before) X(find, in, value, NULL) \
     X(find_if_not, in, predicate, NULL) X(mismatch, a, b, same, NULL) X(equal, a, b, same, NULL) \
     X(all_of, in, predicate, NULL) X(any_of, in, predicate, NULL) X(none_of, in, predicate, NULL) \
     X(is_sorted, in, before, NULL) X(is_sorted_until, in, before, NULL) X(is_partitioned, in, predicate, NULL) \

@@ -20,7 +20,7 @@ static void print_backtrace(void *const *frame)
 {
     enum { SAVED_FRAME_POINTER = 5, MOST_FRAMES = 16 };
     const Thread *thread = running.thread;
-    const Entry *entry = running.launch->function->entry;
+    const EntryPoint *entry = running.launch->function->entry;
     if (!is_within(frame, 1, thread->stack, STACK_BYTES))
         frame = (void **)thread->stack_pointer + SAVED_FRAME_POINTER;
     size_t offsets[MOST_FRAMES];
@@ -83,7 +83,7 @@ static void check_shared(size_t offset, size_t bytes, Access access)
 static void check_elsewhere(const void *at, size_t bytes, Access access)
 {
     const Launch *launch = running.launch;
-    const Entry *entry = launch->function->entry;
+    const EntryPoint *entry = launch->function->entry;
     if (access == READ && (is_within(at, bytes, entry->image, (size_t)(entry->image_end - entry->image)) ||
                            is_within(at, bytes, launch->parameters[0], entry->parameter_bytes[0]) ||
                            is_within(at, bytes, launch->parameters[1], entry->parameter_bytes[1])))

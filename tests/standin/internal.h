@@ -164,7 +164,7 @@ bool run_script(const char *script, const char *const *arguments);
 /* ---- module.c ---- */
 
 struct CUfunc_st {
-    const Entry *entry; /* NULL once its module is unloaded. */
+    const EntryPoint *entry; /* NULL once its module is unloaded. */
     const char *folder;
     int most_shared_bytes;
     struct CUfunc_st *next;

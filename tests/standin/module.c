@@ -135,7 +135,7 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *
     FALLIBLE;
     char symbol[256];
     snprintf(symbol, sizeof symbol, "standin_entry_%s", name);
-    const Entry *entry = dlsym(module->library, symbol);
+    const EntryPoint *entry = dlsym(module->library, symbol);
     if (!entry)
         return NOT_FOUND;
     for (*function = module->functions; *function; *function = (*function)->next)

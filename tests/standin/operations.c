@@ -149,7 +149,7 @@ CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t bytes, CUst
 static CUresult make_launch(Operation *operation, const KernelNode *given, bool has_extras)
 {
     require_loaded(given->function);
-    const Entry *entry = given->function->entry;
+    const EntryPoint *entry = given->function->entry;
     const unsigned *blocks = given->blocks;
     const unsigned *threads = given->threads;
     if (blocks[1] != 1 || blocks[2] != 1 || threads[1] != 1 || threads[2] != 1 || threads[0] % 32 || has_extras)

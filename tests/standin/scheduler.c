@@ -84,6 +84,11 @@ unsigned standin_block(void)
     return running.block->index;
 }
 
+unsigned standin_threads(void)
+{
+    return running.launch->threads;
+}
+
 unsigned standin_blocks(void)
 {
     return running.launch->blocks;

@@ -148,6 +148,19 @@ typedef struct {
     unsigned copies_input;                  /* Whether the input must first be copied to the output. */
 } RadixParameters;
 
+typedef struct {
+    Tiling tiling;       /* Its length is that of the input, or the number of segments. */
+    Word k;              /* The most elements that are wanted of a segment. */
+    Word share;          /* Elements in each share of the input. */
+    Word longest_short;  /* A longer segment is shortened by rounds, */
+    Word longest_finish; /* until its list is no longer than this. */
+    void *progress;      /* One for each share. */
+    void *first_candidates, *second_candidates;
+    unsigned shrink_bits; /* Each of those two buffers has room for 1 in 2^shrink_bits of what comes before it. */
+    unsigned round, samples, blocks_for_share;
+    unsigned capacity; /* Entries in shared memory. */
+} SelectionParameters;
+
 /* The operators that have atomic forms. */
 enum { ATOMIC_PLUS, ATOMIC_MIN, ATOMIC_MAX, ATOMIC_AND, ATOMIC_OR, ATOMIC_XOR };
 

@@ -47,4 +47,8 @@ kernel_files = files(
   'scan/scan_any.cuh',
   'scan/scan_sums.cuh',
   'segmented_reduce.cuh',
+  'selection/selection.cuh',
+  'selection/selection_block.cuh',
+  'selection/selection_entries.cuh',
+  'selection/selection_filter.cuh',
 )

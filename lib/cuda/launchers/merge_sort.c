@@ -24,8 +24,7 @@ typedef struct {
     size_t stride_bits;    /* That a step of the search for cuts settles: 2 waits less, and 1 reads less. */
 } Shape;
 
-/* Whether comparing costs more than moving. */
-static bool is_costly(const Formula *before, const Lifting *liftings)
+bool is_costly(const Formula *before, const Lifting *liftings)
 {
     size_t operations = 0;
     for (size_t k = 0; k < before->count; k++) {

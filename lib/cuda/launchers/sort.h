@@ -9,4 +9,7 @@ bool suits_radix_sort(const Step *step);
 void plan_radix_sort(Call *call, const Step *step, StepPlan *plan);
 void plan_merge_sort(Call *call, const Step *step, StepPlan *plan);
 
+/* Whether comparing costs more than moving. */
+bool is_costly(const Formula *before, const Lifting *liftings);
+
 #endif

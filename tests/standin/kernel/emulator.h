@@ -8,10 +8,11 @@ typedef struct {
     unsigned parameter_bytes[2];
     void (*run)(const void *first, const void *second);
     const char *image, *image_end; /* The module in memory, where its constants are. */
-} Entry;
+} EntryPoint;
 
 /* The running thread's position in the grid. */
 unsigned standin_thread(void);
+unsigned standin_threads(void);
 unsigned standin_block(void);
 unsigned standin_blocks(void);
 void *standin_shared(void);

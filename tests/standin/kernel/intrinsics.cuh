@@ -17,7 +17,7 @@ extern const char _end[] __attribute__((visibility("hidden")));
 /* build.sh rewrites `KERNEL(threads, blocks) name(parameters)` to this. */
 #define STANDIN_KERNEL(name, parameters, ...) \
     __attribute__((noinline)) static void name parameters; \
-    extern "C" __attribute__((visibility("default"))) const Entry standin_entry_##name = \
+    extern "C" __attribute__((visibility("default"))) const EntryPoint standin_entry_##name = \
         standin_entry<name>(name, #name, __VA_ARGS__); \
     static void name parameters
 
@@ -27,7 +27,7 @@ template <auto kernel, class A, class B> void standin_run(const void *first, con
 }
 
 template <auto kernel, class A, class B>
-constexpr Entry standin_entry(void (*)(A, B), const char *name, unsigned threads, unsigned)
+constexpr EntryPoint standin_entry(void (*)(A, B), const char *name, unsigned threads, unsigned)
 {
     static_assert(sizeof(A) + sizeof(B) <= 4096, "a kernel's parameters hold 4 KiB");
     return {name, threads, {sizeof(A), sizeof(B)}, standin_run<kernel, A, B>, __ehdr_start, _end};
@@ -58,6 +58,10 @@ struct alignas(16) Vector {
 DEVICE u32 thread_index()
 {
     return standin_thread();
+}
+DEVICE u32 block_threads()
+{
+    return standin_threads();
 }
 DEVICE u32 block_index()
 {

@@ -38,6 +38,10 @@ DEVICE u32 thread_index()
 {
     return threadIdx.x;
 }
+DEVICE u32 block_threads()
+{
+    return blockDim.x;
+}
 DEVICE u32 block_index()
 {
     return blockIdx.x;

@@ -1,0 +1,168 @@
+/* The rounds and shapes of kernels/selection/selection.cuh. */
+#include "lib/cuda/launchers/sort.h"
+
+enum { CHOOSE_PIVOTS, FILTER_CANDIDATES, SELECT_RANKS };
+enum {
+    /* The most that a block has, where it sorts. */
+    THREADS = 512,
+    BLOCKS = 2,
+    FILTER_THREADS = 256,
+    FILTER_BLOCKS = 4,
+    /* What a thread has in flight. */
+    THREAD_BYTES = 64,
+    FIXED_BYTES = 64,
+    PROGRESS_BYTES = 192,
+
+    /* The entries that a block sorts or gathers. Twice as many would take too long to sort. */
+    MOST_ENTRIES = 2048,
+    /* A top-k holds the least of several draws in each. */
+    TOP_K_SAMPLES = 256,
+
+    /* One block takes a list of this length in about the time of another round. */
+    LONGEST_FINISH = 32768,
+    /* Enough to balance the load among segments. */
+    MOST_INPUT_SHARES = 2048,
+    /* The elements for a block of filter_candidates: so few that its candidates fit in shared memory. */
+    LONGEST_PIECE = 16384,
+    LONGEST_TOP_K_PIECE = 65536,
+};
+
+_Static_assert(2 * MOST_SELECTED <= MOST_ENTRIES, "select_in_block needs that");
+
+/* What a round is likely to divide a list's length by, and the base-2 logarithm of the least that leaves room. */
+typedef struct {
+    size_t likely;
+    unsigned bits;
+} Shrinkage;
+
+static Shrinkage shrinkage_of(const SelectionStep *selection)
+{
+    return selection->ranks ? (Shrinkage){9, 3} : (Shrinkage){400, 4};
+}
+
+static size_t index_size(const SelectionStep *selection)
+{
+    const size_t segments = selection->segments.bounds ? selection->segments.bounds->length : 0;
+    return larger(segments, selection->in->length) > INT32_MAX ? sizeof(uint64_t) : sizeof(uint32_t);
+}
+
+static size_t entry_bytes(const SelectionStep *selection)
+{
+    const Type *type = selection->in->type;
+    const size_t index = index_size(selection);
+    return round_up(round_up(type->size, index) + index, type->alignment);
+}
+
+/* A power of two. The comparator is inlined several times for each. */
+static size_t items_of(const SelectionStep *selection, const Lifting *liftings)
+{
+    if (is_costly(selection->before, liftings))
+        return 4;
+    return (size_t)THREAD_BYTES >> levels_for(larger(selection->in->type->size, 4));
+}
+
+/* Few threads waste less on a short segment, so long as there are segments enough to fill the card. */
+static size_t threads_for_segment(const Step *step, const Card *card)
+{
+    const SelectionStep *selection = &step->selection;
+    if (!selection->segments.bounds || step->length < BLOCKS * card->multiprocessors)
+        return THREADS;
+    const size_t mean = selection->in->length / step->length;
+    return mean <= 1024 ? 32 : mean <= 8192 ? 64 : mean <= LONGEST_FINISH ? 128 : 256;
+}
+
+static Grid grid_with_entries(const SelectionStep *selection, size_t blocks, size_t threads, size_t entries)
+{
+    return (Grid){blocks, threads, FIXED_BYTES + entries * entry_bytes(selection)};
+}
+
+/* A long segment is longer than a share, so it holds the first element of one. */
+static SelectionParameters parameters_of(const Step *step)
+{
+    const SelectionStep *selection = &step->selection;
+    const size_t length = selection->in->length;
+    const size_t finish = larger(LONGEST_FINISH, 64 * selection->k);
+    SelectionParameters q = {.tiling.length = step->length,
+                             .k = selection->k,
+                             .share = length,
+                             .longest_short = finish,
+                             .longest_finish = finish,
+                             .shrink_bits = shrinkage_of(selection).bits,
+                             .samples = selection->ranks ? MOST_ENTRIES : TOP_K_SAMPLES};
+    if (selection->segments.bounds) {
+        q.share = larger(finish / 2, divide_up(length, MOST_INPUT_SHARES));
+        q.longest_short = 2 * q.share;
+    }
+    return q;
+}
+
+static void add_kernel(Call *call, StepPlan *plan, size_t entry, Grid grid, SelectionParameters q)
+{
+    const uint32_t pointers = SCRATCH_POINTER(SelectionParameters, progress) |
+                              SCRATCH_POINTER(SelectionParameters, first_candidates) |
+                              SCRATCH_POINTER(SelectionParameters, second_candidates);
+    const Launch launch = {entry, grid, PARAMETERS(q), NO_EPOCH, pointers};
+    (entry == SELECT_RANKS ? add_tiled_launch : add_launch)(call, plan, launch);
+}
+
+static void lay_out_scratch(const SelectionStep *selection, size_t shares, SelectionParameters *q, StepPlan *plan)
+{
+    const size_t first = selection->in->length >> q->shrink_bits;
+    const size_t second = first >> q->shrink_bits;
+    const size_t first_offset = whole_blocks(shares * PROGRESS_BYTES);
+    const size_t second_offset = first_offset + whole_blocks(saturating_multiply(first, entry_bytes(selection)));
+    q->first_candidates = scratch_offset(first_offset);
+    q->second_candidates = scratch_offset(second_offset);
+    plan->scratch_bytes = saturating_add(second_offset, saturating_multiply(second, entry_bytes(selection)));
+}
+
+/* As many as the longest possible segment is likely to need. */
+static void add_rounds(Call *call, const SelectionStep *selection, SelectionParameters *q, StepPlan *plan)
+{
+    const size_t shares = divide_up(selection->in->length, q->share);
+    const size_t likely = shrinkage_of(selection).likely;
+    const size_t wanted_blocks = 2 * (size_t)FILTER_BLOCKS * plan->card->multiprocessors;
+    const size_t longest_piece = selection->ranks ? LONGEST_PIECE : LONGEST_TOP_K_PIECE;
+    lay_out_scratch(selection, shares, q, plan);
+
+    size_t left = selection->in->length;
+    for (size_t longest = selection->longest; longest > q->longest_finish; longest /= likely) {
+        const size_t piece = smaller(larger(left / wanted_blocks, 4 * (size_t)FILTER_THREADS), longest_piece);
+        q->blocks_for_share = (unsigned)divide_up(divide_up(larger(left, 1), piece), shares);
+        q->capacity = MOST_ENTRIES;
+        add_kernel(call, plan, CHOOSE_PIVOTS, grid_with_entries(selection, shares, smaller(q->samples, THREADS), q->samples), *q);
+        add_kernel(call, plan, FILTER_CANDIDATES,
+                   grid_with_entries(selection, shares * q->blocks_for_share, FILTER_THREADS, q->capacity), *q);
+        left /= likely;
+        q->round++;
+    }
+}
+
+void plan_selection(Call *call, const Step *step, StepPlan *plan)
+{
+    static const char *const entries[] = {"choose_pivots", "filter_candidates", "select_ranks", NULL};
+    const SelectionStep *selection = &step->selection;
+    plan->spec.variant = (Variant){"selection.cuh",
+                                   {{"THREADS", THREADS},
+                                    {"BLOCKS", selection->in->type->size <= sizeof(Word) ? BLOCKS : 1},
+                                    {"FILTER_THREADS", FILTER_THREADS},
+                                    {"FILTER_BLOCKS", FILTER_BLOCKS},
+                                    {"ITEMS", items_of(selection, plan->spec.liftings)},
+                                    {"CANDIDATE_ITEMS", 4},
+                                    {"ENTRY_BYTES", entry_bytes(selection)},
+                                    {"FIXED_BYTES", FIXED_BYTES},
+                                    {"PROGRESS_BYTES", PROGRESS_BYTES},
+                                    {"INDEX_BYTES", index_size(selection)}}};
+    plan->entries = entries;
+
+    /* Rounds shorten the long segments. */
+    SelectionParameters q = parameters_of(step);
+    if (selection->longest > q.longest_short)
+        add_rounds(call, selection, &q, plan);
+
+    /* A block selects from each segment. */
+    const size_t threads = threads_for_segment(step, plan->card);
+    const size_t segments = selection->segments.bounds ? step->length : 1;
+    q.capacity = (unsigned)smaller(larger(4 * threads, (size_t)4 << levels_for(selection->k)), MOST_ENTRIES);
+    add_kernel(call, plan, SELECT_RANKS, grid_with_entries(selection, segments, threads, q.capacity), q);
+}
