@@ -7,6 +7,9 @@ enum {
     ELEMENTS_PER_NEEDLE = 64,
     /* Of a larger element there are too few in a cache line for samples to save loads. */
     MAX_SAMPLED_BYTES = 32,
+    /* Fewer needles take no longer than the launch that would find their hints. */
+    FEWEST_HINTED = 1 << 18,
+    NEEDLES_FOR_ONE_HINT = 64,
 };
 
 /* The early probes of a plain search each have a cache line to themselves. Samples pack them together, which pays
@@ -26,10 +29,37 @@ static Haystack haystack_of(Call *call, Iter *sorted, Length needles)
 
 typedef Iter *Bounds(Call *call, const Haystack *haystack, Iter *needles, Functor *before);
 
+/* The divisor is a literal, so that this is a shift. */
+static Term *hint_slot(Builder *builder, const Functor *self, Use use, const Arguments *arguments)
+{
+    (void)self;
+    (void)use;
+    return term_operation(builder, OP_DIVIDE, arguments->at[0],
+                          term_literal(builder, RJ_U64, NEEDLES_FOR_ONE_HINT));
+}
+
+/* Needles are often sorted. So some are searched for first, and each other's answer is sought between theirs. That
+ * does what merging the two would, and costs little if they are not sorted. */
+static Iter *search(Call *call, Bounds *bounds, const Haystack *haystack, Iter *needles, Functor *before)
+{
+    Iter *found = bounds(call, haystack, needles, before);
+    if (call_failed(call) || needles->length < FEWEST_HINTED || needles->length == RJ_UNBOUNDED ||
+        needles->exact_length)
+        return found;
+
+    const Length count = length_divided_up(call, length_in(needles), NEEDLES_FOR_ONE_HINT);
+    Iter *hints = copy_of(call, viewed(call, found, (View){0, NEEDLES_FOR_ONE_HINT, count}));
+    Functor *slot_of = functor_recipe(call, hint_slot, needles->argument, NULL);
+    Iter *slots = transformed(call, indices(call, length_in(needles)), slot_of, USE_MAP);
+    Iter *next_slots = transformed(
+        call, slots, functor_bind(call, functor_builtin(call, RJ_PLUS), size_constant(call, 1)), USE_MAP);
+    return with_hints(call, found, clamped_lookup(call, hints, slots), clamped_lookup(call, hints, next_slots));
+}
+
 static void add_search(Call *call, Bounds *bounds, Iter *sorted, Iter *needles, Iter *out, Functor *before)
 {
     const Haystack haystack = haystack_of(call, sorted, common_length(call, (Iters){{needles}}, (Iters){{out}}));
-    Iter *found = bounds(call, &haystack, needles, before);
+    Iter *found = search(call, bounds, &haystack, needles, before);
     add_copy(call, found, count_output(call, out, length_of(call, sorted).most));
 }
 
@@ -59,8 +89,8 @@ static void add_equal_range(Call *call, Iter *sorted, Iter *needles, Iter *begin
     needles = prefix(call, needles, count);
     begins = output_of_length(call, count_output(call, begins, length.most), count, position);
     ends = output_of_length(call, count_output(call, ends, length.most), count, position);
-    Iter *lower = lower_bounds(call, &haystack, needles, before);
-    Iter *upper = upper_bounds(call, &haystack, needles, before);
+    Iter *lower = search(call, lower_bounds, &haystack, needles, before);
+    Iter *upper = search(call, upper_bounds, &haystack, needles, before);
     add_copy(call, ZIP(call, lower, upper), ZIP(call, begins, ends));
 }
 
@@ -91,7 +121,7 @@ static void add_binary_search(Call *call, Iter *sorted, Iter *needles, Iter *out
     if (call_failed(call))
         return;
     const Haystack haystack = haystack_of(call, but_last(call, sorted), count);
-    Iter *nearest = permuted(call, sorted, lower_bounds(call, &haystack, needles, before));
+    Iter *nearest = permuted(call, sorted, search(call, lower_bounds, &haystack, needles, before));
     Iter *found = transformed(call, ZIP(call, nearest, needles),
                               functor_recipe(call, equivalent, before->argument, before), USE_TEST);
     add_copy(call, prefix(call, found, length_if_any(call, count, length)), out);

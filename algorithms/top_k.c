@@ -1,5 +1,5 @@
-/* Parts of the sorted order. Most are found by the selection primitive. Where much of the input is wanted, or segments
- * are short, it is quicker to sort a copy of the elements that could be among them. */
+/* Parts of the sorted order. Most are found by the selection primitive. Where much of the input is wanted, or
+ * segments are short, it is quicker to sort a copy of the elements that could be among them. */
 #include "algorithms/parts.h"
 #include "lib/job/selection.h"
 #include "lib/job/shortlist.h"
@@ -47,8 +47,8 @@ static void add_nth_value(Call *call, Iter *in, size_t n, Functor *before, Iter 
 {
     const Length length = length_of(call, in);
     if (!require_at_most(call, fixed_length(saturating_add(n, 1)), length, DATA_ERROR_PAST_END, "n"))
-        call_fail(call, RJ_ERROR_RANGE, "n", "it is %zu, and in has %zu elements; count from 0 to the length less one",
-                  n, length.most);
+        call_fail(call, RJ_ERROR_RANGE, "n",
+                  "it is %zu, and in has %zu elements; count from 0 to the length less one", n, length.most);
     const Selection s = {in, before, .ranks = size_constant(call, n), fixed_length(1), result};
     if (call_failed(call))
         return;
@@ -127,7 +127,8 @@ static void add_segmented_nth_value(Call *call, Selection s)
     const Length count = common_length(call, (Iters){{s.segments, s.ranks}}, (Iters){{s.out}});
     length_of(call, s.in);
     if (!call_failed(call) && !is_integer(s.ranks->type))
-        call_fail(call, RJ_ERROR_TYPE, s.ranks->argument, "a rank is %s; use integers", type_name(s.ranks->type).text);
+        call_fail(call, RJ_ERROR_TYPE, s.ranks->argument, "a rank is %s; use integers",
+                  type_name(s.ranks->type).text);
     s.segments = prefix(call, s.segments, count);
     s.ranks = converted(call, prefix(call, s.ranks, count), number_type(RJ_U64));
     if (call_failed(call))

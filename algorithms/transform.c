@@ -101,13 +101,14 @@ rj_status rj_for_each(rj_context *rj, rj_iter it, rj_functor f)
     return dispatch(call);
 }
 
-/* The first element goes last, so that in place only the earlier neighbours need a copy. */
+/* The first element goes last, since in place the second must read it first. */
 static void add_differences(Call *call, Iter *in, Iter *out, Functor *op)
 {
     const Length length = common_length(call, (Iters){{in}}, (Iters){{out}});
     in = prefix(call, in, length);
     out = output_with_room(call, out, length);
-    add_copy(call, paired(call, but_first(call, in), but_last(call, in), op, USE_MAP), but_first(call, out));
+    add_copy_of_previous(call, paired(call, but_first(call, in), but_last(call, in), op, USE_MAP),
+                         but_first(call, out));
     add_copy(call, prefix(call, in, one_unless_empty(call, in)), out);
 }
 

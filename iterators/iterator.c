@@ -24,13 +24,24 @@ Iter *iter_copy(Call *call, const Iter *it)
     return call_failed(call) ? NULL : copy;
 }
 
-Iter *require(Call *call, Iter *segments, Length length)
+static Iter *require(Call *call, Iter *segments, Iter *source, Length length)
 {
     Iter *array = length.most ? temporary(call, number_type(RJ_U64), length) : NULL;
-    Prerequisite *needed = call_copy(call, &(Prerequisite){segments, array, call->prerequisites}, sizeof *needed);
+    const Prerequisite prerequisite = {segments, array, source, call->prerequisites};
+    Prerequisite *needed = call_copy(call, &prerequisite, sizeof prerequisite);
     if (needed)
         call->prerequisites = needed;
     return array;
+}
+
+Iter *require_check(Call *call, Iter *segments, Length length)
+{
+    return require(call, segments, NULL, length);
+}
+
+Iter *require_copy(Call *call, Iter *source, Length length)
+{
+    return require(call, NULL, source, length);
 }
 
 Iter *iter_open(Call *call, const Node *node)

@@ -123,8 +123,9 @@ typedef struct Prerequisite {
     /* Bounds that must be checked to ascend without overlap, or NULL. */
     Iter *segments;
     /* A temporary of uint64_t, or NULL. With segments, it gets for each the greatest end so far of one that is not
-     * empty. Without, it gets zeros. */
+     * empty. Without, it gets a copy of `source`. */
     Iter *array;
+    Iter *source;
     struct Prerequisite *older;
 } Prerequisite;
 
@@ -186,6 +187,12 @@ Iter *sample_of(Call *call, Iter *level);
 Iter *lower_bounds(Call *call, const Haystack *haystack, Iter *needles, Functor *before);
 Iter *upper_bounds(Call *call, const Haystack *haystack, Iter *needles, Functor *before);
 
+/* The same as `search`, which is one of those two, but far quicker wherever a needle's answer lies from its element
+ * of `lows` to that of `highs`, and those lie close together. They are uint64_t, and may be wrong. */
+Iter *with_hints(Call *call, Iter *search, Iter *lows, Iter *highs);
+/* `table[min(slots[i], last)]`, of a table of uint64_t whose length is not 0. */
+Iter *clamped_lookup(Call *call, Iter *table, Iter *slots);
+
 /* Checks the bounds. RJ_UNBOUNDED is to the end. */
 Iter *sliced(Call *call, Iter *it, size_t first, size_t length);
 /* The first `length` elements of an iterator that has them. NULL for NULL. */
@@ -217,6 +224,8 @@ ByteRange range_of_array(const Iter *array);
 /* Whether it is a bounded counter whose elements are known, from 0 to below 2^63. They are then `first + i * step`.
  */
 bool counts_evenly(const Iter *it, size_t *first, ptrdiff_t *step);
+/* If it goes through a transposed view, whose neighbours in memory lie a row apart, the length of a row. Else 0. */
+size_t transposed_width(Iter *it);
 /* Whether a whole page may lie unused between two elements of an array. */
 bool skips_pages(const Iter *array);
 /* Whether two elements of an output may be one place in memory. */

@@ -44,8 +44,9 @@ ITERATOR_KINDS(DECLARE_OPENER)
 /* An unbounded node. It takes the argument of the first child that has one. */
 Iter *iter_new(Call *call, const IterKind *kind, const Type *type, Iter *const *children, size_t count);
 Iter *iter_copy(Call *call, const Iter *it);
-/* Adds a prerequisite, with an array of that length unless it is 0, and returns the array. */
-Iter *require(Call *call, Iter *segments, Length length);
+/* Each adds a prerequisite, with an array of that length unless it is 0, and returns the array. */
+Iter *require_check(Call *call, Iter *segments, Length length);
+Iter *require_copy(Call *call, Iter *source, Length length);
 /* An output that applies `formula`, and hands the result to `out`, which has the result's type. */
 Iter *written_through(Call *call, Iter *out, Formula *formula);
 

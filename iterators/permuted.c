@@ -92,7 +92,7 @@ void require_claims(Call *call, Iter *out)
 {
     const size_t bitmap_words = out->words[LENGTH] / 64 + 1;
     const size_t hash_words = (size_t)2 << levels_for(smaller(out->length, bitmap_words));
-    Iter *table = require(call, NULL, fixed_length(smaller(bitmap_words, hash_words)));
+    Iter *table = require_copy(call, size_constant(call, 0), fixed_length(smaller(bitmap_words, hash_words)));
     Iter **children =
         call_copy(call, (Iter *[]){out->children[SOURCE], out->children[MAP], table}, sizeof(Iter *[3]));
     if (!children)
@@ -196,8 +196,16 @@ static void write_text(const Iter *it, Text *out)
 /* The report comes last, so that no branch stands between the accesses and they are all in flight at once. */
 static void text(const Iter *it, bool writes, Text *out)
 {
-    text_add(out, "u64 at[N], highest = 0; Child1::read<WIDE>(p, i, at);\n"
-                  "EACH(k, N) highest = larger(highest, at[k]);\n");
+    text_add(out, "u64 at[N]; Child1::read<WIDE>(p, i, at);\n");
+
+    /* The places of rj_pitched are those of its own array, and need no check. */
+    if (it->children[MAP]->kind->node == NODE_PITCHED) {
+        text_add(out,
+                 writes ? "EACH(k, N) put<Child0>(p, at[k], x[k]);" : "EACH(k, N) x[k] = get<Child0>(p, at[k]);");
+        return;
+    }
+
+    text_add(out, "u64 highest = 0; EACH(k, N) highest = larger(highest, at[k]);\n");
     if (writes)
         write_text(it, out);
     else

@@ -196,28 +196,77 @@ static Column read(const Iter *it, Batch *batch, Positions at)
     return dense_column(places, it->type);
 }
 
+typedef struct {
+    Visitor visitor;
+    size_t width;
+} WidthSearch;
+
+static void note_transposed(Visitor *visitor, Iter *it, Reach reach)
+{
+    if (it->kind != &grid_kind || !reach.parallel || it->step != 1)
+        return;
+    const size_t row_step = magnitude(word_to_signed(it->words[ROW_STEP]));
+    if (row_step && row_step < magnitude(word_to_signed(it->words[COLUMN_STEP])))
+        ((WidthSearch *)visitor)->width = it->words[WIDTH];
+}
+
+size_t transposed_width(Iter *it)
+{
+    WidthSearch search = {{.iter = note_transposed}, 0};
+    visit_iter(&search.visitor, it, (Reach){.reads = true, .parallel = true});
+    return search.width;
+}
+
+/* ---- On the GPU ---- */
+
+/* Whether all its numbers and divisors are below 2^31. A division is then a multiplication and a shift (Granlund
+ * and Montgomery, 1994), which takes a tenth of the instructions. */
+static bool is_narrow_grid(const Iter *it)
+{
+    size_t highest = larger(it->words[WIDTH], it->first);
+    if (it->step > 0 && it->length)
+        highest = larger(highest, it->first + (it->length - 1) * (size_t)it->step);
+    EACH_PLANE(plane, it)
+        highest = larger(highest, plane->rows);
+    return highest <= INT32_MAX;
+}
+
+/* For a narrow grid it is the multiplier, with the shift above it. */
+static void pack_divisor(const Iter *it, uint64_t divisor, Packing *packing)
+{
+    const uint64_t shift = 31 + levels_for(divisor);
+    pack_argument(packing, is_narrow_grid(it) ? shift << 32 | (((uint64_t)1 << shift) / divisor + 1) : divisor);
+}
+
 static void pack(const Iter *it, Packing *packing)
 {
     size_t planes = 0;
     pack_numbering(it, packing);
     pack_argument_bytes(packing, it->words, PLANES * sizeof *it->words);
+    pack_divisor(it, it->words[WIDTH], packing);
     EACH_PLANE(plane, it) {
-        pack_argument(packing, plane->rows);
+        pack_divisor(it, plane->rows, packing);
         pack_argument(packing, plane->jump);
         planes++;
     }
-    pack_key(packing, planes);
+    pack_key(packing, planes << 1 | is_narrow_grid(it));
 }
 
 static void text(const Iter *it, bool writes, Text *out)
 {
     (void)writes;
-    size_t word = 2 + PLANES;
-    text_add(out,
-             "EACH(k, N) { const u64 number = " NUMBER_TEXT ", width = p.word[WORD + 2], row = number / width;\n"
-             "x[k] = p.word[WORD + 3] + row * p.word[WORD + 4] + (number - row * width) * p.word[WORD + 5]");
+    size_t word = 3 + PLANES;
+    if (is_narrow_grid(it))
+        text_add(out,
+                 "typedef u32 Number;\n"
+                 "const auto quotient = [](u32 n, u64 by) { return u32((u64)n * (u32)by >> (u32)(by >> 32)); };\n");
+    else
+        text_add(out, "typedef u64 Number;\nconst auto quotient = [](u64 n, u64 by) { return n / by; };\n");
+    text_add(out, "EACH(k, N) { const Number number = " NUMBER_TEXT ", row = quotient(number, p.word[WORD + 6]);\n"
+                  "const Number column = number - row * (Number)p.word[WORD + 2];\n"
+                  "x[k] = p.word[WORD + 3] + row * p.word[WORD + 4] + column * p.word[WORD + 5]");
     EACH_PLANE(plane, it) {
-        text_print(out, " + row / p.word[WORD + %zu] * p.word[WORD + %zu]", word, word + 1);
+        text_print(out, " + quotient(row, p.word[WORD + %zu]) * p.word[WORD + %zu]", word, word + 1);
         word += 2;
     }
     text_add(out, "; }");

@@ -16,6 +16,7 @@ test_files = [
   'algorithms/test_host_loops.c',
   'algorithms/test_host_sort.c',
   'algorithms/test_kernels.c',
+  'algorithms/test_matrices.c',
   'algorithms/test_merge.c',
   'algorithms/test_merge_sort.c',
   'algorithms/test_overlap.c',

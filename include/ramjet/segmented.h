@@ -31,7 +31,8 @@ RJ_API rj_iter rj_offsets(rj_iter offsets);
 RJ_API rj_iter rj_rows(size_t count, size_t length);
 
 /** For element 0, 1 and so on without end, the number of the segment that holds it, as `size_t`. An element that no
- * segment holds gets the number of segments. Each read is a binary search, so `segments` must be bounded. Those
+ * segment holds gets the number of segments. A call indexes them once, after which a read takes
+ * about constant time. `segments` must be bounded. Those
  * that are not empty must ascend without overlap, or the call that reads them gives RJ_ERROR_ARGUMENT.
  * @code
  * rj_copy(rj, rj_segment_numbers(rj_offsets(row_starts)), row_of_each_entry); // 0 2 2 5 gives 0 0 2 2 2
@@ -96,8 +97,8 @@ RJ_CHECKED rj_status rj_segmented_top_k(rj_context *rj, rj_iter segments, rj_ite
                                         rj_functor before);
 
 /** `out[s]` is the element that sorting segment `s` would put `ranks[s]` places from its begin: a median or another
- * quantile of each group. Ranks are integers. One that is negative or past its segment's last element, as any is in an
- * empty segment, is RJ_ERROR_RANGE, and no output has been written. `in` is only read; the rest is as for
+ * quantile of each group. Ranks are integers. One that is negative or past its segment's last element, as any is in
+ * an empty segment, is RJ_ERROR_RANGE, and no output has been written. `in` is only read; the rest is as for
  * rj_segmented_sort().
  * @code
  * rj_segmented_nth_value(rj, rj_rows(sensors, n), readings, rj_constant(n / 2), rj_less, medians);

@@ -27,6 +27,7 @@ static void note_parallel_array(Listing *listing, const Iter *it, size_t word)
 {
     const size_t chunk = chunk_for(it->type->size);
     listing->chunk = listing->chunk ? smaller(listing->chunk, chunk) : chunk;
+    listing->is_strided |= it->array.strided;
     if (is_dense_array(it) && !is_large(it->type))
         text_print(&listing->prefetches, " prefetch_range(p.word[%zu] + i * %u, n * %u);", word, it->type->size,
                    it->type->size);
@@ -65,6 +66,7 @@ static void list_iter_operand(Listing *listing, const Step *step, const Operand 
 
     /* Its nodes. */
     listing->chunk = 0;
+    listing->is_strided = false;
     text_truncate(&listing->prefetches, 0);
     visit_operand(&listing->visitor, step, operand);
     pop_as(listing, "Root", number);
@@ -75,11 +77,11 @@ static void list_iter_operand(Listing *listing, const Step *step, const Operand 
     /* The struct that the kernel knows it by. */
     text_print(
         &listing->nodes,
-        "struct %s : Root%u {\nstatic constexpr u32 ROLE = %u, CHUNK = %zu; static constexpr bool DENSE = %d;\n"
+        "struct %s : Root%u {\nstatic constexpr u32 ROLE = %u, CHUNK = %zu; static constexpr bool DENSE = %d, STRIDED = %d;\n"
         "static DEVICE Item *address(const Arguments &p) { return (Item *)p.word[WORD]; }\n"
         "static DEVICE void prefetch(const Arguments &p, u64 i, u32 n) {%s }\n",
         operand->name, number, number, listing->chunk ? listing->chunk : chunk_for(it->type->size),
-        is_dense_array(it) && !is_large(it->type), text_string(&listing->prefetches));
+        is_dense_array(it) && !is_large(it->type), listing->is_strided, text_string(&listing->prefetches));
     text_add(&listing->nodes, "static DEVICE u64 length(const Arguments &p, u64 planned) { ");
     text_print(&listing->nodes, has_length ? "return get<Length%u>(p, 0); }\n};\n" : "return planned; }\n};\n",
                number);

@@ -9,6 +9,7 @@
  *         ::read<WIDE>(p, i, x), ::write<WIDE>(p, i, x)   of an array `Item x[N]`; see also get<> and put<>
  *         ::CHUNK            the N that makes its arrays' accesses whole vectors
  *         ::DENSE            it is one dense array, at ::address(p)
+ *         ::STRIDED          it has a strided array, so that only neighbouring lanes' single elements coalesce
  *         ::prefetch(p, i, n)
  *         ::length(p, planned)   of one that has a length of its own: that as it turns out, given the plan's
  *     Op, Test               the step's formulas: ::apply(p, a) or ::apply(p, a, b), of ::ARITY arguments

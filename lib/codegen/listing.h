@@ -19,7 +19,9 @@ typedef struct {
     Text functions, types, nodes, prefetches;
     Seen *seen_functions, *seen_zips, *stack;
     unsigned next_number;
-    size_t chunk; /* Of the operand being listed. */
+    /* Of the operand being listed. */
+    size_t chunk;
+    bool is_strided;
     Packing packing;
 } Listing;
 

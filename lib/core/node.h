@@ -47,6 +47,7 @@ typedef enum {
     NODE_RECIPE,
     /* Nor do these, the kinds of iterator that only the library makes. */
     NODE_SEARCHED,
+    NODE_SEARCHED_NEAR,
     NODE_LENGTH,
     NODE_LOOP_TEST,
     /* These stand only in a key: see call_key.h. */

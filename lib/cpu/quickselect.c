@@ -22,8 +22,8 @@ typedef struct {
     size_t less, greater;
 } Split;
 
-/* Each element is stored in all three parts, and only one keeps it, so no branch depends on the data. The lesser ones
- * stay in the array, the equal ones fill the spare from its start, and the greater ones from its end. */
+/* Each element is stored in all three parts, and only one keeps it, so no branch depends on the data. The lesser
+ * ones stay in the array, the equal ones fill the spare from its start, and the greater ones from its end. */
 __attribute__((always_inline)) static inline void deal(Pile pile, size_t first, size_t count, const bool *precedes,
                                                        const bool *follows, size_t bytes, Split *split)
 {

@@ -13,8 +13,8 @@ typedef struct {
 /* Adds what the functions here take from a batch, beyond one evaluation. */
 void quickselect_footprint(const Formula *before, Footprint *footprint);
 
-/* Gives the places from `begin` to below `end` the elements that a stable sort would put there. It leaves the worker's
- * batch as it was. */
+/* Gives the places from `begin` to below `end` the elements that a stable sort would put there. It leaves the
+ * worker's batch as it was. */
 void quickselect(const Formula *before, Worker *worker, Pile pile, size_t begin, size_t end);
 
 /* `before(a[i], b[i])`, in the batch. */

@@ -4,12 +4,17 @@
 
 /* A task has about this many elements. */
 enum { TASK_ELEMENTS = 1 << 15 };
+/* In a transposed view it has at least this many pieces, which fill their cache lines. */
+enum { CROSSED_PIECES = 32 };
 
 typedef struct {
     Operator op;
     Total init;
     size_t at_once;   /* Rows in a batch, or 0 if one does not fit. */
     size_t task_size; /* Pieces in a task. */
+    /* The number of rows of a transposed view, or else 0. Its pieces are taken across the rows, since those of
+     * neighbouring rows share their cache lines. */
+    size_t crossed_rows;
 } Reduction;
 
 static size_t piece_length(const Step *step)
@@ -80,11 +85,15 @@ static void reduce_piece(const Reduction *reduction, Worker *worker, size_t piec
 static void run_task(Worker *worker, size_t number, void *state)
 {
     const Reduction *reduction = state;
+    const size_t rows = reduction->crossed_rows;
+    const size_t pieces = pieces_in_row(worker->team->step->reduce_rows.rows);
     const size_t begin = number * reduction->task_size;
     const size_t end = smaller(begin + reduction->task_size, worker->team->step->length);
     for (size_t first = begin; first < end; first += larger(reduction->at_once, 1)) {
         if (reduction->at_once)
             reduce_short_rows(reduction, worker, first, smaller(reduction->at_once, end - first));
+        else if (rows)
+            reduce_piece(reduction, worker, first % rows * pieces + first / rows);
         else
             reduce_piece(reduction, worker, first);
     }
@@ -98,5 +107,10 @@ void cpu_run_reduce_rows(const Step *step, Team *team)
     reduction.at_once =
         step->reduce_rows.rows.width <= ROW_PIECE ? team->batch_length / step->reduce_rows.rows.width : 0;
     reduction.task_size = TASK_ELEMENTS / piece_length(step);
+    reduction.crossed_rows = 0;
+    if (!reduction.at_once && transposed_width(step->reduce_rows.fold.in)) {
+        reduction.crossed_rows = step->length / pieces_in_row(step->reduce_rows.rows);
+        reduction.task_size = larger(reduction.task_size, CROSSED_PIECES);
+    }
     team_run(team, divide_up(step->length, reduction.task_size), run_task, &reduction);
 }

@@ -1,6 +1,6 @@
-/* Selection by the method of Floyd and Rivest (1975). Two pivots from a sample bracket the wanted ranks, one read of
- * the input keeps the few elements between them, in their order, and quickselect finishes among those. If the bracket
- * misses, a second read keeps all.
+/* Selection by the method of Floyd and Rivest (1975). Two pivots from a sample bracket the wanted ranks, one read
+ * of the input keeps the few elements between them, in their order, and quickselect finishes among those. If the
+ * bracket misses, a second read keeps all.
  *
  * A worker takes a short segment by itself. The whole team filters each long one, and takes turns to append. */
 #include <math.h>
@@ -57,7 +57,8 @@ void cpu_plan_selection(const Step *step, TeamPlan *plan)
     const size_t own = longest_short(selection, plan->threads);
     const size_t shared = selection->longest > own ? selection->longest : 0;
     plan->own_bytes = saturating_multiply(2, pile_bytes(selection, own));
-    plan->shared_bytes = saturating_add(list_bytes(plan->threads), saturating_multiply(2, pile_bytes(selection, shared)));
+    plan->shared_bytes =
+        saturating_add(list_bytes(plan->threads), saturating_multiply(2, pile_bytes(selection, shared)));
 }
 
 /* ---- One segment ---- */
@@ -177,7 +178,8 @@ static bool filter(Worker *worker, Problem *problem)
         team_run(worker->team, batches, filter_batch, problem);
     for (size_t number = 0; !problem->uses_team && number < batches; number++)
         filter_batch(worker, number, problem);
-    return problem->below <= problem->rank && problem->rank + problem->count <= problem->below + problem->kept.count;
+    return problem->below <= problem->rank &&
+           problem->rank + problem->count <= problem->below + problem->kept.count;
 }
 
 static void solve(Worker *worker, size_t segment, Problem *problem)
@@ -200,7 +202,8 @@ static void solve(Worker *worker, size_t segment, Problem *problem)
     fresh_batch(worker);
     quickselect(selection->before, worker, problem->kept, begin, begin + problem->count);
     for (size_t first = 0; first < problem->count; first += worker->team->batch_length) {
-        const Positions at = {segment * selection->k + first, batch_from(worker->team, first, problem->count).count, NULL};
+        const Positions at = {segment * selection->k + first, batch_from(worker->team, first, problem->count).count,
+                              NULL};
         const char *items = problem->kept.items + (begin + first) * type->size;
         iter_write(selection->out, fresh_batch(worker), at, dense_column(items, type));
     }
@@ -220,7 +223,8 @@ static Problem problem_of(Worker *worker, size_t segment)
         problem.count = smaller(selection->k, problem.end - problem.begin);
     }
     if (selection->ranks)
-        memcpy(&problem.rank, iter_read(selection->ranks, batch, (Positions){segment, 1, NULL}).at, sizeof problem.rank);
+        memcpy(&problem.rank, iter_read(selection->ranks, batch, (Positions){segment, 1, NULL}).at,
+               sizeof problem.rank);
     return problem;
 }
 
@@ -251,7 +255,8 @@ static void solve_together(Team *team, size_t segment)
 {
     Problem problem = problem_of(team->workers, segment);
     problem.uses_team = true;
-    problem.kept = pile_at(&team->step->selection, team->shared + list_bytes(team->size), problem.end - problem.begin);
+    problem.kept =
+        pile_at(&team->step->selection, team->shared + list_bytes(team->size), problem.end - problem.begin);
     solve(team->workers, segment, &problem);
 }
 

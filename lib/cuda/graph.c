@@ -27,9 +27,6 @@ struct Graph {
 
 /* ---- Building ---- */
 
-/* The first architecture with programmatic dependent launch. */
-enum { OLDEST_TO_OVERLAP = 90 };
-
 static const char building[] = "building a graph";
 
 typedef struct {

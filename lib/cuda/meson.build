@@ -20,6 +20,7 @@ cuda_sources = files(
   'launchers/selection.c',
   'launchers/sort.c',
   'launchers/tiles.c',
+  'launchers/transpose.c',
   'plan.c',
   'queue.c',
   'route.c',

@@ -74,6 +74,7 @@ static void queue_launch(const Queue *queue, const StepPlan *plan, const Launch 
 /* A graph has no pageable memory, so there the driver can take any copy whole. */
 static void queue_transfer(const Queue *queue, void *to, const void *from, size_t bytes)
 {
+    queue->sink->last_is_kernel = false;
     if (queue->context)
         gpu_transfer(queue->context, to, from, bytes, queue->fault);
     else

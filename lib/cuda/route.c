@@ -204,7 +204,7 @@ static void run_loaded(const CudaPlan *plan, const Run *run)
         return;
     if (!can_be_launched(plan, fault))
         return;
-    Sink sink = {.stream = context->stream};
+    Sink sink = {.stream = context->stream, .overlaps_launches = plan->card.architecture >= OLDEST_TO_OVERLAP};
     char *memory = pool_lend(&gpu->workspace.pool, &sink, plan->status_bytes, scratch_bytes, fault);
     char *staging = fault->status ? NULL : gpu_staging(context, mirrors.host_bytes, fault);
     if (fault->status)

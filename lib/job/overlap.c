@@ -43,10 +43,10 @@ static bool share_bytes(const Call *call, const Iter *first, const Iter *second)
     return false;
 }
 
-/* Whether element i of one touches no element of the other but i. */
-static bool in_step(const Call *call, const Iter *a, const Iter *b)
+/* Whether element i of `a` touches no element of `b` but `i - lag`. */
+static bool in_step(const Call *call, const Iter *a, const Iter *b, size_t lag)
 {
-    const uintptr_t a_start = (uintptr_t)array_address(a, call->bases);
+    const uintptr_t a_start = (uintptr_t)array_address(a, call->bases) + lag * (size_t)a->array.stride;
     const uintptr_t b_start = (uintptr_t)array_address(b, call->bases);
     const uintptr_t begin = smaller(a_start, b_start);
     const uintptr_t end = larger(a_start + a->type->size, b_start + b->type->size);
@@ -60,6 +60,13 @@ static bool at_same_positions(Call *call, Reach input, Reach output)
     if (!a || !b)
         return input.parallel && output.parallel;
     return a->kind->one_to_one && same_elements(call, a, b);
+}
+
+static bool reads_previous(const Call *call, const Access *input, const Access *output)
+{
+    return input->step == output->step && output->step->allowed_overlap == OVERLAP_PREVIOUS &&
+           input->operand->in_place && input->reach.parallel && output->reach.parallel &&
+           in_step(call, input->array, output->array, 1);
 }
 
 static bool step_allows(Call *call, const Access *input, const Access *output)
@@ -76,6 +83,7 @@ static bool step_allows(Call *call, const Access *input, const Access *output)
     case OVERLAP_SAME_ITERATOR:
         return are_in_place_operands;
     case OVERLAP_SAME_POSITION:
+    case OVERLAP_PREVIOUS:
         break;
     }
 
@@ -83,7 +91,7 @@ static bool step_allows(Call *call, const Access *input, const Access *output)
     if (is_large(input->array->type) && output->array != operand_iter(step, output->operand))
         return false;
     return are_in_place_operands && at_same_positions(call, input->reach, output->reach) &&
-           in_step(call, input->array, output->array);
+           in_step(call, input->array, output->array, 0);
 }
 
 static bool runs_before(const Step *first, const Step *second)
@@ -130,10 +138,14 @@ static void protect_input(Copies *copies, const Access *input, const Access *out
         return;
     if (!share_bytes(copies->call, input->array, output->array))
         return;
-    if (step_allows(copies->call, input, output))
+    if (step_allows(copies->call, input, output)) {
         output->step->in_place = true;
-    else
+    } else if (reads_previous(copies->call, input, output)) {
+        output->step->in_place = true;
+        output->step->reads_previous = true;
+    } else {
         read_first(copies, input);
+    }
 }
 
 /* Several steps may write one argument, and a function may be given one array more than once. */

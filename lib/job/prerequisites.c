@@ -29,7 +29,7 @@ static void add_in_order(Call *call, const Prerequisite *needed)
     if (needed->segments && needed->array)
         add_reaches(call, needed->segments, needed->array);
     if (!needed->segments)
-        add_copy(call, size_constant(call, 0), needed->array);
+        add_copy(call, needed->source, needed->array);
 }
 
 void add_prerequisites(Call *call)

@@ -39,6 +39,17 @@ void add_masked_copy(Call *call, Iter *in, Iter *mask, Iter *out)
         job_add(call, &step);
 }
 
+/* A large element is read only as it is written. */
+void add_copy_of_previous(Call *call, Iter *in, Iter *out)
+{
+    Step step = copy_step(call, in, NULL, out);
+    if (call_failed(call) || !step.length)
+        return;
+    if (!holds_large(step.copy.in->type))
+        step.allowed_overlap = OVERLAP_PREVIOUS;
+    job_add(call, &step);
+}
+
 void add_step_or_copy(Call *call, Step step, Iter *in, Iter *out)
 {
     if (!step.length) {

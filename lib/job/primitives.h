@@ -9,6 +9,8 @@
 /* `out[i] = in[i]`, reading each element exactly once. With a mask of bools, only where that is true. */
 void add_copy(Call *call, Iter *in, Iter *out);
 void add_masked_copy(Call *call, Iter *in, Iter *mask, Iter *out);
+/* A copy that also works in place if element i of `in` reads what `out` has at i - 1. */
+void add_copy_of_previous(Call *call, Iter *in, Iter *out);
 /* A copy where `in` is the elements of `out` in another order. If it fails, it writes nothing. */
 void add_exchange(Call *call, Iter *in, Iter *out);
 /* `out[0] = 0` */

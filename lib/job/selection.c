@@ -32,7 +32,8 @@ Selection with_narrow_elements(Call *call, Selection selection)
 static Term *rank_misfit(Builder *builder, const Functor *self, Use use, const Arguments *arguments)
 {
     Term *bounds = term_member(builder, arguments->at[0], 0);
-    Term *length = term_operation(builder, OP_MINUS, term_member(builder, bounds, 1), term_member(builder, bounds, 0));
+    Term *length =
+        term_operation(builder, OP_MINUS, term_member(builder, bounds, 1), term_member(builder, bounds, 0));
     Term *misfit = term_operation(builder, OP_LESS_EQUAL, length, term_member(builder, arguments->at[0], 1));
     return apply(builder, self->children[0], use, ARGUMENTS(misfit));
 }
@@ -43,7 +44,8 @@ void add_rank_check(Call *call, Iter *segments, Iter *ranks)
         return;
     Functor *alarm = functor_alarm(call, ranks->argument, DATA_ERROR_RANK);
     Functor *check = functor_recipe(call, rank_misfit, ranks->argument, alarm);
-    add_copy(call, transformed(call, ZIP(call, segment_bounds(call, segments), ranks), check, USE_MAP), discard(call));
+    add_copy(call, transformed(call, ZIP(call, segment_bounds(call, segments), ranks), check, USE_MAP),
+             discard(call));
     make_check(call, last_step(call));
 }
 

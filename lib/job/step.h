@@ -192,6 +192,7 @@ typedef enum { PRIMITIVES(PRIMITIVE_ENUMERATOR) } Primitive;
 typedef enum {
     OVERLAP_NONE,
     OVERLAP_SAME_POSITION, /* Element i of an in-place input with element i of the in-place output. */
+    OVERLAP_PREVIOUS,      /* The same, or with element i - 1 of that output. */
     OVERLAP_SAME_ITERATOR, /* Those two are one iterator. */
     OVERLAP_ANY,           /* It has read everything before it writes. */
 } Overlap;
@@ -207,11 +208,12 @@ typedef struct Step {
     Iter *condition;   /* The job's, on its lengths. If it fails, the step does nothing. */
     CopyStep if_empty; /* Optional: a copy of one element, in place of a step whose length turns out to be 0. */
     Overlap allowed_overlap;
-    bool in_place;      /* It has such an overlap. */
-    bool fills_outputs; /* It writes every element of them, whatever the data. */
-    bool is_check;      /* If it or an earlier step meets a data error, the later steps do nothing. */
-    bool is_guarded;    /* It follows such a step. */
-    bool is_rehearsal;  /* It is a check, and nothing else: see rehearsal.h. */
+    bool in_place;       /* It has such an overlap. */
+    bool reads_previous; /* One of those is with element i - 1. */
+    bool fills_outputs;  /* It writes every element of them, whatever the data. */
+    bool is_check;       /* If it or an earlier step meets a data error, the later steps do nothing. */
+    bool is_guarded;     /* It follows such a step. */
+    bool is_rehearsal;   /* It is a check, and nothing else: see rehearsal.h. */
     struct Step *next;
 } Step;
 

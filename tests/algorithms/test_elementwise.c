@@ -144,6 +144,8 @@ TEST(adjacent_difference_gives_the_later_neighbour_first_also_in_place)
             want[i] = i ? compose32(in[i], in[i - 1]) : in[i];
         assert_ok(rj_adjacent_difference(rj, rj_array(items, n), rj_array(out, n + 1), rj_fn(compose32)));
         assert_ok(rj_adjacent_difference(rj, rj_array(items, n), rj_array(items, n), rj_fn(compose32)));
+        if (n > 1)
+            assert_words(rj_explain(rj), ": copy, copy of");
         assert_items(out, want, n);
         assert_blank(out + n, 1);
         assert_items(items, want, n);

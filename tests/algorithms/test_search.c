@@ -25,11 +25,17 @@ typedef struct {
     bool *found;
 } Problem;
 
-/* Odd numbers that repeat, and needles from below the least to above the greatest. */
-static Problem problem(size_t n, size_t count)
+/* Odd numbers that repeat, and needles from below the least to above the greatest. Most of the first `ascending`
+ * ascend. */
+static Problem problem_with_order(size_t n, size_t count, size_t ascending)
 {
     int32_t *sorted = random_runs(n, 2);
-    int32_t *needles = random_integers(count, (n ? 2 * (size_t)sorted[n - 1] : 0) + 3);
+    const size_t limit = (n ? 2 * (size_t)sorted[n - 1] : 0) + 3;
+    int32_t *needles = random_integers(count, limit);
+    for (size_t i = 0; i < ascending; i++) {
+        const size_t nearby = i * limit / ascending + (random_below(9000) ? 0 : random_below(200));
+        needles[i] = random_below(20000) ? (int32_t)nearby - 1 : needles[i];
+    }
     for (size_t i = 0; i < n; i++)
         sorted[i] = 2 * sorted[i] + 1;
     const Problem p = {input(sorted, n), input(needles, count), host_array(uint32_t, count),
@@ -40,6 +46,11 @@ static Problem problem(size_t n, size_t count)
         p.found[i] = p.lower[i] < p.upper[i];
     }
     return p;
+}
+
+static Problem problem(size_t n, size_t count)
+{
+    return problem_with_order(n, count, count >= SAMPLED ? count - count / 8 : 0);
 }
 
 static void check_lower_bounds(size_t n, size_t count)
@@ -79,6 +90,14 @@ TEST(lower_bounds_are_found_in_a_sequence_of_any_length)
 TEST(lower_bound_of_many_needles_in_a_long_sequence_goes_through_samples)
 {
     check_lower_bounds(SAMPLED, N);
+}
+
+SLOW_TEST(searches_for_many_needles_are_right_where_those_ascend_and_where_they_do_not)
+{
+    check_lower_bounds(0, SAMPLED);
+    check_lower_bounds(1, SAMPLED);
+    check_lower_bounds(N, SAMPLED);
+    check_other_searches(N, SAMPLED);
 }
 
 SLOW_TEST(a_binary_search_takes_any_number_of_needles)
@@ -177,34 +196,65 @@ TEST(bad_arguments_to_a_search_are_refused)
 
 /* ---- Segments ---- */
 
-TEST(segment_numbers_and_ranks_give_each_elements_segment_and_place)
+/* A stretch of them is empty, and one is long. */
+static void check_places(size_t count)
 {
-    enum { SEGMENTS = 3000, LENGTH = 12 * SEGMENTS };
-    int32_t *begins = host_array(int32_t, SEGMENTS);
-    int32_t *ends = host_array(int32_t, SEGMENTS);
+    const size_t length = 12 * count;
+    int32_t *begins = host_array(int32_t, count);
+    int32_t *ends = host_array(int32_t, count);
     int32_t at = 2;
-    size_t *numbers = host_array(size_t, LENGTH);
-    size_t *ranks = host_array(size_t, LENGTH);
-    size_t *got = blank(size_t, LENGTH);
-    for (size_t i = 0; i < LENGTH; i++) {
-        numbers[i] = SEGMENTS;
+    size_t *numbers = host_array(size_t, length);
+    size_t *ranks = host_array(size_t, length);
+    size_t *got = blank(size_t, length);
+    for (size_t i = 0; i < length; i++) {
+        numbers[i] = count;
         ranks[i] = SIZE_MAX;
     }
-    for (size_t s = 0; s < SEGMENTS; s++) {
-        at += (int32_t)random_below(2);
+    for (size_t s = 0; s < count; s++) {
+        const bool is_empty = s > count / 2 && s < count / 2 + 300;
+        at += is_empty ? 0 : (int32_t)random_below(2);
         begins[s] = at;
-        at += (int32_t)random_below(10);
+        at += is_empty ? 0 : (int32_t)(s == 77 ? count : random_below(10));
         ends[s] = at;
         for (int32_t i = begins[s]; i < ends[s]; i++) {
             numbers[i] = s;
             ranks[i] = (size_t)(i - begins[s]);
         }
     }
-    const rj_iter segments = rj_zip(input(begins, SEGMENTS), input(ends, SEGMENTS));
-    assert_ok(rj_copy(rj, rj_segment_numbers(segments), rj_array(got, LENGTH)));
-    assert_items(got, numbers, LENGTH);
-    assert_ok(rj_copy(rj, rj_segment_ranks(segments), rj_array(got, LENGTH)));
-    assert_items(got, ranks, LENGTH);
+    const rj_iter segments = rj_zip(input(begins, count), input(ends, count));
+    assert_ok(rj_copy(rj, rj_segment_numbers(segments), rj_array(got, length)));
+    assert_items(got, numbers, length);
+    assert_ok(rj_copy(rj, rj_segment_ranks(segments), rj_array(got, length)));
+    assert_items(got, ranks, length);
+}
+
+TEST(segment_numbers_and_ranks_give_each_elements_segment_and_place)
+{
+    check_places(3000);
+}
+
+SLOW_TEST(segment_numbers_and_ranks_are_right_among_so_many_segments_that_they_are_indexed)
+{
+    check_places(9000);
+}
+
+SLOW_TEST(the_numbers_of_truncated_segments_are_those_of_a_slice)
+{
+    enum { CAPACITY = 6000, WIDTH = 3, LENGTH = CAPACITY * WIDTH };
+    static const size_t counts[] = {0, 1, 2, 9, CAPACITY};
+    int32_t *offsets = host_array(int32_t, CAPACITY);
+    for (size_t s = 0; s < CAPACITY; s++)
+        offsets[s] = (int32_t)(s * WIDTH);
+    for (size_t k = 0; k < COUNT(counts); k++) {
+        const size_t segments = counts[k] ? counts[k] - 1 : 0;
+        size_t *want = host_array(size_t, LENGTH);
+        for (size_t i = 0; i < LENGTH; i++)
+            want[i] = i / WIDTH < segments ? i / WIDTH : segments;
+        size_t *got = blank(size_t, LENGTH);
+        const rj_iter truncated = rj_truncated(input(offsets, CAPACITY), input(counts + k, 1));
+        assert_ok(rj_copy(rj, rj_segment_numbers(rj_offsets(truncated)), rj_array(got, LENGTH)));
+        assert_items(got, want, LENGTH);
+    }
 }
 
 SLOW_TEST(segment_numbers_nest_like_any_iterator)

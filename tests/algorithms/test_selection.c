@@ -1,5 +1,5 @@
-/* Top-k and the element at a rank, of long inputs and of segments, against a stable sort. An element carries its place
- * in bits that the order ignores, so a wrong one among equals shows. */
+/* Top-k and the element at a rank, of long inputs and of segments, against a stable sort. An element carries its
+ * place in bits that the order ignores, so a wrong one among equals shows. */
 #include <stdlib.h>
 
 #include "tests/harness/harness.h"
@@ -165,8 +165,8 @@ static void check_quantiles(Layout layout, Shape shape)
         want[s] = sorted(items + layout.begins[s], length)[ranks[s]];
     }
     Tagged *out = blank(Tagged, layout.count);
-    assert_ok(rj_segmented_nth_value(rj, segments_of(layout), input(items, layout.length), input(ranks, layout.count),
-                                     rj_fn(key_before), rj_array(out, layout.count)));
+    assert_ok(rj_segmented_nth_value(rj, segments_of(layout), input(items, layout.length),
+                                     input(ranks, layout.count), rj_fn(key_before), rj_array(out, layout.count)));
     assert_items(out, want, layout.count);
 }
 
@@ -186,8 +186,9 @@ SLOW_TEST(segmented_nth_value_refuses_a_rank_outside_its_segment_and_writes_noth
         const int32_t bad[] = {-1, layout.ends[3] - layout.begins[3]};
         Tagged *out = blank(Tagged, 5);
         for (size_t k = 0; k < COUNT(bad); k++)
-            assert_refused(rj_segmented_nth_value(rj, segments_of(layout), in, input_of(int32_t, 0, 0, 0, bad[k], 0),
-                                                  rj_fn(key_before), rj_array(out, 5)),
+            assert_refused(rj_segmented_nth_value(rj, segments_of(layout), in,
+                                                  input_of(int32_t, 0, 0, 0, bad[k], 0), rj_fn(key_before),
+                                                  rj_array(out, 5)),
                            RJ_ERROR_RANGE, "ranks", "past its segment");
         assert_blank(out, 5);
     }

@@ -175,6 +175,17 @@ CUresult cuLaunchKernel(CUfunction function, unsigned blocks_x, unsigned blocks_
     return submit(stream_of(stream), launch);
 }
 
+/* Kernels never overlap here, which the one attribute that it knows only allows. */
+CUresult cuLaunchKernelEx(const LaunchConfig *config, CUfunction function, void **parameters, void **extra)
+{
+    for (unsigned k = 0; k < config->attribute_count; k++)
+        if (config->attributes[k].id != CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION)
+            return INVALID_VALUE;
+    return cuLaunchKernel(function, config->blocks[0], config->blocks[1], config->blocks[2], config->threads[0],
+                          config->threads[1], config->threads[2], config->shared_bytes, config->stream, parameters,
+                          extra);
+}
+
 CUresult cuLaunchHostFunc(CUstream stream, void (*function)(void *), void *argument)
 {
     IN_WORKING_CONTEXT;

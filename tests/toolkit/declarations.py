@@ -20,6 +20,13 @@ STRUCTS = {
         | {f"blocks[{k}]": f"gridDim{axis}" for k, axis in enumerate("XYZ")}
         | {f"threads[{k}]": f"blockDim{axis}" for k, axis in enumerate("XYZ")},
     ),
+    "LaunchAttribute": ("CUlaunchAttribute", {"id": "id", "value": "value.programmaticStreamSerializationAllowed"}),
+    "LaunchConfig": (
+        "CUlaunchConfig",
+        {"shared_bytes": "sharedMemBytes", "stream": "hStream", "attributes": "attrs", "attribute_count": "numAttrs"}
+        | {f"blocks[{k}]": f"gridDim{axis}" for k, axis in enumerate("XYZ")}
+        | {f"threads[{k}]": f"blockDim{axis}" for k, axis in enumerate("XYZ")},
+    ),
     "MemsetNode": (
         "CUDA_MEMSET_NODE_PARAMS",
         {"to": "dst", "value": "value", "element_bytes": "elementSize", "width": "width", "height": "height"},
@@ -102,7 +109,7 @@ def driver_checks(text: str, typedefs: str, header: str) -> list[str]:
     required, optional = text.split("#define CONDITIONAL_FUNCTIONS")
     checks += function_checks(required, typedefs, OLDEST_DRIVER)
     checks += function_checks(optional, typedefs, OLDEST_WITH_CONDITIONALS)
-    checks += re.findall(r"typedef struct \{[^}]*\} \w+(?:Node|Side|Edge);", text)
+    checks += re.findall(r"typedef struct \{[^}]*\} \w+(?:Node|Side|Edge|Attribute|Config);", text)
     for name in STRUCTS:
         if name not in ("ConditionalNode", "GraphEdge") or "CUDA_CONDITIONAL_NODE_PARAMS" in header:
             checks += layout_checks(name)

@@ -51,7 +51,7 @@ template <bool WIDE, u32 N, u32 BATCH> DEVICE void copy_chunks(const Arguments &
 DEVICE void copy_tile(const Arguments &p, const PlainParameters &q)
 {
     constexpr u32 CHUNK = smaller<u32>(ITEMS, smaller(In::CHUNK, Out::CHUNK));
-    constexpr u32 BATCH = smaller(ITEMS, 4);
+    constexpr u32 BATCH = smaller(ITEMS, 8);
     const u64 first = (u64)tile_index(q.tiling) * THREADS * ITEMS;
 
     /* A short input may have a thread for each element. */
@@ -64,7 +64,7 @@ DEVICE void copy_tile(const Arguments &p, const PlainParameters &q)
 
     /* A full, aligned tile without a mask moves by vectors. */
     const bool whole = !HAS_MASK && q.tiling.length - first >= THREADS * ITEMS;
-    if (whole && is_wide<In>(p) && is_wide<Out>(p))
+    if (whole && is_wide<In>(p) && is_wide<Out>(p) && !In::STRIDED && !Out::STRIDED)
         return copy_chunks<true, CHUNK, ITEMS / CHUNK>(p, first);
 
     /* Any other moves by single elements, a batch at a time. */

@@ -9,6 +9,7 @@
 #ifdef DEVICE
 #define SHARED_FUNCTION DEVICE
 #else
+#include <stdbool.h>
 #define SHARED_FUNCTION static inline
 #endif
 
@@ -70,6 +71,12 @@ enum {
     /* Overlapping segments may make far more work than the input's length shows. This many shares fill the card. */
     SPARE_SHARES = 4096,
 };
+
+/* Whether a segmented reduce is so short that one kernel does it all: see reduce_few_segments.cuh. */
+SHARED_FUNCTION bool are_few_segments(Word segments, Word length)
+{
+    return segments <= 4096 && length <= least_of(segments * 2048, 1 << 18);
+}
 
 SHARED_FUNCTION Word groups_for_warp(Word segments, Word warps)
 {

@@ -75,8 +75,14 @@ typedef struct {
     Word first, pitch, width; /* Row r is the `width` elements from `first + r * pitch` on. */
     Word pieces;              /* Pieces per row. */
     unsigned lanes;           /* Lanes per piece: a power of two, and 32 if a row has several pieces. */
+    unsigned teams;           /* Threads per piece in reduce_columns.cuh: a power of two. */
     unsigned has_init;
 } RowsParameters;
+
+typedef struct {
+    Word width, height;    /* Of the matrix whose rows are consecutive elements. */
+    unsigned tiles_across; /* Its shorter side. */
+} TransposeParameters;
 
 /* The capacity of an output that may prove too short, and the argument that the error then blames. */
 typedef struct {
@@ -102,6 +108,7 @@ typedef struct {
     Tiling tiling;  /* Its length is the number of warps that share the work. */
     Word count;     /* The number of segments. */
     Word length;    /* The length of the input. */
+    Word argument;  /* What a bad segment is blamed on. */
     void *partials; /* Each warp's partial results, for the segments that it shares with other warps. */
 } SegmentedReduceParameters;
 

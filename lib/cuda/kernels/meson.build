@@ -16,6 +16,7 @@ kernel_files = files(
   'common/warp_tile.cuh',
   'compact.cuh',
   'copy.cuh',
+  'copy_backwards.cuh',
   'division.h',
   'find.cuh',
   'histogram.cuh',
@@ -42,6 +43,8 @@ kernel_files = files(
   'radix_sort/radix_tile.cuh',
   'radix_sort/radix_window.cuh',
   'reduce.cuh',
+  'reduce_columns.cuh',
+  'reduce_few_segments.cuh',
   'reduce_rows.cuh',
   'scan/scan.cuh',
   'scan/scan_any.cuh',
@@ -51,4 +54,5 @@ kernel_files = files(
   'selection/selection_block.cuh',
   'selection/selection_entries.cuh',
   'selection/selection_filter.cuh',
+  'transpose.cuh',
 )

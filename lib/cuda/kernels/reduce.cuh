@@ -10,7 +10,10 @@
 
 typedef In::Item Item;
 
-constexpr u32 CHUNK = In::CHUNK;
+/* Where an accumulator is wider than what is read for it, as an element with its index is, the shuffles would take
+ * longer than the loads. So a lane takes more elements between them. */
+constexpr bool IS_WIDENED = In::CHUNK * sizeof(Item) > sizeof(Vector) && sizeof(Item) <= 32 && In::CHUNK < 16;
+constexpr u32 CHUNK = IS_WIDENED ? smaller<u32>(WIDENED_CHUNKS * In::CHUNK, 16) : In::CHUNK;
 constexpr u32 ROW = 32 * CHUNK;
 
 /* How many rows a warp has in flight. */

@@ -41,6 +41,33 @@ DEVICE Item reduce_round(const Arguments &p, const Item (&x)[CHUNK_ITEMS], u32 c
     return total;
 }
 
+DEVICE void write_total(const Arguments &p, const RowsParameters &q, u64 piece, const Item &total)
+{
+    put<Out>(p, piece, q.has_init ? Op::apply(p, get<Init>(p, 0), total) : total);
+}
+
+#if ROWS_ARE_SHORT
+/* A row takes one round, so each group has several rows, to keep as many loads in flight. */
+DEVICE void reduce_pieces(const Arguments &p, const RowsParameters &q)
+{
+    const u32 groups = THREADS >> lowest_one(q.lanes);
+    const u64 first = (u64)tile_index(q.tiling) * groups * ROUNDS;
+    const u32 rows = smaller<u64>(q.tiling.length - first, groups * ROUNDS);
+    const u32 group = thread_index() >> lowest_one(q.lanes);
+    const u32 lane = thread_index() & (q.lanes - 1);
+
+    /* Groups past the last row repeat it, so that the warp stays together. */
+    Item x[ROUNDS][CHUNK_ITEMS];
+    EACH(r, ROUNDS)
+        read_chunk(p, q.first + (first + smaller(r * groups + group, rows - 1)) * q.pitch, q.width,
+                   lane * CHUNK_ITEMS, x[r]);
+    EACH(r, ROUNDS) {
+        const Item total = reduce_round(p, x[r], q.width, lane, q.lanes);
+        if (lane == 0 && r * groups + group < rows)
+            write_total(p, q, first + r * groups + group, total);
+    }
+}
+#else
 DEVICE void reduce_pieces(const Arguments &p, const RowsParameters &q)
 {
     /* Find the group's piece. Groups past the last repeat it, so that the warp stays together. */
@@ -72,12 +99,13 @@ DEVICE void reduce_pieces(const Arguments &p, const RowsParameters &q)
 
     /* The group's first lane writes the result. */
     if (lane == 0 && group < q.tiling.length)
-        put<Out>(p, group, q.has_init ? Op::apply(p, get<Init>(p, 0), total) : total);
+        write_total(p, q, group, total);
 }
+#endif
 
 DEVICE u32 divide_work(const Arguments &, RowsParameters &q)
 {
-    return divide_up<u64>(q.tiling.length, THREADS / q.lanes);
+    return divide_up<u64>(q.tiling.length, THREADS / q.lanes * (ROWS_ARE_SHORT ? ROUNDS : 1));
 }
 
 KERNEL(THREADS, 1) reduce_rows(UNIFORM Arguments p, UNIFORM RowsParameters q)

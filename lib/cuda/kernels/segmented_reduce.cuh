@@ -35,6 +35,13 @@ struct Chunk {
     u32 from, to;
 };
 
+/* The chunk at `base`, clipped to a segment. */
+DEVICE Chunk chunk_at(const Segment &segment, Index base)
+{
+    return {base, (u32)(larger(segment.begin, base) - base),
+            (u32)smaller<Index>(segment.end - base, SEGMENT_CHUNK)};
+}
+
 /* A lane holds HELD elements at once, and reads STRIDE of them with one access. */
 constexpr u32 HELD = sizeof(Item) <= 8 ? SEGMENT_CHUNK : sizeof(Item) <= 32 ? SEGMENT_CHUNK / 4 : 1;
 constexpr u32 STRIDE = smaller<u32>(smaller(In::CHUNK, HELD), CHUNK_ALIGNMENT);
@@ -139,10 +146,7 @@ DEVICE Round round_from(const Cursor &cursor, Segment segment)
         segment = shuffle(segment, round.rank);
     }
 
-    /* Clip the lane's chunk to its segment. */
-    const Index base = first_chunk(segment) + (lane_index() - round.head) * SEGMENT_CHUNK;
-    round.chunk = {base, (u32)(larger(segment.begin, base) - base),
-                   (u32)smaller<Index>(segment.end - base, SEGMENT_CHUNK)};
+    round.chunk = chunk_at(segment, first_chunk(segment) + (lane_index() - round.head) * SEGMENT_CHUNK);
     return round;
 }
 
@@ -220,11 +224,16 @@ DEVICE void reduce_own_shares(const Arguments &p, const SegmentedReduceParameter
         partials.open = {carry, !began_earlier};
 }
 
-DEVICE u32 divide_into_shares(const Arguments &p, SegmentedReduceParameters &q)
+DEVICE void read_lengths(const Arguments &p, SegmentedReduceParameters &q)
 {
     q.count = q.tiling.length;
     q.length = In::length(p, q.length);
-    q.tiling.length = shares_for(q.count, q.length, WARPS);
+}
+
+DEVICE u32 divide_into_shares(const Arguments &p, SegmentedReduceParameters &q)
+{
+    read_lengths(p, q);
+    q.tiling.length = are_few_segments(q.count, q.length) ? 0 : shares_for(q.count, q.length, WARPS);
     return q.tiling.length / WARPS;
 }
 
@@ -274,3 +283,5 @@ KERNEL(THREADS, 1) combine_partials(UNIFORM Arguments p, UNIFORM SegmentedReduce
 {
     each_tile<divide_partials, combine_own_partials>(p, q);
 }
+
+#include "reduce_few_segments.cuh"

@@ -15,6 +15,11 @@ void plan_check_segments(Call *call, const Step *step, StepPlan *plan)
 {
     static const char *const entries[] = {"check_segments", NULL};
     const CheckSegmentsStep *check = &step->check_segments;
+
+    /* Only a segmented reduce takes segments that need not ascend, and it checks a few by itself. */
+    if (!check->ascending && !step->exact_length && are_few_segments(step->length, check->elements->length))
+        return;
+
     const size_t groups = check->segments.groups->length;
     const size_t groups_a_warp = groups_for_warp(step->length, WARPS);
     const size_t if_fewer = step->exact_length ? smaller(divide_up(groups, WARPS), WANTED_CHECK_BLOCKS) : 0;

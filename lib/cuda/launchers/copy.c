@@ -1,9 +1,13 @@
+#include "lib/cuda/launchers/copy.h"
+
 #include "lib/cuda/launchers/tiles.h"
 
 enum {
     THREADS = 256,
     /* What a thread has in flight, of the widest of what it reads, holds and writes. */
     THREAD_BYTES = 32,
+    /* A block that waits for another needs more. */
+    BACKWARDS_THREAD_BYTES = 64,
 };
 
 /* The driver can copy one dense array to another wherever they are, but it cannot heed an earlier check, nor
@@ -25,10 +29,29 @@ static size_t items_of(Iter *in)
     return items;
 }
 
+static void plan_copy_backwards(Call *call, const Step *step, StepPlan *plan)
+{
+    static const char *const entries[] = {"copy_backwards", NULL};
+    const size_t items = larger(BACKWARDS_THREAD_BYTES / larger(step->copy.in->type->size, 4), 1);
+    const size_t tiles = divide_up(step->length, THREADS * items);
+    plan->spec.variant = (Variant){"copy_backwards.cuh", {{"THREADS", THREADS}, {"ITEMS", items}}};
+    plan->entries = entries;
+    plan->status_words = tiles;
+
+    const PlainParameters q = {{.length = step->length}};
+    add_tiled_launch(call, plan, (Launch){0, {tiles, THREADS, 0}, PARAMETERS(q), .epoch = NEW_EPOCH});
+}
+
 void plan_copy(Call *call, const Step *step, StepPlan *plan)
 {
     static const char *const entries[] = {"copy", NULL};
     Iter *in = step->copy.in;
+    if (step->reads_previous) {
+        plan_copy_backwards(call, step, plan);
+        return;
+    }
+    if (plan_transpose(call, step, plan))
+        return;
     if (is_transfer(step)) {
         add_transfer(call, plan, step->length * in->type->size);
         return;

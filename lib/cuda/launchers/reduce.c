@@ -7,6 +7,7 @@ enum {
     ROWS = 8,
     /* That a multiprocessor should hold, unless values are wide. */
     BLOCKS = 4,
+    WIDENED_CHUNKS = 4,
 };
 
 /* An input that turns out shorter has shorter spans, and so may have more tiles. */
@@ -25,8 +26,11 @@ void plan_reduce(Call *call, const Step *step, StepPlan *plan)
     const size_t size = fold->op->type->size;
     const size_t span = reduce_span_for(step->length, WARPS);
     const size_t tiles = most_tiles(step, span);
-    plan->spec.variant = (Variant){
-        "reduce.cuh", {{"THREADS", THREADS}, {"ROWS", ROWS}, {"BLOCKS", size <= sizeof(Word) ? BLOCKS : 1}}};
+    plan->spec.variant = (Variant){"reduce.cuh",
+                                   {{"THREADS", THREADS},
+                                    {"ROWS", ROWS},
+                                    {"WIDENED_CHUNKS", WIDENED_CHUNKS},
+                                    {"BLOCKS", size <= sizeof(Word) ? BLOCKS : 1}}};
     plan->entries = entries;
     plan->status_words = tiles > 1 ? tree_words(tiles, size) : 0;
 

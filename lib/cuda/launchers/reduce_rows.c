@@ -27,15 +27,48 @@ static size_t lanes_of(const Step *step)
     return (size_t)1 << smaller(levels_for(divide_up(chunks, chunks > 8 ? rounds_of(step) : 1)), 5);
 }
 
-void plan_reduce_rows(Call *call, const Step *step, StepPlan *plan)
+/* Whether the input is a transposed view whose rows these are. */
+static bool are_columns(const Step *step)
 {
-    static const char *const entries[] = {"reduce_rows", NULL};
-    const Rows rows = step->reduce_rows.rows;
-    plan->spec.variant = (Variant){
-        "reduce_rows.cuh",
-        {{"THREADS", THREADS}, {"CHUNK_ITEMS", chunk_of(step)}, {"ROUNDS", rounds_of(step)}, {"PIECE", ROW_PIECE}}};
+    const ReduceRowsStep *reduce = &step->reduce_rows;
+    return transposed_width(reduce->fold.in) == reduce->rows.width && reduce->fold.op->type->size <= VECTOR_BYTES &&
+           step->length > pieces_in_row(reduce->rows);
+}
+
+static void plan_columns(Call *call, const Step *step, RowsParameters q, StepPlan *plan)
+{
+    static const char *const entries[] = {"reduce_columns", NULL};
+    plan->spec.variant = (Variant){"reduce_columns.cuh",
+                                   {{"THREADS", THREADS}, {"CHUNK_ITEMS", chunk_of(step)}, {"PIECE", ROW_PIECE}}};
     plan->entries = entries;
 
+    /* Shared memory holds the total of each round. */
+    const size_t rounds = divide_up(smaller(q.width, ROW_PIECE), q.lanes * chunk_of(step));
+    q.teams = (unsigned)smaller((size_t)1 << levels_for(rounds), THREADS / 32);
+    const size_t pieces = THREADS / q.teams;
+    const Grid grid = {divide_up(step->length, pieces), THREADS,
+                       rounds * pieces * step->reduce_rows.fold.op->type->size};
+    add_tiled_launch(call, plan, (Launch){0, grid, PARAMETERS(q)});
+}
+
+static void plan_rows(Call *call, const Step *step, RowsParameters q, StepPlan *plan)
+{
+    static const char *const entries[] = {"reduce_rows", NULL};
+    const bool are_short = q.width <= q.lanes * chunk_of(step);
+    plan->spec.variant = (Variant){"reduce_rows.cuh",
+                                   {{"THREADS", THREADS},
+                                    {"CHUNK_ITEMS", chunk_of(step)},
+                                    {"ROUNDS", rounds_of(step)},
+                                    {"PIECE", ROW_PIECE},
+                                    {"ROWS_ARE_SHORT", are_short}}};
+    plan->entries = entries;
+    const size_t pieces = THREADS / q.lanes * (are_short ? rounds_of(step) : 1);
+    add_tiled_launch(call, plan, (Launch){0, {divide_up(step->length, pieces), THREADS, 0}, PARAMETERS(q)});
+}
+
+void plan_reduce_rows(Call *call, const Step *step, StepPlan *plan)
+{
+    const Rows rows = step->reduce_rows.rows;
     const RowsParameters q = {.tiling.length = step->length,
                               .first = rows.first,
                               .pitch = (Word)rows.pitch,
@@ -43,6 +76,5 @@ void plan_reduce_rows(Call *call, const Step *step, StepPlan *plan)
                               .pieces = pieces_in_row(rows),
                               .lanes = (unsigned)lanes_of(step),
                               .has_init = step->reduce_rows.fold.has_init};
-    add_tiled_launch(call, plan,
-                     (Launch){0, {divide_up(step->length, THREADS / q.lanes), THREADS, 0}, PARAMETERS(q)});
+    (are_columns(step) ? plan_columns : plan_rows)(call, step, q, plan);
 }

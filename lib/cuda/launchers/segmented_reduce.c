@@ -1,7 +1,7 @@
 #include "lib/cuda/launchers/segments.h"
 #include "lib/cuda/launchers/tiles.h"
 
-enum { REDUCE_SHARES, COMBINE_PARTIALS };
+enum { REDUCE_SHARES, COMBINE_PARTIALS, REDUCE_FEW_SEGMENTS };
 
 enum {
     THREADS = 128,
@@ -9,6 +9,9 @@ enum {
     /* For a small accumulator: a warp has one round in flight, so it takes many warps to keep memory busy. */
     BLOCKS = 8,
     TREE_LEVELS = 7,
+    /* In reduce_few_segments. */
+    FEW_THREADS = 512,
+    LONGEST_FOR_WARP = 2048,
 };
 
 static size_t total_bytes(const Step *step)
@@ -59,8 +62,7 @@ static bool is_harmless(Iter *it)
 
 void plan_segmented_reduce(Call *call, const Step *step, StepPlan *plan)
 {
-    static const char *const entries[] = {
-        [REDUCE_SHARES] = "reduce_shares", [COMBINE_PARTIALS] = "combine_partials", NULL};
+    static const char *const entries[] = {"reduce_shares", "combine_partials", "reduce_few_segments", NULL};
     const SegmentedReduceStep *reduce = &step->segmented_reduce;
     Iter *in = reduce->fold.in;
     const size_t shares = shares_for(step->length, in->length, WARPS);
@@ -70,15 +72,29 @@ void plan_segmented_reduce(Call *call, const Step *step, StepPlan *plan)
                                     {"BLOCKS", reduce->fold.op->type->size <= sizeof(float) ? BLOCKS : 1},
                                     {"FIXED_BYTES", fixed_bytes(step)},
                                     {"PARTIALS_BYTES", partials_bytes(step)},
+                                    {"FEW_THREADS", FEW_THREADS},
+                                    {"LONGEST_FOR_WARP", LONGEST_FOR_WARP},
                                     {"READS_ARE_PURE", is_harmless(in)},
                                     index_bytes(reduce->segments, in->length)}};
     plan->entries = entries;
-    plan->scratch_bytes = shares * partials_bytes(step);
-    plan->status_words = tree_words(combining_blocks, total_bytes(step));
+    const SegmentedReduceParameters q = {.tiling.length = shares,
+                                         .count = step->length,
+                                         .length = smaller(in->length, PTRDIFF_MAX),
+                                         .argument = (uintptr_t)reduce->segments.bounds->argument,
+                                         .partials = scratch_offset(0)};
+
+    /* With lengths that are read on the device, both ways are launched, and one of them does nothing. */
+    if (step->exact_length || are_few_segments(step->length, in->length)) {
+        const size_t warps = FEW_THREADS / 32;
+        const Grid grid = {divide_up(step->length, warps), FEW_THREADS, warps * reduce->fold.op->type->size};
+        add_tiled_launch(call, plan, (Launch){REDUCE_FEW_SEGMENTS, grid, PARAMETERS(q)});
+        if (!step->exact_length)
+            return;
+    }
 
     /* A warp for each share, and then a thread for each share's partial totals. */
-    const SegmentedReduceParameters q = {
-        .tiling.length = shares, .count = step->length, .length = in->length, .partials = scratch_offset(0)};
+    plan->scratch_bytes = shares * partials_bytes(step);
+    plan->status_words = tree_words(combining_blocks, total_bytes(step));
     const uint32_t partials = SCRATCH_POINTER(SegmentedReduceParameters, partials);
     add_tiled_launch(call, plan,
                      (Launch){REDUCE_SHARES, {shares / WARPS, THREADS, 0}, PARAMETERS(q), NEW_EPOCH, partials});

@@ -130,7 +130,8 @@ static void add_rounds(Call *call, const SelectionStep *selection, SelectionPara
         const size_t piece = smaller(larger(left / wanted_blocks, 4 * (size_t)FILTER_THREADS), longest_piece);
         q->blocks_for_share = (unsigned)divide_up(divide_up(larger(left, 1), piece), shares);
         q->capacity = MOST_ENTRIES;
-        add_kernel(call, plan, CHOOSE_PIVOTS, grid_with_entries(selection, shares, smaller(q->samples, THREADS), q->samples), *q);
+        add_kernel(call, plan, CHOOSE_PIVOTS,
+                   grid_with_entries(selection, shares, smaller(q->samples, THREADS), q->samples), *q);
         add_kernel(call, plan, FILTER_CANDIDATES,
                    grid_with_entries(selection, shares * q->blocks_for_share, FILTER_THREADS, q->capacity), *q);
         left /= likely;

@@ -28,6 +28,22 @@ typedef struct {
     void *unused[3];
 } KernelNode;
 
+/* CUlaunchAttribute, with a value that is an int. */
+typedef struct {
+    int id;
+    _Alignas(8) int value;
+    char unused[60];
+} LaunchAttribute;
+
+/* CUlaunchConfig */
+typedef struct {
+    unsigned blocks[3], threads[3];
+    unsigned shared_bytes;
+    CUstream stream;
+    LaunchAttribute *attributes;
+    unsigned attribute_count;
+} LaunchConfig;
+
 /* CUDA_MEMSET_NODE_PARAMS */
 typedef struct {
     CUdeviceptr to;
@@ -106,6 +122,7 @@ typedef struct {
     X(CU_MEMORYTYPE_DEVICE, 2) \
     X(CU_MEMORYTYPE_UNIFIED, 4) \
     X(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8) \
+    X(CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, 6) \
     X(CU_MEMHOSTALLOC_PORTABLE, 1) \
     X(CU_MEMHOSTALLOC_DEVICEMAP, 2) \
     X(CU_EVENT_DISABLE_TIMING, 2) \
@@ -160,6 +177,8 @@ enum { DRIVER_CONSTANTS(DRIVER_CONSTANT) };
     X(launch, cuLaunchKernel, (CUfunction function, unsigned blocks_x, unsigned blocks_y, unsigned blocks_z, \
                                unsigned threads_x, unsigned threads_y, unsigned threads_z, unsigned shared_bytes, \
                                CUstream stream, void **parameters, void **extra)) \
+    X(launch_with, cuLaunchKernelEx, (const LaunchConfig *config, CUfunction function, void **parameters, \
+                                      void **extra)) \
     X(create_stream, cuStreamCreate, (CUstream *stream, unsigned flags)) \
     X(destroy_stream, cuStreamDestroy_v2, (CUstream stream)) \
     X(capture_info, cuStreamGetCaptureInfo_v2, (CUstream stream, int *status, uint64_t *id, CUgraph *graph, \

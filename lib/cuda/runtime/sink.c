@@ -7,7 +7,6 @@ static bool extend_chain(Sink *sink, CUresult result, CUgraphNode node, Fault *f
 {
     if (!result)
         sink->last = node;
-    sink->last_is_kernel = false;
     return driver_check(result, "building a graph", fault);
 }
 
@@ -19,17 +18,28 @@ static CUresult add_overlapping_kernel(const Sink *sink, const KernelNode *launc
     return result ? result : driver.add_edges(sink->graph, &sink->last, node, &edge, 1);
 }
 
+static CUresult launch_overlapping_kernel(const Sink *sink, const KernelNode *launch)
+{
+    LaunchAttribute overlaps = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, .value = 1};
+    const LaunchConfig config = {
+        {launch->blocks[0], 1, 1}, {launch->threads[0], 1, 1}, launch->shared_bytes, sink->stream, &overlaps, 1};
+    return driver.launch_with(&config, launch->function, launch->parameters, NULL);
+}
+
 bool sink_launch(Sink *sink, const KernelNode *launch, Fault *fault)
 {
+    const bool overlaps = sink->overlaps_launches && sink->last_is_kernel;
     if (!sink->graph) {
-        const CUresult result = driver.launch(launch->function, launch->blocks[0], 1, 1, launch->threads[0], 1, 1,
-                                              launch->shared_bytes, sink->stream, launch->parameters, NULL);
+        const CUresult result =
+            overlaps ? launch_overlapping_kernel(sink, launch)
+                     : driver.launch(launch->function, launch->blocks[0], 1, 1, launch->threads[0], 1, 1,
+                                     launch->shared_bytes, sink->stream, launch->parameters, NULL);
+        sink->last_is_kernel = true;
         return driver_check(result, "launching a kernel", fault);
     }
     CUgraphNode node = NULL;
-    const CUresult result = sink->overlaps_launches && sink->last_is_kernel
-                                ? add_overlapping_kernel(sink, launch, &node)
-                                : driver.add_kernel_node(&node, sink->graph, AFTER_LAST(sink), launch);
+    const CUresult result = overlaps ? add_overlapping_kernel(sink, launch, &node)
+                                     : driver.add_kernel_node(&node, sink->graph, AFTER_LAST(sink), launch);
     sink->last_is_kernel = extend_chain(sink, result, node, fault);
     return sink->last_is_kernel;
 }
@@ -38,6 +48,7 @@ bool sink_clear(Sink *sink, void *at, size_t bytes, Fault *fault)
 {
     if (!bytes)
         return true;
+    sink->last_is_kernel = false;
     if (!sink->graph)
         return driver_check(driver.set((uintptr_t)at, 0, bytes, sink->stream), "clearing device memory", fault);
     const MemsetNode fill = {.to = (uintptr_t)at, .element_bytes = 1, .width = bytes, .height = 1};
@@ -50,6 +61,7 @@ bool sink_copy(Sink *sink, void *to, const void *from, size_t bytes, Fault *faul
 {
     if (!bytes || to == from)
         return true;
+    sink->last_is_kernel = false;
     if (!sink->graph)
         return driver_check(driver.copy((uintptr_t)to, (uintptr_t)from, bytes, sink->stream), "copying memory",
                             fault);
@@ -74,6 +86,7 @@ bool sink_while(Sink *sink, Sink *body, uint64_t *handle, Fault *fault)
                             .body_count = 1,
                             .context = sink->context};
     CUgraphNode node = NULL;
+    sink->last_is_kernel = false;
     const CUresult result = driver.add_node(&node, sink->graph, AFTER_LAST(sink), &loop);
     if (!extend_chain(sink, result, node, fault))
         return false;

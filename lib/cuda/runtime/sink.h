@@ -8,6 +8,9 @@
 
 #include "lib/cuda/runtime/driver.h"
 
+/* The first architecture with programmatic dependent launch. */
+enum { OLDEST_TO_OVERLAP = 90 };
+
 typedef struct {
     CUstream stream; /* Unless there is a graph. */
     CUgraph graph;

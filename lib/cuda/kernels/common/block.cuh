@@ -9,6 +9,11 @@
 
 constexpr u32 WARPS = THREADS / 32;
 
+DEVICE u32 lower_lanes()
+{
+    return (1u << lane_index()) - 1;
+}
+
 /* Returns how many of the block's first `count` threads are in this warp. */
 DEVICE u32 lanes_among(u32 count)
 {
@@ -57,32 +62,6 @@ template <class T> struct ScanResult {
     T prefix; /* The exclusive prefix. It is undefined in the first thread, and in a thread without a value. */
     T total;
 };
-
-/* An exclusive scan of a warp, strictly from left to right: each lane's prefix is exactly the previous lane's
- * prefix plus that lane's value. Float sums need that to be monotonic. Every lane gets the total. */
-template <class T, class Combine> DEVICE ScanResult<T> serial_warp_scan(const T &value, u32 count, Combine combine)
-{
-    /* Every lane computes the same running total, and keeps a copy when its own turn comes. */
-    ScanResult<T> scan = {value, shuffle(value, 0)};
-    const auto take = [&](u32 lane) {
-        const T next = shuffle(value, lane);
-        if (lane == lane_index())
-            scan.prefix = scan.total;
-        if (lane < count)
-            scan.total = combine(scan.total, next);
-    };
-
-    /* The loop is unrolled only for small types. */
-    if constexpr (sizeof(T) <= 16) {
-        EACH(lane, 31)
-            take(lane + 1);
-    } else {
-        ROLLED
-        for (u32 lane = 1; lane < count; lane++)
-            take(lane);
-    }
-    return scan;
-}
 
 /* An exclusive scan of the block. Every thread gets the total. `shared` must have room for WARPS values. */
 template <class T, class Combine> DEVICE ScanResult<T> block_scan(T value, u32 count, T *shared, Combine combine)

@@ -81,10 +81,10 @@ template <class T> DEVICE void publish_total(const Tiling &tiling, const T &tota
 }
 
 /* Sets `shared[level]` to the total of this tile's earlier siblings, at each level that has any, and returns the
- * number of levels. `shared` must have room for MAX_LEVELS values. If SERIAL, siblings are combined strictly from
- * left to right. */
-template <bool SERIAL, class T, class Combine>
-DEVICE u32 gather_siblings(const Tiling &tiling, const T &total, T *shared, Combine combine)
+ * number of levels. `shared` must have room for MAX_LEVELS values. `reduce(value, count)` gives lane 0 the
+ * total of a warp's first `count` lanes. */
+template <class T, class Combine, class Reduce>
+DEVICE u32 gather_siblings(const Tiling &tiling, const T &total, T *shared, Combine combine, Reduce reduce)
 {
     if (tile_index(tiling) == 0)
         return 0;
@@ -100,10 +100,7 @@ DEVICE u32 gather_siblings(const Tiling &tiling, const T &total, T *shared, Comb
             sibling = await_node<T>(tiling, tree_node<T>(tiling, level, first + lane_index()));
 
         /* The warp reduces them. */
-        if constexpr (SERIAL)
-            sibling = serial_warp_scan(sibling, count, combine).total;
-        else
-            sibling = warp_reduce(sibling, count, combine);
+        sibling = reduce(sibling, count);
         if (lane_index() == 0)
             shared[level] = sibling;
 
@@ -130,7 +127,8 @@ DEVICE u32 gather_siblings(const Tiling &tiling, const T &total, T *shared, Comb
 template <class T, class Combine>
 DEVICE T look_back(const Tiling &tiling, const T &total, T *shared, Combine combine)
 {
-    const u32 levels = gather_siblings<false>(tiling, total, shared, combine);
+    const auto reduce = [&](const T &sibling, u32 count) { return warp_reduce(sibling, count, combine); };
+    const u32 levels = gather_siblings(tiling, total, shared, combine, reduce);
 
     /* Higher levels cover earlier tiles, so each is added on the left. */
     T prefix = total;

@@ -17,11 +17,6 @@ struct Segment {
     Index begin, end;
 };
 
-DEVICE u32 lower_lanes()
-{
-    return (1u << lane_index()) - 1;
-}
-
 /* Reads one of `count` segments, where `count` is not 0. Past the end it reads the last again, to avoid a
  * branch. */
 DEVICE Segments::Item get_bounds(const Arguments &p, u64 number, u64 count)

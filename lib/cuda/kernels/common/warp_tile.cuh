@@ -86,7 +86,7 @@ DEVICE void load_warp_tile(const Arguments &p, const WarpTile &warp_tile, typena
 {
     typedef typename It::Item Item;
     constexpr u32 N = It::DENSE ? sizeof(Vector) / unit_in(sizeof(Item)) : smaller(It::CHUNK, GROUP_OF<Item>);
-    const u32 whole = is_wide<It>(p) ? warp_tile.count / N * N : 0;
+    const u32 whole = is_wide<It>(p) && !It::STRIDED ? warp_tile.count / N * N : 0;
 
     /* A plain array is copied asynchronously, by vectors if it is aligned. Other iterators go through registers. */
     if constexpr (It::DENSE) {
@@ -124,7 +124,7 @@ template <class It>
 DEVICE void store_warp_tile(const Arguments &p, const WarpTile &warp_tile, const typename It::Item *items)
 {
     constexpr u32 N = smaller(It::CHUNK, GROUP_OF<typename It::Item>);
-    const u32 whole = is_wide<It>(p) ? warp_tile.count / N * N : 0;
+    const u32 whole = is_wide<It>(p) && !It::STRIDED ? warp_tile.count / N * N : 0;
     sync_warp();
     store_chunks<It, true, N>(p, warp_tile.first, 0, whole, items);
     store_chunks<It, false, 1>(p, warp_tile.first, whole, warp_tile.count, items);

@@ -61,23 +61,41 @@ DEVICE Sum add_sums(const Arguments &p, const Sum &a, const Sum &b)
 DEVICE Item sum_own(const Arguments &p, Item *own, u32 count, u64 heads)
 {
     Item in_vector = {};
-    Item last = {};
-    Sum before_vector = sum_if(false, last);
+    Sum last = sum_if(false, in_vector);
+    Sum before_vector = last;
     each_item<true, GROUP>(own, count, heads, [&](u32 k, bool flagged, Item &x) {
         /* A vector's carry is the last result before it. A head cancels the carry. */
         const bool head = HAS_RUNS && flagged;
         const bool starts_vector = k % GROUP == 0;
         if (starts_vector)
-            before_vector = sum_if(k > 0, last);
+            before_vector = last;
         if (head)
-            before_vector = sum_if(false, last);
+            before_vector = sum_if(false, x);
 
-        /* The result is that carry plus the running sum within the vector. */
+        /* The result is that carry plus the running sum within the vector. A head keeps its bits. */
         in_vector = head || starts_vector ? x : Op::apply(p, in_vector, x);
-        last = head ? x : add(p, before_vector, in_vector);
-        x = last;
+        if (!head)
+            x = add(p, before_vector, in_vector);
+        last = sum_if(true, x);
     });
-    return last;
+    return value_of(last);
+}
+
+/* Joins, strictly from left to right, the totals of the lanes that this lane names in `lanes`. Those are the warp's
+ * first few. So a lane's prefix is exactly the previous lane's prefix plus that lane's value. */
+DEVICE Total total_of_lanes(const Arguments &p, const Total &own, u32 lanes)
+{
+    const u32 heads = HAS_RUNS ? ballot(has_head(own)) & lanes : 0;
+    const u32 terms = heads ? lanes >> highest_one(heads) << highest_one(heads) : lanes;
+    constexpr u32 UNROLLED = sizeof(Item) <= 16 ? 31 : 1;
+    Sum sum = sum_if(false, own.tail);
+    UNROLL_BY(UNROLLED)
+    for (u32 lane = 0; lane < 31; lane++) {
+        const Item next = shuffle(own.tail, lane);
+        if (terms >> lane & 1)
+            sum = sum_if(true, add(p, sum, next));
+    }
+    return total_of(value_of(sum), heads);
 }
 
 /* The total of the earlier lanes in a thread's warp, and of the earlier warps in its block. */
@@ -86,11 +104,11 @@ struct TileCarries {
     Total in_block;
 };
 
-/* Finishes a thread's running sums. The elements before its first head get the carries from within the tile and
- * from LEVELS of the tree. Then every element that is not in a gap gets the init. */
+/* Adds to `count` of a thread's running sums the carries from within the tile, and from LEVELS of the tree. Returns
+ * the last result of the thread before. */
 template <u32 LEVELS>
-DEVICE void add_carries(const Arguments &p, const ScanParameters &q, const TileCarries &tile, const Total *tree,
-                        Item *own, u32 count, u64 heads, u64 gaps)
+DEVICE Sum add_carries(const Arguments &p, const Tiling &tiling, const TileCarries &tile, const Total *tree,
+                       Item *own, u32 count)
 {
     /* List the carries, innermost first. One reaches this thread only if no nearer one holds a head. */
     Sum carries[2 + LEVELS];
@@ -102,33 +120,34 @@ DEVICE void add_carries(const Arguments &p, const ScanParameters &q, const TileC
     };
     take(0, lane_index() > 0, tile.in_warp);
     take(1, warp_index() > 0, tile.in_block);
-    EACH(level, LEVELS)
-        take(2 + level, earlier_siblings(q.tiling, level) > 0,
-             earlier_siblings(q.tiling, level) ? tree[level] : tile.in_warp);
+    if constexpr (LEVELS > 0)
+        EACH(level, LEVELS)
+            take(2 + level, earlier_siblings(tiling, level) > 0,
+                 earlier_siblings(tiling, level) ? tree[level] : tile.in_warp);
 
-    /* An exclusive scan starts with the last result of the thread before. */
-    const Sum init = sum_if(q.has_init, get<Init>(p, 0));
+    /* Add them to each element, one at a time. */
+    each_item<true, GROUP>(own, count, 0, [&](u32, bool, Item &x) {
+        EACH(level, 2 + LEVELS)
+            x = add(p, carries[level], x);
+    });
+
     Sum entering = carries[0];
     EACH(level, 1 + LEVELS)
         entering = add_sums(p, carries[1 + level], entering);
-    Item before = value_of(add_sums(p, init, entering));
+    return entering;
+}
 
-    /* Without an init, the elements from the first head on are finished. */
-    if (HAS_RUNS && heads && !q.has_init)
-        count = smaller(count, divide_up<u32>(lowest_one(heads), GROUP) * GROUP);
-
-    /* Add them to each element, one at a time. */
-    bool is_leading = true;
+/* The init is the outermost carry of every element that is not in a gap. An exclusive scan also moves each result
+ * to the next place. */
+DEVICE void add_init(const Arguments &p, const ScanParameters &q, const Sum &entering, Item *own, u32 count,
+                     u64 heads, u64 gaps)
+{
+    const Item init = get<Init>(p, 0);
+    Item before = value_of(add_sums(p, sum_if(true, init), entering));
     each_item<true, GROUP>(own, count, heads, [&](u32 k, bool flagged, Item &x) {
-        const bool head = HAS_RUNS && flagged;
-        if (head)
-            is_leading = false;
-        Item carried = x;
-        EACH(level, 2 + LEVELS)
-            carried = SUMS_ONE_FLOAT || is_leading ? add(p, carries[level], carried) : carried;
-        const Item sum = add(p, init, is_leading ? carried : x);
+        const Item sum = add(p, sum_if(true, init), x);
         if (!(gaps >> k & 1))
-            x = !q.exclusive ? sum : head ? value_of(init) : before;
+            x = !q.exclusive ? sum : HAS_RUNS && flagged ? init : before;
         before = sum;
     });
 }
@@ -140,16 +159,17 @@ DEVICE void scan_tile(const Arguments &p, const ScanParameters &q, Shared &share
     const auto combine = [&](const Total &a, const Total &b) { return join(p, a, b); };
 
     /* Each thread computes its own running sums. */
-    const Total own_total = total_of(sum_own(p, own, warp_tile.thread_items, heads), heads);
+    const u32 count = warp_tile.thread_items;
+    const Total own_total = total_of(sum_own(p, own, count, heads), heads);
 
     /* Scan the lanes' totals from left to right, and then the warps' totals. */
-    const u32 lanes = lanes_among(warp_tile.threads);
-    const ScanResult<Total> warp = serial_warp_scan(own_total, lanes, combine);
-    if (lane_index() == 0 && lanes)
-        shared.warps[warp_index()] = warp.total;
+    TileCarries tile;
+    tile.in_warp = total_of_lanes(p, own_total, lower_lanes());
+    if (lane_index() + 1 == lanes_among(warp_tile.threads))
+        shared.warps[warp_index()] = lane_index() ? combine(tile.in_warp, own_total) : own_total;
     sync_block();
-    TileCarries tile = {warp.prefix, shared.warps[0]};
     Total total = shared.warps[0];
+    tile.in_block = total;
     ROLLED
     for (u32 other = 1; other * 32 < warp_tile.threads; other++) {
         if (other == warp_index())
@@ -159,13 +179,21 @@ DEVICE void scan_tile(const Arguments &p, const ScanParameters &q, Shared &share
 
     /* Look back: sum this tile's earlier siblings at each level of the tree, also from left to right. */
     publish_total(q.tiling, total);
-    const u32 levels = gather_siblings<true>(q.tiling, total, shared.levels, combine);
-    if (warp_tile.thread_items == 0)
-        return;
+    const auto reduce = [&](const Total &sibling, u32 lanes) {
+        return total_of_lanes(p, sibling, (1u << lanes) - 1);
+    };
+    const u32 levels = gather_siblings(q.tiling, total, shared.levels, combine, reduce);
 
-    /* Add the carries. Three levels are enough for 2^15 tiles, and take fewer additions. */
-    if (SUMS_ONE_FLOAT && levels <= 3)
-        add_carries<3>(p, q, tile, shared.levels, own, warp_tile.thread_items, heads, gaps);
+    /* Carries reach only the elements before a thread's first head, and those of the tree only the warps up to the
+     * tile's first. Three levels are enough for 2^15 tiles. Each case takes fewer additions than the next. */
+    const u32 leading = HAS_RUNS && heads ? lowest_one(heads) : count;
+    Sum entering;
+    if (HAS_RUNS && warp_index() && has_head(tile.in_block))
+        entering = add_carries<0>(p, q.tiling, tile, shared.levels, own, leading);
+    else if (SUMS_ONE_FLOAT && levels <= 3)
+        entering = add_carries<3>(p, q.tiling, tile, shared.levels, own, leading);
     else
-        add_carries<MAX_LEVELS>(p, q, tile, shared.levels, own, warp_tile.thread_items, heads, gaps);
+        entering = add_carries<MAX_LEVELS>(p, q.tiling, tile, shared.levels, own, leading);
+    if (q.has_init)
+        add_init(p, q, entering, own, count, heads, gaps);
 }

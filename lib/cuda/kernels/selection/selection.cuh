@@ -1,15 +1,16 @@
-/* Selection without a sort: the first k elements of the sorted order, or the one at a given rank, of the whole input
- * or of each segment. It is stable, and takes any comparator.
+/* Selection without a sort: the first k elements of the sorted order, or the one at a given rank, of the whole
+ * input or of each segment. It is stable, and takes any comparator.
  *
  * The method is that of Floyd and Rivest (1975). Two pivots from a sorted sample bracket the wanted ranks, and one
  * read of the input keeps the few candidates between them. So that read is nearly all of the memory traffic.
  *
  * One block selects from each segment, in select_ranks. Before that the whole card shortens the long segments, in
  * rounds of two kernels: choose_pivots has a block for each, and filter_candidates has many. A round whose bracket
- * misses, or keeps too many, leaves the list as it was. The answer never depends on the samples, only the time does.
+ * misses, or keeps too many, leaves the list as it was. The answer never depends on the samples, only the time
+ * does.
  *
- * The input is divided into shares. A long segment has the shares whose first elements it holds, and with them their
- * blocks of filter_candidates. The Progress of its first share is that of the segment. */
+ * The input is divided into shares. A long segment has the shares whose first elements it holds, and with them
+ * their blocks of filter_candidates. The Progress of its first share is that of the segment. */
 #include "block.cuh"
 #if HAS_SEGMENTS
 #include "segments.cuh"
@@ -95,8 +96,8 @@ DEVICE u64 segment_holding(const Arguments &p, const SelectionParameters &q, u64
 
 /* ---- Rounds ---- */
 
-/* Where the next round puts a segment's candidates: a region of one of two buffers in turn, as the segment is one of
- * the input. */
+/* Where the next round puts a segment's candidates: a region of one of two buffers in turn, as the segment is one
+ * of the input. */
 DEVICE List next_region(const SelectionParameters &q, const Progress &progress)
 {
     const u32 shift = q.shrink_bits * (progress.level % 2 + 1);
@@ -203,8 +204,8 @@ KERNEL(FILTER_THREADS, FILTER_BLOCKS) filter_candidates(UNIFORM Arguments p, UNI
     if (piece.begin == piece.end)
         return;
 
-    /* Candidates gather in shared memory, which spares most atomics on the segment's count. Where they cluster, as in
-     * a sorted input, the rest go straight to the region. */
+    /* Candidates gather in shared memory, which spares most atomics on the segment's count. Where they cluster, as
+     * in a sorted input, the rest go straight to the region. */
     Shared &shared = shared_state();
     filter_list(p, piece, {progress.bracket, KEEP_ALL, 0}, [&](u32 count) {
         const Index place = atomic_add(&shared.reserved, (Index)count);

@@ -1,8 +1,9 @@
 /* Sampling, and the selection of some ranks from a list by one block. It is part of selection.cuh.
  *
- * The block sorts a sample in shared memory, and takes from it two pivots that very likely bracket the wanted ranks.
- * A pass over the list counts exactly how many entries go before each. If few lie between them, the pass has kept them
- * all, and sorting those gives the answer. Otherwise it has kept a sample of them, and the bracket narrows again. */
+ * The block sorts a sample in shared memory, and takes from it two pivots that very likely bracket the wanted
+ * ranks. A pass over the list counts exactly how many entries go before each. If few lie between them, the pass has
+ * kept them all, and sorting those gives the answer. Otherwise it has kept a sample of them, and the bracket
+ * narrows again. */
 #pragma once
 
 #include "selection_filter.cuh"
@@ -20,8 +21,8 @@ struct Sample {
 };
 
 /* Draws about one entry in `sparsity` from evenly spaced strata of the list, and leaves `held` of them in shared
- * memory, unsorted. A top-k needs only the least of its sample, so there each one that is held is the least of several
- * draws. That can only move a pivot later, which is safe. */
+ * memory, unsorted. A top-k needs only the least of its sample, so there each one that is held is the least of
+ * several draws. That can only move a pivot later, which is safe. */
 DEVICE Sample draw_sample(const Arguments &p, const List &list, u32 wanted, u32 held, u32 sparsity, u32 seed)
 {
     constexpr u32 BATCH = 4;
@@ -131,8 +132,8 @@ DEVICE u32 select_in_block(const Arguments &p, const List &list, const WantedRan
 
     ROLLED
     for (u32 pass = 1, stalls = 0; stalls < GIVE_UP_AFTER; pass++) {
-        /* Choose the next bracket. After a miss there is no sample of what lies within the bounds, so the pass takes
-         * one. */
+        /* Choose the next bracket. After a miss there is no sample of what lies within the bounds, so the pass
+         * takes one. */
         const Index population = bounds.end - bounds.begin;
         Filter filter = {bounds.bracket, KEEP_ALL, pass};
         float likely = population;
@@ -144,7 +145,8 @@ DEVICE u32 select_in_block(const Arguments &p, const List &list, const WantedRan
                 filter.bracket.high = entries[sample.held / 2];
                 filter.bracket.has_high = true;
             } else {
-                likely *= narrow(filter.bracket, sample, {ranks.first - bounds.begin, ranks.count}, BLOCK_DEVIATIONS);
+                likely *=
+                    narrow(filter.bracket, sample, {ranks.first - bounds.begin, ranks.count}, BLOCK_DEVIATIONS);
             }
         }
         if (likely > capacity && stalls < KEEP_ALL_AFTER)

@@ -1,7 +1,7 @@
 /* What a selection compares, and how a block sorts a sample of it. It is part of selection.cuh.
  *
- * An entry is an element with its index in the input. Equal elements are ordered by their indices, so no two entries
- * tie. That makes a selection stable, and as fast on equal keys as on distinct ones. */
+ * An entry is an element with its index in the input. Equal elements are ordered by their indices, so no two
+ * entries tie. That makes a selection stable, and as fast on equal keys as on distinct ones. */
 #pragma once
 
 struct Entry {
@@ -66,8 +66,9 @@ DEVICE void order_pairs(const Arguments &p, u32 count, u32 half, bool mirrors)
     }
 }
 
-/* Sorts the first `count` entries in shared memory by a bitonic network (Batcher, 1968). In this form every exchange
- * puts the lesser entry first, so the count need not be a power of two. It begins and ends with a barrier. */
+/* Sorts the first `count` entries in shared memory by a bitonic network (Batcher, 1968). In this form every
+ * exchange puts the lesser entry first, so the count need not be a power of two. It begins and ends with a barrier.
+ */
 DEVICE void sort_entries(const Arguments &p, u32 count)
 {
     sync_block();

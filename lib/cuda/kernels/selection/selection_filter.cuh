@@ -1,5 +1,5 @@
-/* One pass of a selection over a list of entries: it counts those below a bracket, and keeps those within. It is part
- * of selection.cuh. Warps work by themselves, each on tiles of 32 * ITEMS elements. */
+/* One pass of a selection over a list of entries: it counts those below a bracket, and keeps those within. It is
+ * part of selection.cuh. Warps work by themselves, each on tiles of 32 * ITEMS elements. */
 #pragma once
 
 #include "selection_entries.cuh"
@@ -181,7 +181,9 @@ DEVICE void filter_list(const Arguments &p, const List &list, const Filter &filt
                                       : filter_tiles<InputPart>(p, list, filter, reserve);
 
     /* Add up the threads' tallies. */
-    const Tally warp = warp_reduce(own, 32, [](Tally a, Tally b) { return Tally{a.below + b.below, a.inside + b.inside}; });
+    const Tally warp = warp_reduce(own, 32, [](Tally a, Tally b) {
+        return Tally{a.below + b.below, a.inside + b.inside};
+    });
     if (lane_index() == 0) {
         atomic_add(&shared.below, warp.below);
         atomic_add(&shared.inside, warp.inside);
