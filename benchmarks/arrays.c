@@ -51,7 +51,8 @@ void *spare_array(size_t bytes)
 
 void *input_steps(Work *work, Format format)
 {
-    void *steps = input_array(work, work->n * (format == AS_I64 ? sizeof(int64_t) : sizeof(int32_t)));
+    const size_t size = format == AS_I64 || format == AS_F64 ? sizeof(int64_t) : sizeof(int32_t);
+    void *steps = input_array(work, work->n * size);
     platform_random(steps, work->n, format, -1, 3);
     return steps;
 }

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { MOST_BARS = 512, LINE = 15, TOP = 44, LABELS = 500, DOUBLING = 56, LOWEST_POWER = -1, HIGHEST_POWER = 5 };
+enum { MOST_BARS = 32, LINE = 20, TOP = 44, LABELS = 500, DOUBLING = 84, LOWEST_POWER = -1, HIGHEST_POWER = 3 };
 
 typedef struct {
     const Row *row;
@@ -14,18 +14,18 @@ typedef struct {
 static Bar bars[MOST_BARS];
 static size_t bar_count;
 
-/* Of the peers with a floor, it is the one that Ramjet is least ahead of. A plain copy is no competitor. */
+/* A yardstick does other work, so it is no competitor. */
 void chart_add(const Row *row, const Measurement *result)
 {
     Bar bar = {row, NULL, INFINITY};
     for (size_t k = 0; k < result->peer_count && !result->failure; k++) {
         const double ratio = result->seconds[1 + k] / result->seconds[0];
-        if (row->peers[k].floor > 0 && row->peers[k].run != plain_copy && ratio < bar.ratio) {
+        if (!row->peers[k].yardstick && ratio < bar.ratio) {
             bar.peer = &row->peers[k];
             bar.ratio = ratio;
         }
     }
-    if (bar.peer && bar_count < MOST_BARS)
+    if (row->headline && bar.peer && bar_count < MOST_BARS)
         bars[bar_count++] = bar;
 }
 
@@ -44,13 +44,13 @@ static void draw_bar(FILE *file, const Bar *bar, size_t y)
 {
     const double one = x_of(1);
     const double end = x_of(bar->ratio);
-    fprintf(file, "<text x='%d' y='%zu' text-anchor='end'>", LABELS - 8, y + LINE - 5);
+    fprintf(file, "<text x='%d' y='%zu' text-anchor='end'>", LABELS - 8, y + LINE - 8);
     put_escaped(file, bar->row->name);
     fputs(" / ", file);
     put_escaped(file, bar->peer->name);
     fprintf(file, "</text><rect x='%.1f' y='%zu' width='%.1f' height='%d' fill='%s'/>", fmin(one, end), y,
             fmax(fabs(end - one), 1), LINE - 4, bar->ratio >= 1 ? "#2a7ab0" : "#d0602a");
-    fprintf(file, "<text x='%.1f' y='%zu'>%.2f</text>\n", fmax(one, end) + 4, y + LINE - 5, bar->ratio);
+    fprintf(file, "<text x='%.1f' y='%zu'>%.2f</text>\n", fmax(one, end) + 4, y + LINE - 8, bar->ratio);
 }
 
 bool chart_save(const char *path)
@@ -63,7 +63,7 @@ bool chart_save(const char *path)
         file,
         "<svg xmlns='http://www.w3.org/2000/svg' width='%.0f' height='%zu' font-family='sans-serif' font-size='11'>\n"
         "<rect width='100%%' height='100%%' fill='white'/>\n"
-        "<text x='%d' y='16' font-weight='bold'>The peer's time over Ramjet's</text>\n",
+        "<text x='%d' y='16' font-weight='bold'>The fastest peer's time over Ramjet's</text>\n",
         x_of(INFINITY) + DOUBLING, height, LABELS);
     for (int power = LOWEST_POWER; power <= HIGHEST_POWER; power++)
         fprintf(file, "<path d='M%.0f %dV%zu' stroke='%s'/><text x='%.0f' y='%d' text-anchor='middle'>%g</text>\n",

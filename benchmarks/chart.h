@@ -1,4 +1,4 @@
-/* The table as a picture: one bar for each row that has a floor. */
+/* The table as a picture: one bar for each headline row, against its fastest peer. */
 #ifndef BENCHMARKS_CHART_H
 #define BENCHMARKS_CHART_H
 

@@ -5,14 +5,20 @@
 
 #include "benchmarks/arrays.h"
 
-/* A run has as many rounds as its slowest contestant can do in RUN_SECONDS, within these bounds. */
-enum { FEWEST_ROUNDS = 5, MOST_ROUNDS = 1001 };
+/* A run has as many rounds as its slowest contestant can do in RUN_SECONDS, within these bounds. A call that alone
+ * takes longer varies little, so then LONG_ROUNDS will do. */
+enum { LONG_ROUNDS = 3, FEWEST_ROUNDS = 5, MOST_ROUNDS = 1001 };
 static const double RUN_SECONDS = 0.05;
+
+/* A peer whose call takes a good part of a run, and many times as long as Ramjet's, is timed once in each run. */
+static const double FAR_BEHIND_SECONDS = 0.02;
+static const double FAR_BEHIND_RATIO = 4;
 
 typedef struct {
     const Row *row;
     size_t count; /* Ramjet is contestant 0, and the peers follow. */
     Work work;
+    size_t rounds[1 + MOST_PEERS]; /* In how many rounds of a run each contestant takes part. */
     rj_route route;
     const char *failure;
 } Contest;
@@ -73,17 +79,19 @@ static uint64_t result_of(Contest *contest, size_t contestant)
     return arrays_checksum() + scramble(contest->work.answer);
 }
 
-static void check_results(Contest *contest)
+/* A yardstick has no result to check, and is called only to warm it up. */
+static void check_results(Contest *contest, bool warm_up)
 {
     const uint64_t ours = result_of(contest, 0);
     size_t compared = 0;
     size_t agreed = 0;
     for (size_t k = 1; k < contest->count; k++) {
-        const uint64_t theirs = result_of(contest, k);
-        if (contest->row->peers[k - 1].yardstick)
-            continue;
-        compared++;
-        agreed += theirs == ours;
+        if (!contest->row->peers[k - 1].yardstick) {
+            compared++;
+            agreed += result_of(contest, k) == ours;
+        } else if (warm_up) {
+            time_call(contest, k);
+        }
     }
     if (contest->failure)
         return;
@@ -93,17 +101,33 @@ static void check_results(Contest *contest)
         contest->failure = "the result differs from a peer's";
 }
 
-static size_t choose_rounds(Contest *contest)
+static size_t rounds_for(const Row *row, double slowest)
 {
-    size_t rounds = MOST_ROUNDS;
-    if (contest->row->most_seconds > 0)
+    const double affordable = RUN_SECONDS / slowest;
+    if (row->most_seconds > 0)
         return 1;
-    for (size_t k = 0; k < contest->count; k++) {
-        const double affordable = RUN_SECONDS / time_call(contest, k);
-        if (affordable < (double)rounds)
-            rounds = (size_t)affordable;
+    if (affordable < 1)
+        return LONG_ROUNDS;
+    if (affordable < FEWEST_ROUNDS)
+        return FEWEST_ROUNDS;
+    return affordable < MOST_ROUNDS ? (size_t)affordable | 1 : MOST_ROUNDS;
+}
+
+static void choose_rounds(Contest *contest)
+{
+    /* One warm call of each shows who is far behind, and who is the slowest of the others. */
+    bool far_behind[1 + MOST_PEERS] = {false};
+    const double ours = time_call(contest, 0);
+    double slowest = ours;
+    for (size_t k = 1; k < contest->count; k++) {
+        const double theirs = time_call(contest, k);
+        far_behind[k] = theirs > FAR_BEHIND_SECONDS && theirs > FAR_BEHIND_RATIO * ours;
+        if (!far_behind[k] && theirs > slowest)
+            slowest = theirs;
     }
-    return rounds < FEWEST_ROUNDS ? FEWEST_ROUNDS : rounds | 1;
+
+    for (size_t k = 0; k < contest->count; k++)
+        contest->rounds[k] = far_behind[k] ? 1 : rounds_for(contest->row, slowest);
 }
 
 /* Contestants take turns, forwards and backwards and from each start, so that clocks and caches treat them alike:
@@ -111,10 +135,11 @@ static size_t choose_rounds(Contest *contest)
 static void time_run(Contest *contest, double medians[][MOST_RUNS], size_t run)
 {
     static double seconds[1 + MOST_PEERS][MOST_ROUNDS];
-    const size_t rounds = choose_rounds(contest);
-    for (size_t round = 0; round < rounds; round++) {
+    for (size_t round = 0; round < contest->rounds[0]; round++) {
         for (size_t turn = 0; turn < contest->count; turn++) {
             const size_t k = (round / 2 + (round % 2 ? contest->count - turn : turn)) % contest->count;
+            if (round >= contest->rounds[k])
+                continue;
             contest->work.is_timed = k == 0;
             seconds[k][round] = time_call(contest, k);
             if (k == 0)
@@ -123,7 +148,7 @@ static void time_run(Contest *contest, double medians[][MOST_RUNS], size_t run)
         }
     }
     for (size_t k = 0; k < contest->count; k++)
-        medians[k][run] = median(seconds[k], rounds);
+        medians[k][run] = median(seconds[k], contest->rounds[k]);
 }
 
 /* What a fresh context holds after one call. The kernels are loaded by now, so they do not count. */
@@ -143,6 +168,7 @@ static double weigh_scratch(Contest contest)
 static void time_contest(Contest *contest, size_t runs, Measurement *measurement)
 {
     double medians[1 + MOST_PEERS][MOST_RUNS];
+    choose_rounds(contest);
     for (size_t run = 0; run < runs; run++)
         time_run(contest, medians, run);
     for (size_t k = 0; k < contest->count; k++)
@@ -158,11 +184,13 @@ static Measurement hold(Contest contest, size_t runs)
 
     /* The first check also warms everyone up. The second sees what repeated calls may have left behind. */
     Measurement measurement = {.traffic = contest.work.traffic, .peer_count = contest.count - 1, .scratch = -1};
-    check_results(&contest);
+    check_results(&contest, runs > 0);
+    if (runs == 0)
+        return (Measurement){.failure = contest.failure};
     if (!contest.failure)
         time_contest(&contest, runs, &measurement);
     if (!contest.failure)
-        check_results(&contest);
+        check_results(&contest, false);
     for (size_t k = contest.count; k <= MOST_PEERS && contest.row->peers[k - 1].run && !contest.failure; k++) {
         measurement.seconds[k] = time_call(&contest, k);
         measurement.peer_count++;

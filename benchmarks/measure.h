@@ -15,7 +15,8 @@ typedef struct {
     double scratch;                 /* As a share of the input's bytes; negative if it was not weighed. */
 } Measurement;
 
-/* Each time is the median of `runs` runs, and each run the median of many warm calls. */
+/* Each time is the median of `runs` runs, and each run the median of many warm calls. With no runs, the results
+ * are only checked. */
 Measurement measure(const Row *row, rj_context *rj, size_t runs);
 
 #endif

@@ -1,12 +1,7 @@
 # A family has its rows in gpu/NAME.c, and their peers in gpu/NAME.cu.
 families = [
   'scan',
-  'scan_table',
   'reduce',
-  'find',
-  'small',
-  'queue',
-  'host_data',
   'elementwise',
   'select',
   'segmented',
@@ -17,7 +12,13 @@ families = [
   'segmented_sort',
   'sweep',
   'plans',
+  'selection',
+  'matrix',
+  'bins',
+  'wide',
 ]
+# These have their peers in the files of others, since nvcc takes seconds over each file's headers.
+borrowers = ['scan_table', 'find', 'small', 'queue', 'host_data', 'auto', 'first_calls', 'truncated']
 
 table = files('arrays.c', 'chart.c', 'jobs.c', 'measure.c', 'openmp.c', 'segments.c', 'table.c')
 settings = {
@@ -28,7 +29,7 @@ settings = {
   'build_by_default': false,
 }
 
-cpu_rows = files('cpu/loops.c', 'cpu/platform.c', 'cpu/segmented.c', 'cpu/small.c', 'cpu/threads.c', 'cpu/types.c')
+cpu_rows = files('cpu/loops.c', 'cpu/placement.c', 'cpu/platform.c', 'cpu/segmented.c', 'cpu/small.c', 'cpu/threads.c', 'cpu/types.c')
 cpu_settings = settings
 # The sorts' peers are C++. Highway's is there if libhwy-dev is installed.
 if add_languages('cpp', required: false, native: false)
@@ -45,6 +46,9 @@ endif
 
 root = meson.current_source_dir() / '..'
 nvcc_arguments = ['-O3', '-std=c++17', '--extended-lambda', '-Xcompiler=-fPIC', '-I' + root, '-I' + root / 'include']
+# ./dev puts the pinned CUB and Thrust here, ahead of the toolkit's own. The profiler's marks would add to their time.
+cccl = meson.current_build_dir() / 'cccl/nvidia/cu13/include/cccl'
+nvcc_arguments += ['-I' + cccl, '-DCCCL_DISABLE_NVTX']
 foreach architecture : cuda_architectures.length() > 0 ? cuda_architectures : ['90']
   nvcc_arguments += '-gencode=arch=compute_@0@,code=sm_@0@'.format(architecture)
 endforeach
@@ -66,9 +70,8 @@ peers = custom_target(
   command: [nvcc, nvcc_arguments, '-shared', '-Xlinker=-soname=libpeers.so', '@INPUT@', '-o', '@OUTPUT@'],
 )
 
-# These rows borrow the peers of others.
-rows = ['gpu/auto.c', 'gpu/first_calls.c', 'gpu/truncated.c']
-foreach name : families
+rows = []
+foreach name : families + borrowers
   rows += 'gpu' / name + '.c'
 endforeach
 # Most programs are compiled with -O2, and so is this row's comparator.

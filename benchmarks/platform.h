@@ -16,7 +16,7 @@
 
 RJ_BEGIN_
 
-typedef enum { AS_I32, AS_I64, AS_F32 } Format;
+typedef enum { AS_I32, AS_I64, AS_F32, AS_F64 } Format;
 
 rj_backend platform_backend(void);
 /* Prints a line that names the hardware and the peers' versions. */
@@ -62,6 +62,8 @@ static inline EVERYWHERE void store_random(void *to, size_t i, Format format, in
         ((int64_t *)to)[i] = value;
     if (format == AS_F32)
         ((float *)to)[i] = (float)value;
+    if (format == AS_F64)
+        ((double *)to)[i] = (double)value;
 }
 
 static inline EVERYWHERE int32_t starts_run(size_t i, size_t mean_length)

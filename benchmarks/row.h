@@ -8,7 +8,7 @@
 #include "benchmarks/platform.h"
 #include "benchmarks/work.h"
 
-enum { MOST_PEERS = 4 };
+enum { MOST_PEERS = 5 };
 
 typedef struct {
     const char *name;
@@ -26,7 +26,10 @@ typedef struct {
     Peer peers[MOST_PEERS];
     double scratch_limit; /* As a share of the input's bytes, or 0. */
     double most_seconds;  /* For a call that is never warm: a limit on its time, taken once a run. Else 0. */
+    bool headline;        /* The chart draws it. */
 } Row;
+
+#define HEADLINE .headline = true
 
 #define FAMILY(rows) \
     __attribute__((constructor)) static void add_family(void) \

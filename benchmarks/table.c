@@ -1,5 +1,4 @@
-/* Measures the chosen rows and prints them as a Markdown table. A wrong result fails the run; a missed floor is
- * marked and counted. */
+/* Measures the chosen rows and prints them as a Markdown table. A wrong result or a missed floor fails the run. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,7 +44,7 @@ static void print_ours(const Row *row, const Measurement *result)
            (double)result->traffic / result->seconds[0] * 1e-9, routes[result->route], scratch);
 }
 
-static void print_row(const Row *row, const Measurement *result)
+static void print_row(const Row *row, const Measurement *result, size_t runs)
 {
     if (result->skipped) {
         printf("| %-52s | skipped: it does not fit in memory |\n", row->name);
@@ -54,6 +53,10 @@ static void print_row(const Row *row, const Measurement *result)
     if (result->failure) {
         printf("| %-52s | FAILED: %s |\n", row->name, result->failure);
         failed++;
+        return;
+    }
+    if (runs == 0) {
+        printf("| %-52s | right |\n", row->name);
         return;
     }
     print_ours(row, result);
@@ -79,6 +82,16 @@ static bool is_chosen(const Row *row, char *const *filters)
     return *filters != NULL;
 }
 
+static void print_heading(void)
+{
+    platform_describe();
+    printf("Ramjet %s. A ratio is the peer's time over Ramjet's; scratch is a share of the input.\n\n",
+           rj_version());
+    printf("| %-52s | %9s | %6s | %-11s | %7s | %-16s | %9s | %6s | %5s |\n", "Work", "ms", "GB/s", "Route",
+           "Scratch", "Peer", "ms", "Ratio", "Floor");
+    puts("|---|--:|--:|---|--:|---|--:|--:|--:|");
+}
+
 static int print_table(char *const *filters, size_t runs)
 {
     rj_context *rj;
@@ -86,23 +99,19 @@ static int print_table(char *const *filters, size_t runs)
         fprintf(stderr, "%s\n", rj_error_message(NULL));
         return EXIT_FAILURE;
     }
-    platform_describe();
-    printf("Ramjet %s. A ratio is the peer's time over Ramjet's; scratch is a share of the input.\n\n",
-           rj_version());
-    printf("| %-52s | %9s | %6s | %-11s | %7s | %-16s | %9s | %6s | %5s |\n", "Work", "ms", "GB/s", "Route",
-           "Scratch", "Peer", "ms", "Ratio", "Floor");
-    puts("|---|--:|--:|---|--:|---|--:|--:|--:|");
+    if (runs > 0)
+        print_heading();
     for (size_t k = 0; k < row_count; k++) {
         if (!is_chosen(rows[k], filters))
             continue;
         const Measurement result = measure(rows[k], rj, runs);
-        print_row(rows[k], &result);
+        print_row(rows[k], &result, runs);
         fflush(stdout);
         measured++;
     }
     rj_context_destroy(rj);
     printf("\n%zu rows, %zu failed, %zu floors or limits missed\n", measured, failed, missed);
-    return measured && !failed ? EXIT_SUCCESS : EXIT_FAILURE;
+    return measured && !failed && !missed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 static int print_names(void)
@@ -115,10 +124,11 @@ static int print_names(void)
 static int print_usage(const char *program)
 {
     fprintf(stderr,
-            "usage: %s [-l] [-r RUNS] [-c FILE] [TEXT...]\n"
+            "usage: %s [-l] [-k] [-r RUNS] [-c FILE] [TEXT...]\n"
             "  TEXT     measure only the rows whose name holds one of these\n"
             "  -r RUNS  report the median of so many runs, from 1 to %d\n"
-            "  -c FILE  also draw the ratios, as an SVG file\n"
+            "  -c FILE  also draw the headline ratios, as an SVG file\n"
+            "  -k       only check the results, and time nothing\n"
             "  -l       list the rows\n",
             program, MOST_RUNS);
     return EXIT_USAGE;
@@ -127,18 +137,21 @@ static int print_usage(const char *program)
 int main(int argc, char **argv)
 {
     size_t runs = 1;
+    bool only_check = false;
     const char *chart = NULL;
-    for (int option; (option = getopt(argc, argv, "lr:c:")) != -1;) {
+    for (int option; (option = getopt(argc, argv, "lkr:c:")) != -1;) {
         if (option == 'l')
             return print_names();
-        if (option == 'c')
+        if (option == 'k')
+            only_check = true;
+        else if (option == 'c')
             chart = optarg;
         else
             runs = option == 'r' ? strtoul(optarg, NULL, 10) : 0;
         if (runs < 1 || runs > MOST_RUNS)
             return print_usage(argv[0]);
     }
-    const int status = print_table(argv + optind, runs);
+    const int status = print_table(argv + optind, only_check ? 0 : runs);
     if (!chart || chart_save(chart))
         return status;
     perror(chart);

@@ -18,6 +18,7 @@ typedef struct Work {
     size_t traffic; /* The bytes that must be read and written: those of the arrays, unless the row corrects it. */
     void *in, *keys, *out, *keys_out;
     void *offsets;   /* Of segments. */
+    void *spare;     /* Room for a peer's intermediate results. */
     size_t *count;   /* A result beside the arrays. */
     uint64_t answer; /* A result on the host. */
     bool is_timed;   /* This call is one of Ramjet's that count, and not a check or a warm-up. */

@@ -12,6 +12,7 @@ foreach name : [
   'sort_with_gaps',
   'sort_segments',
   'breadth_first_search',
+  'sample_tokens',
 ]
   examples += {name: executable(name, name + '.c', dependencies: [ramjet_dep, libm])}
 endforeach

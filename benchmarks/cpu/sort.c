@@ -1,4 +1,5 @@
-/* Sorts by a built-in order beside libstdc++'s and Highway's, and by a comparator beside qsort. */
+/* Sorts by a built-in order beside libstdc++'s and Highway's, and by a comparator beside qsort. Selection beside
+ * libstdc++'s. */
 #include <stdlib.h>
 
 #include "benchmarks/cpu/cores.h"
@@ -49,6 +50,25 @@ static rj_status sort_by_pointer(Work *work)
     return rj_sort(work->rj, ITEMS(int32_t, keys), rj_fn(ascending));
 }
 
+/* The parameter is the number of results. */
+static void make_selection(Work *work)
+{
+    work->keys = input_array(work, work->n * sizeof(float));
+    work->out = output_array(work, work->parameter * sizeof(float));
+    work->spare = spare_array(work->n * sizeof(float));
+    platform_random(work->keys, work->n, AS_F32, 0, 0);
+}
+
+static rj_status top_k(Work *work)
+{
+    return rj_top_k(work->rj, ITEMS(float, keys), rj_array((float *)work->out, work->parameter), rj_less);
+}
+
+static rj_status median(Work *work)
+{
+    return rj_nth_value(work->rj, ITEMS(float, keys), work->n / 2, rj_less, rj_scalar((float *)work->out));
+}
+
 DEFINE_LIMITED(sort_i32)
 DEFINE_LIMITED(sort_by_pointer)
 DEFINE_LIMITED(sort_by_function)
@@ -74,6 +94,8 @@ static const Row rows[] = {
      {PEER("qsort", qsort_i32, 6.0)}, 0},
     {"sort, 10^6 int32, a user's comparator, one core", 1000000, ONE_CORE, make_sort_i32, limited_sort_by_function,
      {PEER("qsort", qsort_i32, 1.0)}, 0},
+    {"selection, top 100 of 2^22 floats", 1 << 22, 100, make_selection, top_k, {PEER("partial_sort_copy", std_top_k, 0)}},
+    {"selection, median of 2^22 floats", 1 << 22, 1, make_selection, median, {PEER("nth_element", std_median, 0)}},
 };
 // clang-format on
 FAMILY(rows);

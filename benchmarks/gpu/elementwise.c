@@ -1,6 +1,7 @@
 #include "benchmarks/jobs.h"
 
 Run cub_saxpy, thrust_saxpy, thrust_gather, cub_min_element, thrust_min_element, cub_count_if, thrust_count_if;
+Run cub_minmax_element, cub_adjacent_difference;
 
 RJ_FUNCTION(float, saxpy, (float x, float y), { return 3 * x + y; });
 RJ_FUNCTION(bool, is_positive, (float x), { return x > 0; });
@@ -39,6 +40,26 @@ static rj_status min_element(Work *work)
     return rj_min_element(work->rj, ITEMS(float, in), rj_less, &work->answer);
 }
 
+static rj_status minmax_element(Work *work)
+{
+    size_t least = 0;
+    size_t greatest = 0;
+    const rj_status status = rj_minmax_element(work->rj, ITEMS(float, in), rj_less, &least, &greatest);
+    work->answer = least * work->n + greatest;
+    return status;
+}
+
+static void make_differences(Work *work)
+{
+    work->keys = in_place_array(work, work->n * sizeof(int32_t));
+    platform_random(work->keys, work->n, AS_I32, 0, 1 << 30);
+}
+
+static rj_status adjacent_difference(Work *work)
+{
+    return rj_adjacent_difference(work->rj, ITEMS(int32_t, keys), ITEMS(int32_t, keys), rj_minus);
+}
+
 static rj_status count_if(Work *work)
 {
     return rj_count_if(work->rj, ITEMS(float, in), rj_fn(is_positive), &work->answer);
@@ -48,13 +69,17 @@ static rj_status count_if(Work *work)
 // clang-format off
 static const Row rows[] = {
     {"transform, saxpy of 2^28 floats", 1 << 28, 0, make_pairs, transform,
-     {PEER("CUB", cub_saxpy, 0.95), PEER("Thrust", thrust_saxpy, 0.95), COPY(0)}, 0},
+     {PEER("CUB", cub_saxpy, 0.95), PEER("Thrust", thrust_saxpy, 0.95), COPY(0)}, 0, HEADLINE},
     {"gather, 2^26 floats from anywhere", 1 << 26, 1 << 26, make_gather, gather, {PEER("Thrust", thrust_gather, 0.95)}, 0},
     {"gather, 2^26 floats from the first 2^16", 1 << 26, 1 << 16, make_gather, gather, {PEER("Thrust", thrust_gather, 0.95)}, 0},
     {"min_element, 2^28 floats", 1 << 28, 0, make_floats, min_element,
      {PEER("CUB", cub_min_element, 0.95), PEER("Thrust, pooled", thrust_min_element, 1.0), COPY(0)}, 0.01},
     {"count_if, 2^28 floats", 1 << 28, 0, make_floats, count_if,
      {PEER("CUB", cub_count_if, 0.95), PEER("Thrust, pooled", thrust_count_if, 0.95), COPY(0)}, 0.01},
+    {"minmax_element, 2^28 floats", 1 << 28, 0, make_floats, minmax_element,
+     {PEER("CUB's reduce", cub_minmax_element, 0.95), COPY(0)}, 0.01},
+    {"adjacent_difference, 2^28 int32 in place", 1 << 28, 0, make_differences, adjacent_difference,
+     {PEER("CUB", cub_adjacent_difference, 0.95), COPY(0)}},
 };
 // clang-format on
 FAMILY(rows);

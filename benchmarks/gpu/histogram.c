@@ -9,6 +9,7 @@ static void make(Work *work, Format format, size_t words, uint64_t range)
 {
     work->in = input_array(work, words * sizeof(int32_t));
     platform_random(work->in, words, format, 0, range);
+    work->pieces = BINS;
     work->out = output_array(work, BINS * sizeof(uint32_t));
 }
 
@@ -52,7 +53,6 @@ static rj_status histogram_f32(Work *work)
     return histogram(work, ITEMS(float, in), rj_constant((float)upper_of(work)));
 }
 
-/* On floats CUB runs at the rate of a copy. */
 // clang-format off
 static const Row rows[] = {
     {"histogram_even, 2^28 int32, 256 bins, uniform", 1 << 28, BINS, make_i32, histogram_i32,
@@ -66,9 +66,9 @@ static const Row rows[] = {
     {"histogram_even, 2^28 int32 below 2^20, 256 bins", 1 << 28, 1 << 20, make_i32, histogram_i32,
      {PEER("CUB", cub_histogram_i32, 1.0), COPY(0)}, 0.01},
     {"histogram_even, 2^28 float, 256 bins, uniform", 1 << 28, 1 << 24, make_f32, histogram_f32,
-     {PEER("CUB", cub_histogram_f32, 0.95), COPY(0)}, 0.01},
+     {PEER("CUB", cub_histogram_f32, 1.0), COPY(0)}, 0.01},
     {"histogram_even, 2^28 float, 256 bins, all on an edge", 1 << 28, 1, make_f32, histogram_f32,
-     {PEER("CUB", cub_histogram_f32, 0.95), COPY(0)}, 0.01},
+     {PEER("CUB", cub_histogram_f32, 1.0), COPY(0)}, 0.01},
 };
 // clang-format on
 FAMILY(rows);

@@ -4,9 +4,9 @@
 
 template <class Item, class Bound> static rj_status histogram(Work *work)
 {
-    const Bound upper = work->parameter > 256 ? work->parameter : 256;
-    return CUB(DeviceHistogram::HistogramEven, (const Item *)work->in, (uint32_t *)work->out, 257, Bound(0), upper,
-               length(work));
+    const Bound upper = work->parameter > work->pieces ? work->parameter : work->pieces;
+    return CUB(DeviceHistogram::HistogramEven, (const Item *)work->in, (uint32_t *)work->out, (int)work->pieces + 1,
+               Bound(0), upper, length(work));
 }
 
 RUN(cub_histogram_i32)

@@ -1,7 +1,8 @@
+#include "benchmarks/gpu/radix_sort.h"
 #include "benchmarks/row.h"
 
 Run cub_merge, pooled_merge, cub_merge_by_key, pooled_intersection, pooled_union, thrust_lower_bound;
-void sort_for_setup(int32_t *keys, size_t n);
+Run cub_lower_bound, cub_lower_bound_of_sorted;
 
 /* From a range of twice their number, so that some repeat and some match another array's. */
 static int32_t *random_keys(Work *work, bool sorted)
@@ -89,16 +90,18 @@ static rj_status lower_bound(Work *work)
 // clang-format off
 static const Row rows[] = {
     {"merge, twice 2^26 int32", 1 << 26, 0, make_merge, merge,
-     {PEER("CUB", cub_merge, 1.0), PEER("Thrust, pooled", pooled_merge, 1.0), COPY(0)}, 0.01},
+     {PEER("CUB", cub_merge, 1.0), PEER("Thrust, pooled", pooled_merge, 1.0), COPY(0)}, 0.01, HEADLINE},
     {"merge_by_key, twice 2^26 int32 pairs", 1 << 26, 0, make_merge_by_key, merge_by_key,
-     {PEER("CUB", cub_merge_by_key, 0), COPY(0)}, 0.01},
+     {PEER("CUB", cub_merge_by_key, 0.95), COPY(0)}, 0.01},
     {"set_intersection, twice 2^26 int32", 1 << 26, 0, make_merge, set_intersection,
      {PEER("Thrust, pooled", pooled_intersection, 1.0)}, 0.01},
-    {"set_union, twice 2^26 int32", 1 << 26, 0, make_merge, set_union, {PEER("Thrust, pooled", pooled_union, 0)}, 0.01},
+    {"set_union, twice 2^26 int32", 1 << 26, 0, make_merge, set_union, {PEER("Thrust, pooled", pooled_union, 0.95)}, 0.01},
     {"lower_bound, 2^26 random needles in 2^26 int32", 1 << 26, false, make_search, lower_bound,
-     {PEER("Thrust", thrust_lower_bound, 1.0)}, 0.1},
+     {PEER("CUB", cub_lower_bound, 0.95), PEER("Thrust", thrust_lower_bound, 1.0)}, 0.1},
     {"lower_bound, 2^26 sorted needles in 2^26 int32", 1 << 26, true, make_search, lower_bound,
-     {PEER("Thrust", thrust_lower_bound, 1.0)}, 0.1},
+     {PEER("CUB, for sorted", cub_lower_bound_of_sorted, 0.95), PEER("Thrust", thrust_lower_bound, 1.0)}, 0.1},
+    {"short, merge, twice 500,000 int32", 500000, 0, make_merge, merge, {PEER("CUB", cub_merge, 0.95)}},
+    {"short, merge, twice 10^6 int32", 1000000, 0, make_merge, merge, {PEER("CUB", cub_merge, 0.95)}},
 };
 // clang-format on
 FAMILY(rows);

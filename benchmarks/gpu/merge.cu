@@ -1,15 +1,10 @@
+#include <cub/device/device_find.cuh>
 #include <cub/device/device_merge.cuh>
 #include <thrust/binary_search.h>
 #include <thrust/merge.h>
 #include <thrust/set_operations.h>
-#include <thrust/sort.h>
 
-#include "benchmarks/gpu/peer.cuh"
-
-extern "C" void sort_for_setup(int32_t *keys, size_t n)
-{
-    thrust::sort(thrust::cuda::par, keys, keys + n);
-}
+#include "benchmarks/gpu/pooled.cuh"
 
 RUN(cub_merge)
 {
@@ -59,4 +54,16 @@ RUN(thrust_lower_bound)
     const int32_t *needles = (int32_t *)work->in;
     thrust::lower_bound(pooled(), sorted, sorted + work->n, needles, needles + work->n, (int32_t *)work->out);
     return RJ_OK;
+}
+
+RUN(cub_lower_bound)
+{
+    return CUB(DeviceFind::LowerBound, (const int32_t *)work->keys, length(work), (const int32_t *)work->in,
+               length(work), (int32_t *)work->out, cuda::std::less<>{});
+}
+
+RUN(cub_lower_bound_of_sorted)
+{
+    return CUB(DeviceFind::LowerBoundSortedValues, (const int32_t *)work->keys, length(work),
+               (const int32_t *)work->in, length(work), (int32_t *)work->out, cuda::std::less<>{});
 }

@@ -51,7 +51,9 @@ static rj_status sort_by_qsort(Work *work)
 // clang-format off
 static const Row rows[] = {
     {"sort, 2^26 16-byte structs, a plain qsort comparator", 1 << 26, 0, make_orders, sort_plain,
-     {PEER("the same as an RJ_FUNCTION", sort_with_text, 0.9), TIMED_ONCE("qsort", sort_by_qsort)}},
+     {PEER("the same as an RJ_FUNCTION", sort_with_text, 0.9)}},
+    {"sort, 2^22 16-byte structs, a plain qsort comparator", 1 << 22, 0, make_orders, sort_plain,
+     {PEER("the same as an RJ_FUNCTION", sort_with_text, 0), TIMED_ONCE("qsort", sort_by_qsort)}},
 };
 // clang-format on
 FAMILY(rows);

@@ -1,10 +1,10 @@
 #include "benchmarks/platform.h"
 
-#include <cub/device/device_scan.cuh>
+#include <cub/version.cuh>
 
 #include "benchmarks/gpu/peer.cuh"
 
-enum { BLOCKS = 4096, THREADS = 256 };
+enum { BLOCKS = 4096 };
 
 template <class Body> __global__ void each_kernel(size_t n, Body body)
 {
@@ -92,7 +92,7 @@ size_t platform_runs(int32_t *keys, size_t n, size_t mean_length)
 {
     int32_t last;
     for_each_index(n, [=] __device__(size_t i) { keys[i] = starts_run(i, mean_length); });
-    CUB(DeviceScan::InclusiveSum, keys, keys, n);
+    queue_prefix_sum(keys, (int)n);
     platform_copy(&last, keys + n - 1, sizeof last);
     return (size_t)last + 1;
 }

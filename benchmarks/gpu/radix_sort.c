@@ -3,7 +3,7 @@
 #include "benchmarks/row.h"
 
 Run cub_radix_sort_u16, cub_radix_sort_u32, cub_radix_sort_f32, cub_radix_sort_u64, cub_radix_sort_f64,
-    cub_radix_sort_pairs, cub_radix_sort_copy, cub_sort_and_take, thrust_sort_zip;
+    cub_radix_sort_pairs, cub_radix_sort_copy, cub_argsort, thrust_sort_zip;
 
 static void make_keys(Work *work, size_t size)
 {
@@ -66,30 +66,29 @@ static rj_status sort_zip(Work *work)
     return rj_sort(work->rj, rj_zip(ITEMS(int32_t, keys), ITEMS(int32_t, in)), rj_less);
 }
 
-static void make_top(Work *work)
+static void make_argsort(Work *work)
 {
-    work->pieces = work->parameter;
     work->keys = input_array(work, work->n * sizeof(float));
-    work->keys_out = spare_array(work->n * sizeof(float));
-    work->out = output_array(work, work->pieces * sizeof(float));
-    fill_keys(work->keys, work->n, sizeof(float), KEYS_NORMAL);
+    work->out = output_array(work, work->n * sizeof(uint32_t));
+    work->spare = spare_array(3 * work->n * sizeof(uint32_t));
+    fill_keys(work->keys, work->n, sizeof(float), (Keys)work->parameter);
 }
 
-static rj_status top(Work *work)
+static rj_status argsort(Work *work)
 {
-    return rj_top_k(work->rj, ITEMS(float, keys), rj_array((float *)work->out, work->pieces), rj_less);
+    return rj_argsort(work->rj, ITEMS(float, keys), ITEMS(uint32_t, out), rj_less);
 }
 
 // clang-format off
-#define SORT(name, n, keys, type, floor) {"radix sort, " name, n, keys, make_##type, sort_##type, \
-    {PEER("CUB's radix sort", cub_radix_sort_##type, floor)}, (n) >= 1 << 26 ? 1.05 : 0}
+#define SORT(name, n, keys, type, floor, ...) {"radix sort, " name, n, keys, make_##type, sort_##type, \
+    {PEER("CUB's radix sort", cub_radix_sort_##type, floor)}, (n) >= 1 << 26 ? 1.05 : 0, __VA_ARGS__}
 static const Row rows[] = {
     {"radix sort, 1,000 uint32, into another array", 1000, KEYS_UNIFORM, make_copy, sort_copy,
      {PEER("CUB's radix sort", cub_radix_sort_copy, 0.95)}, 0},
     SORT("10^5 uint32", 100000, KEYS_UNIFORM, u32, 0.95),
     SORT("10^6 uint32", 1000000, KEYS_UNIFORM, u32, 0.95),
     SORT("10^7 uint32", 10000000, KEYS_UNIFORM, u32, 0.95),
-    SORT("2^28 uint32", 1 << 28, KEYS_UNIFORM, u32, 1.5),
+    SORT("2^28 uint32", 1 << 28, KEYS_UNIFORM, u32, 1.5, HEADLINE),
     SORT("10^9 uint32", 1000000000, KEYS_UNIFORM, u32, 0.95),
     {"radix sort, 2^28 uint32, unaligned", 1 << 28, 0, make_unaligned, sort_u32,
      {PEER("CUB's radix sort", cub_radix_sort_u32, 0.95)}, 1.05},
@@ -97,7 +96,7 @@ static const Row rows[] = {
     SORT("2^28 normally distributed floats", 1 << 28, KEYS_NORMAL, f32, 1.4),
     SORT("2^28 uint16", 1 << 28, KEYS_UNIFORM, u16, 0.95),
     SORT("10^8 uint64", 100000000, KEYS_UNIFORM, u64, 2),
-    SORT("2^28 uint64", 1 << 28, KEYS_UNIFORM, u64, 2),
+    SORT("2^28 uint64", 1 << 28, KEYS_UNIFORM, u64, 2, HEADLINE),
     SORT("2^28 uint32 below 2^16", 1 << 28, KEYS_BELOW_2_16, u32, 2.2),
     SORT("2^28 uint32, sorted", 1 << 28, KEYS_SORTED, u32, 1.2),
     SORT("2^28 uint32, reversed", 1 << 28, KEYS_REVERSED, u32, 1.2),
@@ -114,7 +113,8 @@ static const Row rows[] = {
     SORT("2^28 log-normal doubles", 1 << 28, KEYS_LOG_NORMAL, f64, 1.2),
     {"radix sort, 2^26 of a zip of two int32", 1 << 26, KEYS_UNIFORM, make_pairs, sort_zip,
      {PEER("Thrust", thrust_sort_zip, 2)}, 1.05},
-    {"top 100 of 2^28 floats", 1 << 28, 100, make_top, top, {PEER("CUB's radix sort", cub_sort_and_take, 5)}, 0},
+    {"short, argsort of 10^6 floats", 1000000, KEYS_NORMAL, make_argsort, argsort, {PEER("CUB's radix sort", cub_argsort, 0.95)}},
+    {"short, argsort of 10^5 floats", 100000, KEYS_NORMAL, make_argsort, argsort, {PEER("CUB's radix sort", cub_argsort, 0.95)}},
 };
 // clang-format on
 FAMILY(rows);

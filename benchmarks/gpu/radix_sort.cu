@@ -2,7 +2,7 @@
 #include <thrust/iterator/zip_iterator.h>
 #include <thrust/sort.h>
 
-#include "benchmarks/gpu/peer.cuh"
+#include "benchmarks/gpu/pooled.cuh"
 #include "benchmarks/gpu/radix_sort.h"
 #include "benchmarks/platform.h"
 
@@ -32,6 +32,10 @@ static __device__ uint64_t key_at(size_t i, size_t n, size_t size, Keys kind)
         return (bits & ~second_byte) | (bits >> 8 & second_byte);
     case KEYS_REPEATED:
         return scramble(bits % (n / 40));
+    case KEYS_RISING:
+        return __float_as_uint((float)i);
+    case KEYS_FALLING:
+        return __float_as_uint((float)(n - i));
     case KEYS_TIMESTAMPS:
         return 1700000000000000000 + bits % 86400000000000;
     case KEYS_BAND:
@@ -111,16 +115,34 @@ RUN(cub_radix_sort_copy)
     return CUB(DeviceRadixSort::SortKeys, (const uint32_t *)work->keys, (uint32_t *)work->out, length(work));
 }
 
-RUN(cub_sort_and_take)
-{
-    CUB(DeviceRadixSort::SortKeys, (const float *)work->keys, (float *)work->keys_out, length(work));
-    return finish(
-        cudaMemcpyAsync(work->out, work->keys_out, work->pieces * sizeof(float), cudaMemcpyDeviceToDevice));
-}
-
 RUN(thrust_sort_zip)
 {
     const auto pairs = thrust::make_zip_iterator((int32_t *)work->keys, (int32_t *)work->in);
     thrust::sort(pooled(), pairs, pairs + length(work));
     return finish();
+}
+
+/* ---- Steps of other families ---- */
+
+void sort_for_setup(int32_t *keys, size_t n)
+{
+    Work work = {};
+    work.n = n;
+    work.keys = keys;
+    work.keys_out = platform_allocate(n * sizeof *keys);
+    sort_keys<uint32_t>(&work);
+    platform_free(work.keys_out);
+}
+
+void queue_sort_floats(const float *in, float *out, int n)
+{
+    QUEUE_CUB(DeviceRadixSort::SortKeys, in, out, n);
+}
+
+/* Four passes end where they began. */
+void queue_sort_pairs(uint32_t *keys, uint32_t *values, uint32_t *room, int n)
+{
+    cub::DoubleBuffer<uint32_t> key_buffers(keys, room);
+    cub::DoubleBuffer<uint32_t> value_buffers(values, room + n);
+    QUEUE_CUB(DeviceRadixSort::SortPairs, key_buffers, value_buffers, n);
 }

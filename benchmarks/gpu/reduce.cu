@@ -1,15 +1,18 @@
+#include <cub/device/device_find.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cuda/std/functional>
 #include <thrust/execution_policy.h>
+#include <thrust/find.h>
 #include <thrust/iterator/zip_iterator.h>
+#include <thrust/reduce.h>
 #include <thrust/transform_reduce.h>
 
-#include "benchmarks/gpu/peer.cuh"
+#include "benchmarks/gpu/pooled.cuh"
 
 struct Product {
-    __device__ float operator()(thrust::tuple<float, float> pair) const
+    __device__ float operator()(cuda::std::tuple<float, float> pair) const
     {
-        return thrust::get<0>(pair) * thrust::get<1>(pair);
+        return cuda::std::get<0>(pair) * cuda::std::get<1>(pair);
     }
 };
 
@@ -46,4 +49,62 @@ RUN(thrust_dot_product)
 RUN(pooled_dot_product)
 {
     return dot_product(pooled(), work);
+}
+
+/* ---- For find.c ---- */
+
+#define IN ((int32_t *)work->in)
+
+struct Nonzero {
+    __device__ bool operator()(int32_t x) const
+    {
+        return x != 0;
+    }
+};
+
+RUN(pooled_find_i32)
+{
+    work->answer = thrust::find_if(pooled(), IN, IN + work->n, Nonzero{}) - IN;
+    return RJ_OK;
+}
+
+RUN(cub_find_i32)
+{
+    return answered(work, CUB(DeviceFind::FindIf, IN, host_result<int>(), Nonzero{}, length(work)));
+}
+
+RUN(cub_reduce_to_host)
+{
+    return answered(work, CUB(DeviceReduce::Sum, IN, host_result<int>(), length(work)));
+}
+
+/* ---- For small.c ---- */
+
+static __global__ void nothing()
+{
+}
+
+RUN(empty_launch)
+{
+    (void)work;
+    nothing<<<1, 32>>>();
+    return finish();
+}
+
+RUN(thrust_small_reduce)
+{
+    work->answer = (uint64_t)thrust::reduce(thrust::device, IN, IN + work->n);
+    return RJ_OK;
+}
+
+RUN(pooled_small_reduce)
+{
+    work->answer = (uint64_t)thrust::reduce(pooled(), IN, IN + work->n);
+    return RJ_OK;
+}
+
+RUN(thrust_small_find)
+{
+    work->answer = thrust::find_if(thrust::device, IN, IN + work->n, Nonzero{}) - IN;
+    return RJ_OK;
 }

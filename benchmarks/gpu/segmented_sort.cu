@@ -2,7 +2,7 @@
 #include <thrust/iterator/zip_iterator.h>
 #include <thrust/sort.h>
 
-#include "benchmarks/gpu/peer.cuh"
+#include "benchmarks/gpu/pooled.cuh"
 
 RUN(cub_segmented_sort)
 {
@@ -12,11 +12,11 @@ RUN(cub_segmented_sort)
 }
 
 struct SegmentThenValue {
-    typedef thrust::tuple<int32_t, int32_t> Pair;
+    typedef cuda::std::tuple<int32_t, int32_t> Pair;
     __device__ bool operator()(const Pair &a, const Pair &b) const
     {
-        return thrust::get<0>(a) != thrust::get<0>(b) ? thrust::get<0>(a) < thrust::get<0>(b)
-                                                      : thrust::get<1>(a) < thrust::get<1>(b);
+        return cuda::std::get<0>(a) != cuda::std::get<0>(b) ? cuda::std::get<0>(a) < cuda::std::get<0>(b)
+                                                            : cuda::std::get<1>(a) < cuda::std::get<1>(b);
     }
 };
 

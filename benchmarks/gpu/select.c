@@ -61,7 +61,7 @@ static rj_status run_length_encode(Work *work)
 // clang-format off
 static const Row rows[] = {
     {"copy_if, half of 2^28 int32", 1 << 28, 0, make_halves, copy_if,
-     {PEER("CUB", cub_copy_if, 1.0), PEER("Thrust, pooled", thrust_copy_if, 1.0), COPY(0)}, 0.01},
+     {PEER("CUB", cub_copy_if, 1.0), PEER("Thrust, pooled", thrust_copy_if, 1.0), COPY(0)}, 0.01, HEADLINE},
     {"partition_copy, 2^28 int32 in halves", 1 << 28, 0, make_two_halves, partition_copy,
      {YARDSTICK("CUB", cub_partition, 1.0), PEER("Thrust, pooled", thrust_partition_copy, 1.0), COPY(0)}, 0.01},
     {"unique_copy, 2^28 int32, mean run 16", 1 << 28, 16, make_runs, unique_copy,

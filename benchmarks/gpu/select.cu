@@ -1,13 +1,13 @@
 #include <cub/device/device_partition.cuh>
 #include <cub/device/device_run_length_encode.cuh>
 #include <cub/device/device_select.cuh>
+#include <cuda/iterator>
 #include <thrust/copy.h>
-#include <thrust/iterator/constant_iterator.h>
 #include <thrust/partition.h>
 #include <thrust/reduce.h>
 #include <thrust/unique.h>
 
-#include "benchmarks/gpu/peer.cuh"
+#include "benchmarks/gpu/pooled.cuh"
 
 struct IsOdd {
     __device__ bool operator()(int32_t x) const
@@ -61,7 +61,6 @@ RUN(cub_run_length_encode)
 RUN(thrust_run_length_encode)
 {
     work->answer =
-        thrust::reduce_by_key(pooled(), IN, IN + work->n, thrust::make_constant_iterator(1), OUT, OTHER).first -
-        OUT;
+        thrust::reduce_by_key(pooled(), IN, IN + work->n, cuda::make_constant_iterator(1), OUT, OTHER).first - OUT;
     return finish();
 }

@@ -19,11 +19,11 @@ static rj_status sort_records(Work *work)
 }
 
 // clang-format off
-#define SORT(name, n, floor, scratch) {"sort, " name " int32, a user's comparator", n, 0, make_sort_i32, \
-    sort_by_function, {PEER("CUB's merge sort", cub_merge_sort_i32, floor)}, scratch}
+#define SORT(name, n, floor, ...) {"sort, " name " int32, a user's comparator", n, 0, make_sort_i32, \
+    sort_by_function, {PEER("CUB's merge sort", cub_merge_sort_i32, floor)}, __VA_ARGS__}
 static const Row rows[] = {
-    SORT("1,000", 1000, 0.95, 0), SORT("10^4", 10000, 0.85, 0), SORT("10^5", 100000, 0.95, 0),
-    SORT("10^6", 1000000, 0.95, 0), SORT("2^26", 1 << 26, 1.8, 1.05),
+    SORT("1,000", 1000, 0.95, 0), SORT("10^4", 10000, 0.95, 0), SORT("10^5", 100000, 0.95, 0),
+    SORT("10^6", 1000000, 0.95, 0), SORT("2^26", 1 << 26, 1.8, 1.05, HEADLINE),
     {"sort, 2^26 16-byte structs, a user's comparator", 1 << 26, 0, make_records, sort_records,
      {PEER("CUB's merge sort", cub_merge_sort_records, 2.3)}, 1.05},
 };

@@ -3,7 +3,7 @@
 #include "benchmarks/row.h"
 
 /* Below this share of CUB's speed a cliff begins. */
-#define FLOOR 0.8
+#define FLOOR 0.95
 
 typedef void *Allocate(Work *work, size_t bytes);
 

@@ -39,3 +39,8 @@ SLOW_TEST(the_sort_segments_example_sorts_by_a_comparator_both_ways)
     assert_words(output_of("sort_segments", NULL),
                  "a segmented sort: 40 30 10 30 20 10\none sort of a zip: 40 30 10 30 20 10\n");
 }
+
+SLOW_TEST(the_sample_tokens_example_draws_the_tokens_that_a_serial_loop_does)
+{
+    assert_words(output_of("sample_tokens", running_on(ON_STANDIN) ? "300" : NULL), "tokens: ");
+}
