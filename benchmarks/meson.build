@@ -40,6 +40,9 @@ if add_languages('cpp', required: false, native: false)
 endif
 executable('bench_cpu', table, cpu_rows, kwargs: cpu_settings)
 
+# The sweep needs no peers, and runs on the GPU if there is one.
+executable('bench_sweep', files('sweep/calls.c', 'sweep/draw.c', 'sweep/main.c'), kwargs: settings)
+
 if not nvcc.found()
   subdir_done()
 endif

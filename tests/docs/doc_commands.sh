@@ -16,9 +16,12 @@ export PATH=$DESTDIR/usr/local/bin:$DESTDIR/usr/bin:$PATH
     case $1 in
     test) if [[ $* == *--slow* ]]; then set -- "$@" loops; else set -- "$@" misuse; fi ;;
     bench)
-        # Its options stay, and one short row takes the place of those that it names.
+        # Its options stay, and one short row takes the place of those that it names. A sweep is cut short.
         # shellcheck disable=SC2046 # A list of options.
-        set -- bench $(grep -oE -- ' (--[a-z]+|-[rc] [^ ]+)' <<<"$*") 'scan, 1,000 '
+        case $* in
+        *--sweep*) set -- bench --sweep -m 1 -n 2 "${@:3}" ;;
+        *) set -- bench $(grep -oE -- ' (--[a-z]+|-[rc] [^ ]+)' <<<"$*") 'scan, 1,000 ' ;;
+        esac
         ;;
     package) folder=$package_build ;;
     demo | build | help) ;;
