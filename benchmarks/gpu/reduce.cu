@@ -68,9 +68,12 @@ RUN(pooled_find_i32)
     return RJ_OK;
 }
 
+/* CUB would poll a result of the length's own width as it searches, across the bus. A wider one it writes once. */
 RUN(cub_find_i32)
 {
-    return answered(work, CUB(DeviceFind::FindIf, IN, host_result<int>(), Nonzero{}, length(work)));
+    const rj_status status = CUB(DeviceFind::FindIf, IN, host_result<int64_t>(), Nonzero{}, length(work));
+    work->answer = *host_result<int64_t>();
+    return status;
 }
 
 RUN(cub_reduce_to_host)
