@@ -68,6 +68,19 @@ static rj_status top_of_rows(Work *work)
                               rj_array((float *)work->out, work->pieces * TOP_OF_ROW), TOP_OF_ROW, rj_less);
 }
 
+static void make_medians(Work *work)
+{
+    work->pieces = work->n / work->parameter;
+    make_floats(work, KEYS_NORMAL, work->pieces);
+}
+
+static rj_status medians(Work *work)
+{
+    return rj_segmented_nth_value(work->rj, rj_rows(work->pieces, work->parameter), ITEMS(float, keys),
+                                  rj_constant(work->parameter / 2), rj_less,
+                                  rj_array((float *)work->out, work->pieces));
+}
+
 // clang-format off
 #define TOP_K(floor) PEER("DeviceTopK, sort", cub_top_k, floor)
 #define TOP(name, n, k, make, floor) {"selection, top " name, n, k, make, top, {TOP_K(floor)}}
@@ -75,6 +88,8 @@ static rj_status top_of_rows(Work *work)
     {PEER("a radix select", radix_select_median, floor)}, __VA_ARGS__}
 #define TOP_OF_ROWS(name, n, width, ...) {"selection, top 32 of each of " name, n, width, make_top_of_rows, top_of_rows, \
     {PEER("batched top-k", cub_top_of_rows, 1.0)}, __VA_ARGS__}
+#define MEDIANS(name, width) {"selection, medians of " name, 1 << 26, width, make_medians, medians, \
+    {PEER("a radix select", radix_select_medians, 0.95)}}
 static const Row rows[] = {
     MEDIAN("2^28 floats", 1 << 28, make_normal, 1.5, HEADLINE),
     MEDIAN("10^7 floats", 10000000, make_normal, 0.95, 0),
@@ -91,6 +106,8 @@ static const Row rows[] = {
     TOP("100 of 2^26 descending floats", 1 << 26, 100, make_falling, 0.95),
     TOP_OF_ROWS("16,384 rows of 4,096", 1 << 26, 4096, HEADLINE),
     TOP_OF_ROWS("256 rows of 131,072", 1 << 25, 131072, 0),
+    MEDIANS("16,384 rows of 4,096", 4096),
+    MEDIANS("1,024 rows of 65,536", 65536),
 };
 // clang-format on
 FAMILY(rows);

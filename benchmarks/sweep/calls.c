@@ -169,6 +169,9 @@ static double bounds(const Draw *draw)
       rj_segmented_sort_copy(rj, segments(draw), IN, OUT, order(draw))) \
     X(segmented_top_k, ORDER | SEGMENTS | TOP, bounds(draw) + read_once(draw) + elements(draw, pieces(draw) * draw->top), \
       rj_segmented_top_k(rj, segments(draw), IN, output(draw, pieces(draw) * draw->top), draw->top, order(draw))) \
+    X(segmented_nth_value, ORDER | SEGMENTS | SHARE | ONLY_ROWS, bounds(draw) + read_once(draw) + elements(draw, pieces(draw)), \
+      rj_segmented_nth_value(rj, segments(draw), IN, rj_constant((size_t)(draw->share * (double)draw->length)), order(draw), \
+                             output(draw, pieces(draw)))) \
     X(segment_numbers, SEGMENTS, bounds(draw) + words(draw->n), \
       rj_copy(rj, rj_segment_numbers(segments(draw)), indices_out(draw, draw->n))) \
     X(transpose, RECORDS | MATRIX, round_trip(draw), rj_copy(rj, transposed(draw), OUT)) \

@@ -85,7 +85,7 @@ static void draw_shape(uint64_t *state, Draw *draw)
     /* Segments and rows fill the input exactly. */
     const size_t longest = traits & BINS && draw->n / 2 > MOST_BINS ? MOST_BINS : draw->n / 2;
     draw->length = magnitude(state, 2, longest);
-    draw->layout = (Layout)below(state, SKEWED_LENGTHS + 1);
+    draw->layout = traits & ONLY_ROWS ? EQUAL_ROWS : (Layout)below(state, SKEWED_LENGTHS + 1);
     if (traits & (SEGMENTS | MATRIX))
         draw->n -= draw->n % draw->length;
 

@@ -29,10 +29,11 @@ typedef enum {
     IN_HALVES = 1 << 7, /* Two sorted inputs, one after the other. */
     MATRIX = 1 << 8,
     BINS = 1 << 9,
+    ONLY_ROWS = 1 << 10, /* Its segments have one length. */
     /* These fill the draw's `indices`. */
-    SEGMENTS = 1 << 10,
-    KEYS = 1 << 11, /* In runs, or with BINS at random. */
-    MAP = 1 << 12,
+    SEGMENTS = 1 << 11,
+    KEYS = 1 << 12, /* In runs, or with BINS at random. */
+    MAP = 1 << 13,
 } Trait;
 
 typedef struct Draw Draw;
