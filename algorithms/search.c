@@ -29,13 +29,25 @@ static Haystack haystack_of(Call *call, Iter *sorted, Length needles)
 
 typedef Iter *Bounds(Call *call, const Haystack *haystack, Iter *needles, Functor *before);
 
-/* The divisor is a literal, so that this is a shift. */
-static Term *hint_slot(Builder *builder, const Functor *self, Use use, const Arguments *arguments)
+/* Of a needle's index, and the bound last slot: the hint before it or, as `self` says, the one after. The divisor
+ * is a literal, so that this is a shift. */
+static Term *hint_beside(Builder *builder, const Functor *self, Use use, const Arguments *arguments)
 {
-    (void)self;
-    (void)use;
-    return term_operation(builder, OP_DIVIDE, arguments->at[0],
-                          term_literal(builder, RJ_U64, NEEDLES_FOR_ONE_HINT));
+    Term *slot =
+        term_operation(builder, OP_DIVIDE, arguments->at[0], term_literal(builder, RJ_U64, NEEDLES_FOR_ONE_HINT));
+    slot = term_operation(builder, OP_PLUS, slot, term_literal(builder, RJ_U64, self->words[1]));
+    return apply(builder, self->children[0], use,
+                 ARGUMENTS(term_operation(builder, OP_MIN, slot, arguments->at[1])));
+}
+
+static Iter *spread_hints(Call *call, Iter *hints, const Iter *needles, bool after)
+{
+    Functor *beside = functor_recipe(call, hint_beside, needles->argument, functor_lookup(call, hints));
+    if (call_failed(call))
+        return NULL;
+    beside->words[1] = after;
+    Functor *hint = functor_bind(call, beside, size_constant(call, hints->length - 1));
+    return transformed(call, indices(call, length_in(needles)), hint, USE_MAP);
 }
 
 /* Needles are often sorted. So some are searched for first, and each other's answer is sought between theirs. That
@@ -49,11 +61,8 @@ static Iter *search(Call *call, Bounds *bounds, const Haystack *haystack, Iter *
 
     const Length count = length_divided_up(call, length_in(needles), NEEDLES_FOR_ONE_HINT);
     Iter *hints = copy_of(call, viewed(call, found, (View){0, NEEDLES_FOR_ONE_HINT, count}));
-    Functor *slot_of = functor_recipe(call, hint_slot, needles->argument, NULL);
-    Iter *slots = transformed(call, indices(call, length_in(needles)), slot_of, USE_MAP);
-    Iter *next_slots = transformed(
-        call, slots, functor_bind(call, functor_builtin(call, RJ_PLUS), size_constant(call, 1)), USE_MAP);
-    return with_hints(call, found, clamped_lookup(call, hints, slots), clamped_lookup(call, hints, next_slots));
+    return with_hints(call, found, spread_hints(call, hints, needles, false),
+                      spread_hints(call, hints, needles, true));
 }
 
 static void add_search(Call *call, Bounds *bounds, Iter *sorted, Iter *needles, Iter *out, Functor *before)

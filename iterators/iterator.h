@@ -190,8 +190,6 @@ Iter *upper_bounds(Call *call, const Haystack *haystack, Iter *needles, Functor 
 /* The same as `search`, which is one of those two, but far quicker wherever a needle's answer lies from its element
  * of `lows` to that of `highs`, and those lie close together. They are uint64_t, and may be wrong. */
 Iter *with_hints(Call *call, Iter *search, Iter *lows, Iter *highs);
-/* `table[min(slots[i], last)]`, of a table of uint64_t whose length is not 0. */
-Iter *clamped_lookup(Call *call, Iter *table, Iter *slots);
 
 /* Checks the bounds. RJ_UNBOUNDED is to the end. */
 Iter *sliced(Call *call, Iter *it, size_t first, size_t length);

@@ -164,13 +164,6 @@ Iter *with_hints(Call *call, Iter *search, Iter *lows, Iter *highs)
     return it;
 }
 
-Iter *clamped_lookup(Call *call, Iter *table, Iter *slots)
-{
-    Iter *last = length_number(call, length_minus(call, length_in(table), fixed_length(1)));
-    Iter *clamped = transformed(call, slots, functor_bind(call, functor_builtin(call, RJ_MIN), last), USE_MAP);
-    return transformed(call, clamped, functor_lookup(call, table), USE_MAP);
-}
-
 static size_t widest_window(const Iter *it)
 {
     return it->children[SEQUENCE]->length / 256 + 16;

@@ -1,11 +1,26 @@
-/* rj_segment_numbers and rj_segment_ranks. Each opens as a search among the segments' ends, seen through a formula.
- * The segments are checked before the job's own steps run. */
+/* rj_segment_numbers and rj_segment_ranks. The only segment that can hold an element is the first that reaches
+ * beyond it. The segments are checked before the job's own steps run.
+ *
+ * Elements that are read in order are merged with the segments. To find where to begin, many segments get an index:
+ * the segment of each of some evenly spaced elements. Any other element's lies between those of its two neighbours
+ * among them, which on average leaves a few to search, however many there are. */
 #include <ramjet/segmented.h>
 
 #include "iterators/kinds.h"
 
-/* What the formula is given. */
-enum { ELEMENT, CANDIDATE, MISS, SEGMENT_COUNT };
+/* REACHES has the greatest end so far. With few segments there is no INDEX. */
+enum { BOUNDS, REACHES, COUNT, SLOTS, INDEX };
+
+/* What its elements are. Those of the index are the segments of the spaced elements. */
+typedef enum { GIVES_NUMBERS, GIVES_RANKS, GIVES_INDEX } Result;
+
+enum {
+    /* Fewer segments stay in the cache, and are soon searched. */
+    FEWEST_INDEXED = 4096,
+    SEGMENTS_FOR_ONE_SLOT = 2,
+};
+
+static const IterKind places_kind;
 
 rj_iter rj_segment_numbers(rj_iter segments)
 {
@@ -17,89 +32,43 @@ rj_iter rj_segment_ranks(rj_iter segments)
     return describe_iter(&(Draft){NODE_SEGMENT_RANKS, .children = {&segments}});
 }
 
-/* `self` holds the segments, and says whether the rank is wanted. */
-static Term *place(Builder *builder, const Functor *self, Use use, const Arguments *arguments)
-{
-    Term *given = arguments->at[0];
-    Term *number = term_member(builder, given, CANDIDATE);
-    Term *segment = apply(builder, self->children[0], use, ARGUMENTS(number));
-    Term *begin = term_member(builder, segment, 0);
-    Term *rank = term_operation(builder, OP_MINUS, term_member(builder, given, ELEMENT), begin);
-    Term *length = term_operation(builder, OP_MINUS, term_member(builder, segment, 1), begin);
-    Term *is_inside = term_operation(builder, OP_LESS, rank, length);
+/* ---- Opening ---- */
 
-    /* There is a candidate even where a truncated list turns out to have no segments. */
-    if (given->type->count > SEGMENT_COUNT) {
-        Term *is_real = term_operation(builder, OP_LESS, number, term_member(builder, given, SEGMENT_COUNT));
-        is_inside = term_operation(builder, OP_AND, is_inside, is_real);
-    }
-    return term_select(builder, is_inside, self->words[1] ? rank : number, term_member(builder, given, MISS));
+/* Of an element, the number of rows, and their width. `self` says which Result is wanted. */
+static Term *place_in_rows(Builder *builder, const Functor *self, Use use, const Arguments *arguments)
+{
+    (void)use;
+    Term *element = term_member(builder, arguments->at[0], 0);
+    Term *count = term_member(builder, arguments->at[0], 1);
+    Term *width = term_member(builder, arguments->at[0], 2);
+    Term *row = term_operation(builder, OP_DIVIDE, element, width);
+    if (self->words[1] == GIVES_NUMBERS)
+        return term_operation(builder, OP_MIN, row, count);
+    Term *rank = term_operation(builder, OP_MODULUS, element, width);
+    Term *is_inside = term_operation(builder, OP_LESS, row, count);
+    return term_select(builder, is_inside, rank, term_literal(builder, RJ_U64, SIZE_MAX));
 }
 
-/* ---- The only segment that could hold each element ---- */
-
-enum {
-    /* Fewer segments stay in the cache, and are soon searched. */
-    FEWEST_HINTED = 4096,
-    SEGMENTS_FOR_ONE_HINT = 4,
-};
-
-static Iter *computed(Call *call, Iter *a, rj_operator op, Iter *b)
+/* Rows need no check, and no search. */
+static Iter *places_in_rows(Call *call, const Node *rows, Result result)
 {
-    return transformed(call, ZIP(call, a, b), functor_builtin(call, op), USE_MAP);
+    Functor *placing = functor_recipe(call, place_in_rows, rows->argument, NULL);
+    if (placing)
+        placing->words[1] = result;
+    Iter *elements = indices(call, fixed_length(RJ_UNBOUNDED));
+    Iter *given = ZIP(call, elements, size_constant(call, rows->words[0]), size_constant(call, rows->words[1]));
+    return transformed(call, given, placing, USE_MAP);
 }
 
-static Iter *all_elements(Call *call)
+static Iter *places_new(Call *call, Iter *const *children, size_t count, Result result)
 {
-    return indices(call, fixed_length(RJ_UNBOUNDED));
+    Iter *it = iter_new(call, &places_kind, number_type(RJ_U64), children, count);
+    if (it)
+        it->word = result;
+    return it;
 }
 
-/* The last segment is not searched, so that every element has one to be tried against. */
-static Iter *search_ends(Call *call, Iter *ends, Iter *elements)
-{
-    return upper_bounds(call, &(Haystack){1, {but_last(call, ends)}}, elements, functor_builtin(call, RJ_LESS));
-}
-
-/* Evenly spaced elements are searched for beforehand. Any other's segment lies between those of its two neighbours
- * among them, which on average leaves a few to search, however many there are. */
-static Iter *search_with_hints(Call *call, Iter *ends)
-{
-    const Length count = length_in(ends);
-    const Length hint_count =
-        length_plus(call, length_divided_up(call, count, SEGMENTS_FOR_ONE_HINT), fixed_length(2));
-    Iter *one = size_constant(call, 1);
-    Iter *last = repeated(call, length_number(call, length_minus(call, count, fixed_length(1))));
-    Iter *reach = transformed(call, last, functor_lookup(call, ends), USE_MAP);
-    Iter *spaces = repeated(call, length_number(call, hint_count));
-    Iter *spacing = computed(call, computed(call, reach, RJ_DIVIDES, spaces), RJ_PLUS, one);
-
-    Iter *spaced = computed(call, all_elements(call), RJ_MULTIPLIES, spacing);
-    Iter *hints =
-        require_copy(call, search_ends(call, ends, spaced), length_plus(call, hint_count, fixed_length(1)));
-    Iter *slots = computed(call, all_elements(call), RJ_DIVIDES, spacing);
-    return with_hints(call, search_ends(call, ends, all_elements(call)), clamped_lookup(call, hints, slots),
-                      clamped_lookup(call, hints, computed(call, slots, RJ_PLUS, one)));
-}
-
-static Iter *candidates_among(Call *call, Iter *bounds, const Node *given)
-{
-    /* Rows need no check, and no search. */
-    if (given->kind == NODE_ROWS) {
-        Iter *rows =
-            computed(call, all_elements(call), RJ_DIVIDES, size_constant(call, larger(given->words[1], 1)));
-        return computed(call, rows, RJ_MIN, size_constant(call, bounds->length - 1));
-    }
-
-    /* Checked offsets ascend. Among other segments an empty one may stand anywhere, so what is searched is how far
-     * they reach. */
-    Iter *ends = require_check(call, bounds, given->kind == NODE_OFFSETS ? fixed_length(0) : length_in(bounds));
-    if (!ends)
-        ends = transformed(call, bounds, functor_member(call, 1), USE_MAP);
-    return bounds->length < FEWEST_HINTED ? search_ends(call, ends, all_elements(call))
-                                          : search_with_hints(call, ends);
-}
-
-static Iter *places(Call *call, Iter *segments, const Node *given_as, bool ranks)
+static Iter *places(Call *call, Iter *segments, const Node *given, Result result)
 {
     Iter *bounds = segment_bounds(call, readable(call, segments));
     if (!bounds)
@@ -107,28 +76,189 @@ static Iter *places(Call *call, Iter *segments, const Node *given_as, bool ranks
     if (bounds->length == RJ_UNBOUNDED)
         return call_fail(call, RJ_ERROR_LENGTH, bounds->argument,
                          "the segments are unbounded, and cannot be searched; bound them with rj_sliced");
-    const Length length = length_in(bounds);
-    Iter *count = repeated(call, length_number(call, length));
-    Iter *miss = ranks ? size_constant(call, SIZE_MAX) : count;
-    if (!bounds->length)
-        return miss;
+    if (!bounds->length || (given->kind == NODE_ROWS && !given->words[1]))
+        return size_constant(call, result == GIVES_RANKS ? SIZE_MAX : bounds->length);
+    if (given->kind == NODE_ROWS)
+        return places_in_rows(call, given, result);
 
-    Iter *elements = all_elements(call);
-    Iter *candidates = candidates_among(call, bounds, given_as);
-    Functor *placing = functor_recipe(call, place, bounds->argument, functor_lookup(call, bounds));
-    if (placing)
-        placing->words[1] = ranks;
-    Iter *given =
-        length.exact ? ZIP(call, elements, candidates, miss, count) : ZIP(call, elements, candidates, miss);
-    return transformed(call, given, placing, USE_MAP);
+    /* Checked offsets ascend. Among other segments an empty one may stand anywhere, so their reaches are worked
+     * out. */
+    const Length count = length_in(bounds);
+    Iter *reaches = require_check(call, bounds, given->kind == NODE_OFFSETS ? fixed_length(0) : count);
+    if (!reaches)
+        reaches = transformed(call, bounds, functor_member(call, 1), USE_MAP);
+    const Length slots = length_divided_up(call, count, SEGMENTS_FOR_ONE_SLOT);
+    Iter *children[] = {bounds, reaches, length_number(call, count), length_number(call, slots), NULL};
+    if (count.most < FEWEST_INDEXED)
+        return places_new(call, children, INDEX, result);
+
+    Iter *index = places_new(call, children, INDEX, GIVES_INDEX);
+    children[INDEX] = require_copy(call, index, length_plus(call, slots, fixed_length(1)));
+    return places_new(call, children, INDEX + 1, result);
 }
 
 Iter *open_segment_numbers(Call *call, const Node *node, Iter *const *children)
 {
-    return places(call, children[0], node->children[0], false);
+    return places(call, children[0], node->children[0], GIVES_NUMBERS);
 }
 
 Iter *open_segment_ranks(Call *call, const Node *node, Iter *const *children)
 {
-    return places(call, children[0], node->children[0], true);
+    return places(call, children[0], node->children[0], GIVES_RANKS);
 }
+
+/* ---- On the CPU. Kernels do the same in segment_places.cuh. ---- */
+
+typedef struct {
+    const Iter *it;
+    Batch *batch;
+    size_t count; /* Of the segments. It is not 0. */
+    size_t reach; /* Of them all. */
+    size_t shift; /* The index's elements are 2^shift apart. */
+} Search;
+
+static const size_t *read_numbers(const Iter *it, Batch *batch, Positions at)
+{
+    return (const void *)column_dense(batch, iter_read(it, batch, at), it->type, at.count);
+}
+
+/* Gives each element its first and last possible segment. */
+static void open_windows(const Search *search, const size_t *elements, size_t count, size_t *lows, size_t *highs)
+{
+    const Iter *it = search->it;
+    const size_t *index =
+        it->count > INDEX ? (const void *)array_address(it->children[INDEX], search->batch->bases) : NULL;
+    for (size_t i = 0; i < count; i++) {
+        const bool is_reached = elements[i] < search->reach;
+        const size_t slot = elements[i] >> search->shift;
+        lows[i] = !is_reached ? search->count : index ? index[slot] : 0;
+        highs[i] = is_reached && index ? index[slot + 1] : search->count;
+    }
+}
+
+/* A binary search for all the elements, in lock step. `found` receives the first segment that reaches beyond each,
+ * or the number of segments. The batch is left as it was. */
+static void find_segments(const Search *search, const size_t *elements, size_t count, size_t *found)
+{
+    Batch *batch = search->batch;
+    char *const start = batch->free;
+    size_t *highs = batch_take(batch, 2 * count, search->it->type);
+    size_t *probes = highs + count;
+    open_windows(search, elements, count, found, highs);
+
+    for (char *const mark = batch->free;; batch->free = mark) {
+        bool is_open = false;
+        for (size_t i = 0; i < count; i++) {
+            probes[i] = smaller((found[i] + highs[i]) / 2, search->count - 1);
+            is_open |= found[i] < highs[i];
+        }
+        if (!is_open)
+            break;
+        const size_t *reaches = read_numbers(search->it->children[REACHES], batch, (Positions){0, count, probes});
+        for (size_t i = 0; i < count; i++) {
+            const bool passes = reaches[i] <= elements[i];
+            found[i] = passes ? probes[i] + 1 : found[i];
+            highs[i] = passes ? highs[i] : probes[i];
+        }
+    }
+    batch->free = start;
+}
+
+/* The same for elements that ascend. False if there are more segments among them than elements. */
+static bool merge_segments(const Search *search, const size_t *elements, size_t count, size_t *found)
+{
+    size_t ends[2];
+    find_segments(search, (size_t[]){elements[0], elements[count - 1]}, 2, ends);
+    const size_t between = ends[1] - ends[0];
+    if (between > count)
+        return false;
+
+    char *const mark = search->batch->free;
+    const Iter *all = search->it->children[REACHES];
+    const size_t *reaches = between ? read_numbers(all, search->batch, (Positions){ends[0], between, NULL}) : NULL;
+    for (size_t i = 0, passed = 0; i < count; i++) {
+        while (passed < between && reaches[passed] <= elements[i])
+            passed++;
+        found[i] = ends[0] + passed;
+    }
+    search->batch->free = mark;
+    return true;
+}
+
+/* Turns each element's segment into its result. */
+static void place_elements(const Search *search, const size_t *elements, size_t count, size_t *found)
+{
+    const Iter *bounds = search->it->children[BOUNDS];
+    const bool gives_ranks = search->it->word == GIVES_RANKS;
+    size_t *list = batch_take(search->batch, count, search->it->type);
+    for (size_t i = 0; i < count; i++)
+        list[i] = smaller(found[i], search->count - 1);
+    const Column pairs = iter_read(bounds, search->batch, (Positions){0, count, list});
+    const Column begins = column_member(pairs, bounds->type, 0);
+
+    for (size_t i = 0; i < count; i++) {
+        const size_t begin = *(const size_t *)(const void *)column_at(begins, i);
+        const bool is_inside = found[i] < search->count && begin <= elements[i];
+        if (gives_ranks)
+            found[i] = is_inside ? elements[i] - begin : SIZE_MAX;
+        else
+            found[i] = is_inside ? found[i] : search->count;
+    }
+}
+
+/* The spacing is the least power of two that is sure to leave no element beyond the last slot. */
+static Search search_of(const Iter *it, Batch *batch, size_t count)
+{
+    char *const mark = batch->free;
+    const size_t reach = *read_numbers(it->children[REACHES], batch, (Positions){count - 1, 1, NULL});
+    const size_t reach_bits = levels_for(reach + 1);
+    const size_t slot_bits = levels_for(read_number(it->children[SLOTS], batch) + 1) - 1;
+    batch->free = mark;
+    return (Search){it, batch, count, reach, reach_bits - smaller(reach_bits, slot_bits)};
+}
+
+/* Its three further words for each element are those that COUNT and SLOTS leave unused. */
+static Column read(const Iter *it, Batch *batch, Positions at)
+{
+    size_t *found = batch_take(batch, 2 * at.count, it->type);
+    size_t *elements = found + at.count;
+    const size_t count = read_number(it->children[COUNT], batch);
+    if (!count)
+        return dense_column(memset(found, it->word == GIVES_RANKS ? 0xFF : 0, at.count * sizeof *found), it->type);
+
+    const Search search = search_of(it, batch, count);
+    for (size_t i = 0; i < at.count; i++)
+        elements[i] = number_at(it, at, i) << (it->word == GIVES_INDEX ? search.shift : 0);
+    const bool ascend = !at.list && it->step > 0 && at.count > 2;
+    if (!ascend || !merge_segments(&search, elements, at.count, found))
+        find_segments(&search, elements, at.count, found);
+    if (it->word != GIVES_INDEX)
+        place_elements(&search, elements, at.count, found);
+    return dense_column(found, it->type);
+}
+
+/* ---- On the GPU ---- */
+
+static unsigned number_bits(const Iter *it)
+{
+    return it->children[BOUNDS]->length <= INT32_MAX ? 32 : 64;
+}
+
+static void pack(const Iter *it, Packing *packing)
+{
+    pack_numbering(it, packing);
+    pack_key(packing, it->word << 8 | number_bits(it));
+}
+
+static void text(const Iter *it, bool writes, Text *out)
+{
+    static const char *const methods[] = {
+        [GIVES_NUMBERS] = "number_of", [GIVES_RANKS] = "rank_of", [GIVES_INDEX] = "slot"};
+    (void)writes;
+    text_print(out, "SegmentCursor<u%u, Child0, Child1, %s> cursor(p, get<Child2>(p, 0), get<Child3>(p, 0));\n",
+               number_bits(it), it->count > INDEX ? "Child4" : "NoIndex");
+    text_print(out, "EACH(k, N) x[k] = cursor.%s(" NUMBER_TEXT ");", methods[it->word]);
+}
+
+static const IterKind places_kind = {"rj_segment_numbers", NODE_SEGMENT_NUMBERS, .elsewhere = ~0U, .only_read = ~0U,
+                                     .read = read,         .pack = pack,         .text = text};

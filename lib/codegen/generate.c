@@ -105,7 +105,7 @@ static void list_operands(Listing *listing, const Step *step)
 static void assemble(Text *out, const Listing *listing, const Variant *variant)
 {
 #define DATA_ERROR_TEXT(name, ...) ", " #name
-    text_add(out, "#include \"basics.cuh\"\n");
+    text_add(out, "#include \"basics.cuh\"\n#include \"segment_places.cuh\"\n");
     if (listing->functions.length)
         text_print(out, "#include \"c_prelude.cuh\"\n%s\n", listing->functions.bytes);
     text_print(out,

@@ -83,13 +83,13 @@ TEST(segmented_reduce_takes_every_layout)
         check_reduce(s, segments_input(s));
 }
 
-/* The GPU gives a few segments of an input of up to 2^18 elements a kernel of their own. */
+/* The GPU gives a few segments of an input of up to 2^20 elements a kernel of their own. */
 TEST_ON(ON_GPU | SLOW, segmented_reduce_takes_every_layout_on_both_sides_of_the_short_kernels_limit)
 {
-    for (size_t n = 1 << 18; n <= (1 << 18) + 1; n++) {
+    for (size_t n = 1 << 20; n <= (1 << 20) + 1; n++) {
         EACH_LAYOUT(s, n)
             check_reduce(s, segments_input(s));
-        const Segments long_ones = scattered(n, 150, 6000);
+        const Segments long_ones = scattered(n, 520, 6000);
         check_reduce(long_ones, segments_input(long_ones));
     }
 }

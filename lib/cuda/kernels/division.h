@@ -70,12 +70,24 @@ enum {
     MOST_SHARES = 32768,
     /* Overlapping segments may make far more work than the input's length shows. This many shares fill the card. */
     SPARE_SHARES = 4096,
+
+    /* Every block of a short segmented reduce checks all its segments. */
+    MOST_FEW_SEGMENTS = 16384,
 };
 
 /* Whether a segmented reduce is so short that one kernel does it all: see reduce_few_segments.cuh. */
 SHARED_FUNCTION bool are_few_segments(Word segments, Word length)
 {
-    return segments <= 4096 && length <= least_of(segments * 2048, 1 << 18);
+    return segments <= MOST_FEW_SEGMENTS && length <= least_of(segments * 2048, 1 << 20);
+}
+
+/* There, a power of two: the fewest that take a segment of the mean length in one round, up to a warp. */
+SHARED_FUNCTION Word lanes_for_segment(Word segments, Word length)
+{
+    Word lanes = 1;
+    while (lanes < 32 && lanes * SEGMENT_CHUNK * segments < length)
+        lanes *= 2;
+    return lanes;
 }
 
 SHARED_FUNCTION Word groups_for_warp(Word segments, Word warps)

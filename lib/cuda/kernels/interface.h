@@ -59,6 +59,11 @@ typedef struct {
 
 typedef struct {
     Tiling tiling;
+    void *saved; /* The first result of each tile. */
+} PreviousParameters;
+
+typedef struct {
+    Tiling tiling;
     Word span; /* Items per warp. */
     unsigned has_init;
 } ReduceParameters;
@@ -105,7 +110,7 @@ typedef struct {
 } CheckParameters;
 
 typedef struct {
-    Tiling tiling;  /* Its length is the number of warps that share the work. */
+    Tiling tiling;  /* Its length is the number of warps that share the work. Its items are a short one's lanes. */
     Word count;     /* The number of segments. */
     Word length;    /* The length of the input. */
     Word argument;  /* What a bad segment is blamed on. */
@@ -164,7 +169,7 @@ typedef struct {
     void *progress;      /* One for each share. */
     void *first_candidates, *second_candidates;
     unsigned shrink_bits; /* Each of those two buffers has room for 1 in 2^shrink_bits of what comes before it. */
-    unsigned round, samples, blocks_for_share;
+    unsigned round, blocks_for_share;
     unsigned capacity; /* Entries in shared memory. */
 } SelectionParameters;
 

@@ -98,7 +98,7 @@ DEVICE u32 divide_work(const Arguments &, RowsParameters &q)
     return divide_up<u64>(q.tiling.length, THREADS / q.teams);
 }
 
-KERNEL(THREADS, 1) reduce_columns(UNIFORM Arguments p, UNIFORM RowsParameters q)
+KERNEL(THREADS, BLOCKS) reduce_columns(UNIFORM Arguments p, UNIFORM RowsParameters q)
 {
     each_tile<divide_work, reduce_pieces>(p, q);
 }

@@ -1,24 +1,32 @@
 /* A segmented reduce of a few segments of a short input, where launches would be most of the time. It is part of
  * segmented_reduce.cuh, and takes the place of that file's two kernels and of the check.
  *
- * Every block checks all the segments, so that none writes if any is bad. A warp then reduces each segment, and the
- * whole block each long one. */
+ * Every block checks all the segments, so that none writes if any is bad. A group of lanes then reduces each
+ * segment, and the whole block each that is far longer than the mean. */
 #pragma once
 
 constexpr u32 FEW_WARPS = FEW_THREADS / 32;
-constexpr u32 WARP_ITEMS = 32 * SEGMENT_CHUNK;
+
+/* A group takes up to this many chunks for each of its lanes. */
+constexpr u32 MOST_GROUP_ROUNDS = 8;
+
+struct FewShared {
+    Item totals[FEW_WARPS];
+    u32 long_ones[FEW_WARPS]; /* A bit for the first lane of each group whose segment is long. */
+};
+static_assert(sizeof(FewShared) <= FEW_BYTES);
 
 /* Returns whether all segments lie within the input. Otherwise it reports the first that does not. */
 DEVICE bool check_few_segments(const Arguments &p, const SegmentedReduceParameters &q)
 {
     const auto is_bad = [&](u32 segment) {
         const Segments::Item bounds = get_bounds(p, segment, q.count);
-        return bounds.m0 > bounds.m1 || bounds.m1 > q.length;
+        return (bounds.m0 > bounds.m1) | (bounds.m1 > q.length);
     };
     bool any = false;
     ROLLED
-    for (u32 first = thread_index(); first < q.count; first += 4 * FEW_THREADS)
-        EACH(k, 4)
+    for (u32 first = thread_index(); first < q.count; first += 8 * FEW_THREADS)
+        EACH(k, 8)
             any |= is_bad(first + k * FEW_THREADS);
     if (!sync_block_any(any))
         return true;
@@ -32,71 +40,93 @@ DEVICE bool check_few_segments(const Arguments &p, const SegmentedReduceParamete
     return false;
 }
 
-/* A warp reduces a range that is not empty, and returns the total in lane 0. */
-DEVICE Item reduce_range(const Arguments &p, u64 length, const Segment &range)
+/* Each group of `lanes` in the warp reduces a range, and its first lane gets the total, unless the range is empty.
+ */
+DEVICE Item reduce_range(const Arguments &p, u64 length, const Segment &range, u32 lanes)
 {
-    const auto combine = [&](const Item &a, const Item &b) { return Op::apply(p, a, b); };
+    const u32 lane = lane_index() & (lanes - 1);
+    const Index end = range.begin < range.end ? range.end : 0;
     Item total = {};
     ROLLED
-    for (Index first = first_chunk(range); first < range.end; first += WARP_ITEMS) {
-        const Index base = first + lane_index() * SEGMENT_CHUNK;
+    for (Index first = first_chunk(range); ballot(first < end); first += lanes * SEGMENT_CHUNK) {
+        /* Each lane reduces a chunk. */
+        const Index base = first + lane * SEGMENT_CHUNK;
         Item value = {};
-        if (base < range.end)
+        if (base < end)
             value = reduce_chunk(p, length, chunk_at(range, base));
-        value = warp_reduce(value, divide_up<Index>(smaller<Index>(range.end - first, WARP_ITEMS), SEGMENT_CHUNK),
-                            combine);
-        if (lane_index() == 0)
-            total = first <= range.begin ? value : combine(total, value);
+
+        /* A tree combines them. */
+        ROLLED
+        for (u32 distance = 1; distance < lanes; distance *= 2) {
+            const Item later = shuffle_down(value, distance);
+            if (lane + distance < lanes && base + distance * SEGMENT_CHUNK < end)
+                value = Op::apply(p, value, later);
+        }
+        if (lane == 0 && first < end)
+            total = first <= range.begin ? value : Op::apply(p, total, value);
     }
     return total;
 }
 
-/* The warps take equal parts. Returns the total in thread 0. */
-DEVICE Item reduce_long_segment(const Arguments &p, u64 length, const Segment &segment)
+/* The warps take equal parts. Thread 0 writes the result. */
+DEVICE void reduce_long_segment(const Arguments &p, const SegmentedReduceParameters &q, u32 number, Item *totals)
 {
+    constexpr u32 WARP_ITEMS = 32 * SEGMENT_CHUNK;
+    const Segment segment = as_segment(get_bounds(p, number, q.count));
     const Index part = divide_up<Index>(segment.end - segment.begin, FEW_WARPS * WARP_ITEMS) * WARP_ITEMS;
     const Index begin = segment.begin + warp_index() * part;
-    Item total = {};
-    if (begin < segment.end)
-        total = reduce_range(p, length, {begin, smaller<Index>(begin + part, segment.end)});
+    Item total = reduce_range(p, q.length, {begin, smaller<Index>(begin + part, segment.end)}, 32);
     sync_block();
-    return reduce_warp_totals(total, divide_up<Index>(segment.end - segment.begin, part), (Item *)shared_memory(),
-                              [&](const Item &a, const Item &b) { return Op::apply(p, a, b); });
+    total = reduce_warp_totals(total, divide_up<Index>(segment.end - segment.begin, part), totals,
+                               [&](const Item &a, const Item &b) { return Op::apply(p, a, b); });
+    if (thread_index() == 0)
+        put<Out>(p, number, Op::apply(p, get<Init>(p, 0), total));
 }
 
 DEVICE void reduce_own_segments(const Arguments &p, const SegmentedReduceParameters &q)
 {
-    /* Lane k of each warp has the block's k-th segment. */
-    const u32 first = tile_index(q.tiling) * FEW_WARPS;
-    const u32 count = smaller<u64>(q.count - first, FEW_WARPS);
-    const Segment own = as_segment(get_bounds(p, first + lane_index(), q.count));
+    FewShared &shared = *(FewShared *)shared_memory();
+    const u32 lanes = q.tiling.items;
+    const auto segment_of = [&](u32 thread) {
+        return (tile_index(q.tiling) * FEW_THREADS + thread) >> lowest_one(lanes);
+    };
+    const u32 number = segment_of(thread_index());
+    const Segment segment = as_segment(get_bounds(p, number, q.count));
     const Item init = get<Init>(p, 0);
+
+    /* The check's barrier also tells all warps which segments are long. */
+    const bool is_real = number < q.count;
+    const bool is_long = segment.end - segment.begin > MOST_GROUP_ROUNDS * lanes * SEGMENT_CHUNK;
+    const bool leads = is_real && (thread_index() & (lanes - 1)) == 0;
+    const u32 long_ones = ballot(leads && is_long);
+    if (lane_index() == 0)
+        shared.long_ones[warp_index()] = long_ones;
     if (!check_few_segments(p, q))
         return;
-    const u32 long_ones = ballot(lane_index() < count && own.end - own.begin > LONGEST_FOR_WARP);
 
-    /* Each warp's own, if that is short. */
-    const Segment segment = shuffle(own, warp_index());
-    if (warp_index() < count && !(long_ones >> warp_index() & 1)) {
-        const bool filled = segment.begin < segment.end;
-        const Item total = filled ? reduce_range(p, q.length, segment) : init;
-        if (lane_index() == 0)
-            put<Out>(p, first + warp_index(), filled ? Op::apply(p, init, total) : init);
-    }
+    /* Each group's own, if that is short. */
+    const Item total = reduce_range(p, q.length, is_real && !is_long ? segment : Segment{}, lanes);
+    if (leads && !is_long)
+        put<Out>(p, number, segment.begin < segment.end ? Op::apply(p, init, total) : init);
 
     /* The long ones, one after another. */
     ROLLED
-    for (u32 rest = long_ones; rest; rest &= rest - 1) {
-        const Item total = reduce_long_segment(p, q.length, shuffle(own, lowest_one(rest)));
-        if (thread_index() == 0)
-            put<Out>(p, first + lowest_one(rest), Op::apply(p, init, total));
+    for (u32 warps = ballot(lane_index() < FEW_WARPS && shared.long_ones[lane_index()]); warps;
+         warps &= warps - 1) {
+        const u32 warp = lowest_one(warps);
+        ROLLED
+        for (u32 rest = shared.long_ones[warp]; rest; rest &= rest - 1)
+            reduce_long_segment(p, q, segment_of(32 * warp + lowest_one(rest)), shared.totals);
     }
 }
 
 DEVICE u32 divide_few_segments(const Arguments &p, SegmentedReduceParameters &q)
 {
     read_lengths(p, q);
-    return are_few_segments(q.count, q.length) ? divide_up<u64>(q.count, FEW_WARPS) : 0;
+    if (!are_few_segments(q.count, q.length))
+        return 0;
+    q.tiling.items = lanes_for_segment(q.count, q.length);
+    return divide_up<u64>(q.count * q.tiling.items, FEW_THREADS);
 }
 
 KERNEL(FEW_THREADS, 1) reduce_few_segments(UNIFORM Arguments p, UNIFORM SegmentedReduceParameters q)

@@ -6,8 +6,6 @@ enum {
     THREADS = 256,
     /* What a thread has in flight, of the widest of what it reads, holds and writes. */
     THREAD_BYTES = 32,
-    /* A block that waits for another needs more. */
-    BACKWARDS_THREAD_BYTES = 64,
 };
 
 /* The driver can copy one dense array to another wherever they are, but it cannot heed an earlier check, nor
@@ -29,17 +27,22 @@ static size_t items_of(Iter *in)
     return items;
 }
 
-static void plan_copy_backwards(Call *call, const Step *step, StepPlan *plan)
+static void plan_copy_of_previous(Call *call, const Step *step, StepPlan *plan)
 {
-    static const char *const entries[] = {"copy_backwards", NULL};
-    const size_t items = larger(BACKWARDS_THREAD_BYTES / larger(step->copy.in->type->size, 4), 1);
-    const size_t tiles = divide_up(step->length, THREADS * items);
-    plan->spec.variant = (Variant){"copy_backwards.cuh", {{"THREADS", THREADS}, {"ITEMS", items}}};
+    static const char *const entries[] = {"save_edges", "copy_previous", NULL};
+    const size_t size = step->copy.in->type->size;
+    const size_t items = larger(THREAD_BYTES / larger(size, 4), 1);
+    const size_t tiles = step->length / (THREADS * items) + 1;
+    plan->spec.variant = (Variant){"copy_previous.cuh", {{"THREADS", THREADS}, {"ITEMS", items}}};
     plan->entries = entries;
-    plan->status_words = tiles;
+    plan->scratch_bytes = tiles * size;
 
-    const PlainParameters q = {{.length = step->length}};
-    add_tiled_launch(call, plan, (Launch){0, {tiles, THREADS, 0}, PARAMETERS(q), .epoch = NEW_EPOCH});
+    const PreviousParameters q = {{.length = step->length}, scratch_offset(0)};
+    const uint32_t saved = SCRATCH_POINTER(PreviousParameters, saved);
+    if (tiles > 1)
+        add_tiled_launch(call, plan,
+                         (Launch){0, {divide_up(tiles, THREADS), THREADS, 0}, PARAMETERS(q), NO_EPOCH, saved});
+    add_tiled_launch(call, plan, (Launch){1, {tiles, THREADS, 0}, PARAMETERS(q), NO_EPOCH, saved});
 }
 
 void plan_copy(Call *call, const Step *step, StepPlan *plan)
@@ -47,7 +50,7 @@ void plan_copy(Call *call, const Step *step, StepPlan *plan)
     static const char *const entries[] = {"copy", NULL};
     Iter *in = step->copy.in;
     if (step->reads_previous) {
-        plan_copy_backwards(call, step, plan);
+        plan_copy_of_previous(call, step, plan);
         return;
     }
     if (plan_transpose(call, step, plan))

@@ -6,6 +6,8 @@ enum {
     /* What a thread has in flight. */
     THREAD_BYTES = 64,
     MOST_ROUNDS = 4,
+    /* Of reduce_columns, that a multiprocessor should hold unless values are wide. */
+    COLUMN_BLOCKS = 4,
 };
 
 /* A vector of narrow elements, or several of wider ones. */
@@ -38,8 +40,12 @@ static bool are_columns(const Step *step)
 static void plan_columns(Call *call, const Step *step, RowsParameters q, StepPlan *plan)
 {
     static const char *const entries[] = {"reduce_columns", NULL};
-    plan->spec.variant = (Variant){"reduce_columns.cuh",
-                                   {{"THREADS", THREADS}, {"CHUNK_ITEMS", chunk_of(step)}, {"PIECE", ROW_PIECE}}};
+    plan->spec.variant =
+        (Variant){"reduce_columns.cuh",
+                  {{"BLOCKS", step->reduce_rows.fold.op->type->size <= sizeof(float) ? COLUMN_BLOCKS : 1},
+                   {"THREADS", THREADS},
+                   {"CHUNK_ITEMS", chunk_of(step)},
+                   {"PIECE", ROW_PIECE}}};
     plan->entries = entries;
 
     /* Shared memory holds the total of each round. */

@@ -11,7 +11,6 @@ enum {
     TREE_LEVELS = 7,
     /* In reduce_few_segments. */
     FEW_THREADS = 512,
-    LONGEST_FOR_WARP = 2048,
 };
 
 static size_t total_bytes(const Step *step)
@@ -28,6 +27,11 @@ static size_t partials_bytes(const Step *step)
 static size_t fixed_bytes(const Step *step)
 {
     return (WARPS + TREE_LEVELS) * total_bytes(step);
+}
+
+static size_t few_bytes(const Step *step)
+{
+    return FEW_THREADS / 32 * (total_bytes(step) + sizeof(uint32_t));
 }
 
 typedef struct {
@@ -73,11 +77,12 @@ void plan_segmented_reduce(Call *call, const Step *step, StepPlan *plan)
                                     {"FIXED_BYTES", fixed_bytes(step)},
                                     {"PARTIALS_BYTES", partials_bytes(step)},
                                     {"FEW_THREADS", FEW_THREADS},
-                                    {"LONGEST_FOR_WARP", LONGEST_FOR_WARP},
+                                    {"FEW_BYTES", few_bytes(step)},
                                     {"READS_ARE_PURE", is_harmless(in)},
                                     index_bytes(reduce->segments, in->length)}};
     plan->entries = entries;
-    const SegmentedReduceParameters q = {.tiling.length = shares,
+    const size_t lanes = step->exact_length ? 32 : lanes_for_segment(step->length, in->length);
+    const SegmentedReduceParameters q = {.tiling = {shares, .items = (unsigned)lanes},
                                          .count = step->length,
                                          .length = smaller(in->length, PTRDIFF_MAX),
                                          .argument = (uintptr_t)reduce->segments.bounds->argument,
@@ -85,8 +90,8 @@ void plan_segmented_reduce(Call *call, const Step *step, StepPlan *plan)
 
     /* With lengths that are read on the device, both ways are launched, and one of them does nothing. */
     if (step->exact_length || are_few_segments(step->length, in->length)) {
-        const size_t warps = FEW_THREADS / 32;
-        const Grid grid = {divide_up(step->length, warps), FEW_THREADS, warps * reduce->fold.op->type->size};
+        const size_t threads = smaller(step->length, MOST_FEW_SEGMENTS) * lanes;
+        const Grid grid = {divide_up(threads, FEW_THREADS), FEW_THREADS, few_bytes(step)};
         add_tiled_launch(call, plan, (Launch){REDUCE_FEW_SEGMENTS, grid, PARAMETERS(q)});
         if (!step->exact_length)
             return;

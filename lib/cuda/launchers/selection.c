@@ -3,42 +3,44 @@
 
 enum { CHOOSE_PIVOTS, FILTER_CANDIDATES, SELECT_RANKS };
 enum {
-    /* The most that a block has, where it sorts. */
+    /* The most that a block has, where it finds ranks. */
     THREADS = 512,
     BLOCKS = 2,
     FILTER_THREADS = 256,
     FILTER_BLOCKS = 4,
     /* What a thread has in flight. */
     THREAD_BYTES = 64,
-    FIXED_BYTES = 64,
+    FIXED_BYTES = 96,
     PROGRESS_BYTES = 192,
 
-    /* The entries that a block sorts or gathers. Twice as many would take too long to sort. */
-    MOST_ENTRIES = 2048,
-    /* A top-k holds the least of several draws in each. */
-    TOP_K_SAMPLES = 256,
+    /* Of entries in shared memory: those that a block finds ranks among, and those that one gathers. Every GPU has
+     * room for the first. */
+    RANKED_BYTES = 63 << 10,
+    GATHERED_BYTES = 32 << 10,
+    /* A thread's share of them in find_rank, and the sample for a round. */
+    ENTRIES_FOR_THREAD = 16,
+    MOST_SAMPLES = 6144,
+    /* Of a segment, for each of the threads that select from it. */
+    ELEMENTS_FOR_THREAD = 64,
+    /* The draws for a round of a top-k. */
+    MOST_DRAWN = 8192,
 
     /* One block takes a list of this length in about the time of another round. */
-    LONGEST_FINISH = 32768,
+    LONGEST_FINISH = 40000,
     /* Enough to balance the load among segments. */
     MOST_INPUT_SHARES = 2048,
-    /* The elements for a block of filter_candidates: so few that its candidates fit in shared memory. */
-    LONGEST_PIECE = 16384,
-    LONGEST_TOP_K_PIECE = 65536,
+    /* The elements for a block of filter_candidates, unless its candidates would not fit in shared memory. */
+    LONGEST_PIECE = 32768,
 };
 
-_Static_assert(2 * MOST_SELECTED <= MOST_ENTRIES, "select_in_block needs that");
+_Static_assert(RANKED_BYTES / (MAX_SELECTED_BYTES + sizeof(Word)) >= 5 * MOST_SELECTED / 2,
+               "the widest entries fit");
 
 /* What a round is likely to divide a list's length by, and the base-2 logarithm of the least that leaves room. */
 typedef struct {
     size_t likely;
     unsigned bits;
 } Shrinkage;
-
-static Shrinkage shrinkage_of(const SelectionStep *selection)
-{
-    return selection->ranks ? (Shrinkage){9, 3} : (Shrinkage){400, 4};
-}
 
 static size_t index_size(const SelectionStep *selection)
 {
@@ -61,14 +63,29 @@ static size_t items_of(const SelectionStep *selection, const Lifting *liftings)
     return (size_t)THREAD_BYTES >> levels_for(larger(selection->in->type->size, 4));
 }
 
+/* The entries that choose_pivots holds. */
+static size_t samples_of(const SelectionStep *selection)
+{
+    return selection->ranks ? smaller(RANKED_BYTES / entry_bytes(selection), MOST_SAMPLES) : THREADS;
+}
+
+/* A median's bracket keeps about 4.5 / sqrt(samples) of the list. */
+static Shrinkage shrinkage_of(const SelectionStep *selection)
+{
+    if (!selection->ranks)
+        return (Shrinkage){400, 4};
+    return (Shrinkage){samples_of(selection) == MOST_SAMPLES ? 16 : 10, 3};
+}
+
 /* Few threads waste less on a short segment, so long as there are segments enough to fill the card. */
 static size_t threads_for_segment(const Step *step, const Card *card)
 {
     const SelectionStep *selection = &step->selection;
     if (!selection->segments.bounds || step->length < BLOCKS * card->multiprocessors)
         return THREADS;
-    const size_t mean = selection->in->length / step->length;
-    return mean <= 1024 ? 32 : mean <= 8192 ? 64 : mean <= LONGEST_FINISH ? 128 : 256;
+    const size_t for_length = selection->in->length / step->length / ELEMENTS_FOR_THREAD;
+    const size_t for_wanted = 4 * selection->k / ENTRIES_FOR_THREAD;
+    return smaller((size_t)1 << levels_for(larger(larger(for_length, for_wanted), 32)), THREADS);
 }
 
 static Grid grid_with_entries(const SelectionStep *selection, size_t blocks, size_t threads, size_t entries)
@@ -77,7 +94,7 @@ static Grid grid_with_entries(const SelectionStep *selection, size_t blocks, siz
 }
 
 /* A long segment is longer than a share, so it holds the first element of one. */
-static SelectionParameters parameters_of(const Step *step)
+static SelectionParameters parameters_of(const Step *step, const Card *card)
 {
     const SelectionStep *selection = &step->selection;
     const size_t length = selection->in->length;
@@ -87,12 +104,15 @@ static SelectionParameters parameters_of(const Step *step)
                              .share = length,
                              .longest_short = finish,
                              .longest_finish = finish,
-                             .shrink_bits = shrinkage_of(selection).bits,
-                             .samples = selection->ranks ? MOST_ENTRIES : TOP_K_SAMPLES};
+                             .shrink_bits = shrinkage_of(selection).bits};
     if (selection->segments.bounds) {
         q.share = larger(finish / 2, divide_up(length, MOST_INPUT_SHARES));
         q.longest_short = 2 * q.share;
     }
+
+    /* Segments of about one length need no balancing, if they fill the card. */
+    if (selection->segments.bounds && length / larger(selection->longest, 1) >= card->multiprocessors)
+        q.longest_short = larger(q.longest_short, selection->longest);
     return q;
 }
 
@@ -122,16 +142,17 @@ static void add_rounds(Call *call, const SelectionStep *selection, SelectionPara
     const size_t shares = divide_up(selection->in->length, q->share);
     const size_t likely = shrinkage_of(selection).likely;
     const size_t wanted_blocks = 2 * (size_t)FILTER_BLOCKS * plan->card->multiprocessors;
-    const size_t longest_piece = selection->ranks ? LONGEST_PIECE : LONGEST_TOP_K_PIECE;
+    const size_t gathered = GATHERED_BYTES / entry_bytes(selection);
+    const size_t longest_piece = smaller(gathered * likely * 3 / 4, LONGEST_PIECE);
     lay_out_scratch(selection, shares, q, plan);
 
     size_t left = selection->in->length;
     for (size_t longest = selection->longest; longest > q->longest_finish; longest /= likely) {
         const size_t piece = smaller(larger(left / wanted_blocks, 4 * (size_t)FILTER_THREADS), longest_piece);
         q->blocks_for_share = (unsigned)divide_up(divide_up(larger(left, 1), piece), shares);
-        q->capacity = MOST_ENTRIES;
-        add_kernel(call, plan, CHOOSE_PIVOTS,
-                   grid_with_entries(selection, shares, smaller(q->samples, THREADS), q->samples), *q);
+        q->capacity = (unsigned)samples_of(selection);
+        add_kernel(call, plan, CHOOSE_PIVOTS, grid_with_entries(selection, shares, THREADS, q->capacity), *q);
+        q->capacity = (unsigned)gathered;
         add_kernel(call, plan, FILTER_CANDIDATES,
                    grid_with_entries(selection, shares * q->blocks_for_share, FILTER_THREADS, q->capacity), *q);
         left /= likely;
@@ -150,6 +171,7 @@ void plan_selection(Call *call, const Step *step, StepPlan *plan)
                                     {"FILTER_BLOCKS", FILTER_BLOCKS},
                                     {"ITEMS", items_of(selection, plan->spec.liftings)},
                                     {"CANDIDATE_ITEMS", 4},
+                                    {"MOST_DRAWN", MOST_DRAWN},
                                     {"ENTRY_BYTES", entry_bytes(selection)},
                                     {"FIXED_BYTES", FIXED_BYTES},
                                     {"PROGRESS_BYTES", PROGRESS_BYTES},
@@ -157,13 +179,15 @@ void plan_selection(Call *call, const Step *step, StepPlan *plan)
     plan->entries = entries;
 
     /* Rounds shorten the long segments. */
-    SelectionParameters q = parameters_of(step);
+    SelectionParameters q = parameters_of(step, plan->card);
     if (selection->longest > q.longest_short)
         add_rounds(call, selection, &q, plan);
 
     /* A block selects from each segment. */
     const size_t threads = threads_for_segment(step, plan->card);
     const size_t segments = selection->segments.bounds ? step->length : 1;
-    q.capacity = (unsigned)smaller(larger(4 * threads, (size_t)4 << levels_for(selection->k)), MOST_ENTRIES);
-    add_kernel(call, plan, SELECT_RANKS, grid_with_entries(selection, segments, threads, q.capacity), q);
+    const size_t sorted = selection->ranks ? 0 : (size_t)1 << levels_for(selection->k);
+    const size_t room = smaller(RANKED_BYTES / entry_bytes(selection) - sorted, ENTRIES_FOR_THREAD * threads);
+    q.capacity = (unsigned)(selection->ranks ? room : smaller(larger(4 * threads, 4 * sorted), room));
+    add_kernel(call, plan, SELECT_RANKS, grid_with_entries(selection, segments, threads, q.capacity + sorted), q);
 }

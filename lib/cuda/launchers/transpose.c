@@ -25,12 +25,15 @@ bool plan_transpose(Call *call, const Step *step, StepPlan *plan)
     if (width < LEAST_WIDTH || step->length % width || step->length == width)
         return false;
 
-    /* The tile is about square, but no more than twice as high or as wide as the matrix. */
+    /* The tile is about square, but no more than twice as high or as wide as the matrix. It takes a low one's
+     * columns whole. */
     const size_t height = step->length / width;
-    const size_t items = (size_t)THREAD_BYTES >> levels_for(larger(size, 4));
+    const size_t most_items = (size_t)THREAD_BYTES >> levels_for(larger(size, 4));
+    const bool is_low = height <= most_items;
+    const size_t items = is_low ? most_items / height * height : most_items;
     const size_t tile = THREADS * items;
     const size_t square = larger(size > 4 ? MOST_HEIGHT / 2 : MOST_HEIGHT, tile >> levels_for(width));
-    const size_t tile_height = smaller(square, (size_t)1 << levels_for(height));
+    const size_t tile_height = is_low ? height : smaller(square, (size_t)1 << levels_for(height));
     plan->spec.variant = (Variant){"transpose.cuh",
                                    {{"THREADS", THREADS},
                                     {"BLOCKS", BLOCKS},

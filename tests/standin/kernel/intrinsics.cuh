@@ -128,6 +128,14 @@ UNCHECKED DEVICE u32 warp_sum(u32 value, CALL_SITE)
     return sum;
 }
 
+UNCHECKED DEVICE u32 warp_max(u32 value, CALL_SITE)
+{
+    const auto *all = standin_exchange(value, line);
+    for (u32 lane = 0; lane < 32; lane++)
+        value = all[lane] > value ? all[lane] : value;
+    return value;
+}
+
 UNCHECKED DEVICE u32 match_byte(u32 byte, CALL_SITE)
 {
     const auto *all = standin_exchange(byte, line);

@@ -116,6 +116,18 @@ DEVICE u32 warp_sum(u32 value)
 #endif
 }
 
+/* Every lane gets the greatest of all lanes' values. */
+DEVICE u32 warp_max(u32 value)
+{
+#if __CUDA_ARCH__ >= 800
+    return __reduce_max_sync(~0u, value);
+#else
+    for (u32 distance = 1; distance < 32; distance *= 2)
+        value = max(value, __shfl_xor_sync(~0u, value, distance));
+    return value;
+#endif
+}
+
 /* Returns a mask of the lanes that agree with this one on whether `bit` is zero. That is a ballot, complemented if
  * it is zero. The ballots keep the logic unit busy, so the complement is the multiply-add x * -1 + -1. The -1 comes
  * from the grid's height, which stops the compiler from simplifying it. */

@@ -1,7 +1,7 @@
 /* Selection without a sort: the first k elements of the sorted order, or the one at a given rank, of the whole
  * input or of each segment. It is stable, and takes any comparator.
  *
- * The method is that of Floyd and Rivest (1975). Two pivots from a sorted sample bracket the wanted ranks, and one
+ * The method is that of Floyd and Rivest (1975). Two pivots from a sample bracket the wanted ranks, and one
  * read of the input keeps the few candidates between them. So that read is nearly all of the memory traffic.
  *
  * One block selects from each segment, in select_ranks. Before that the whole card shortens the long segments, in
@@ -22,8 +22,8 @@ typedef In::Item Item;
 
 #include "selection_block.cuh"
 
-/* A miss costs a whole round, so the margin makes one about as rare as 1 in 10^5. */
-constexpr float ROUND_DEVIATIONS = 4.5f;
+/* A miss costs a whole round, so the margin makes one about as rare as 1 in 20,000. */
+constexpr float ROUND_DEVIATIONS = 4;
 
 /* A segment, or what rounds have left of it. */
 struct Problem {
@@ -157,26 +157,16 @@ KERNEL(THREADS, 1) choose_pivots(UNIFORM Arguments p, UNIFORM SelectionParameter
     progress.bracket = {};
     progress.tally = {};
     if (progress.is_filtering) {
-        const Sample sample = draw_sample(p, problem.list, problem.ranks.count, q.samples, 64, q.round + 100);
-        sort_entries(p, sample.held);
-        narrow(progress.bracket, sample, problem.ranks, ROUND_DEVIATIONS);
+        const u32 seed = q.round + 100;
+        const Sample sample = HAS_RANKS ? draw_sample(p, problem.list, q.capacity, seed)
+                                        : draw_least(p, problem.list, q.capacity, MOST_DRAWN, seed);
+        narrow(p, progress.bracket, sample, problem.ranks, ROUND_DEVIATIONS);
     }
 
     /* Every thread has read the old progress by now. */
     sync_block();
     if (thread_index() == 0)
         progress_of(q, block_index()) = progress;
-}
-
-/* Each of `parts` blocks takes a contiguous piece of the list. All but the first piece begin on whole chunks. */
-DEVICE List piece_of(const List &list, u32 part, u32 parts)
-{
-    const Index unit = block_threads() * (list.candidates ? CANDIDATE_ITEMS : ITEMS);
-    const Index origin = list.begin / 32 * 32;
-    const u64 length = (u64)divide_up<Index>(divide_up<Index>(list.end - origin, unit), parts) * unit;
-    const u64 begin = larger<u64>(origin + part * length, list.begin);
-    const u64 end = smaller<u64>(origin + (part + 1) * length, list.end);
-    return {list.candidates, (Index)smaller(begin, end), (Index)end};
 }
 
 /* Takes room for candidates in a segment's region. */
@@ -194,20 +184,21 @@ KERNEL(FILTER_THREADS, FILTER_BLOCKS) filter_candidates(UNIFORM Arguments p, UNI
     if (!run_length(p, q.tiling.length))
         return;
 
-    /* Find the block's piece. */
+    /* Find the block's segment, and its turn there. */
     const Progress &own = progress_of(q, block_index() / q.blocks_for_share);
     Progress &progress = progress_of(q, own.first_share);
     if (!own.shares || !progress.is_filtering)
         return;
-    const List piece = piece_of(progress.problem.list, block_index() - own.first_share * q.blocks_for_share,
-                                own.shares * q.blocks_for_share);
-    if (piece.begin == piece.end)
+    const List list = progress.problem.list;
+    const Turn turn = {(u32)(block_index() - own.first_share * q.blocks_for_share),
+                       (u32)(own.shares * q.blocks_for_share)};
+    if ((list.candidates ? first_tile<CandidatePart>(list, turn) : first_tile<InputPart>(list, turn)) >= list.end)
         return;
 
     /* Candidates gather in shared memory, which spares most atomics on the segment's count. Where they cluster, as
      * in a sorted input, the rest go straight to the region. */
     Shared &shared = shared_state();
-    filter_list(p, piece, {progress.bracket, KEEP_ALL, 0}, [&](u32 count) {
+    filter_list(p, list, turn, {progress.bracket, KEEP_ALL, 0}, [&](u32 count) {
         const Index place = atomic_add(&shared.reserved, (Index)count);
         if (place + count <= q.capacity)
             return Room{shared_entries() + place, count};
@@ -242,9 +233,16 @@ DEVICE void select_from_segment(const Arguments &p, const SelectionParameters &q
         problem = progress.problem;
     }
 
-    const Entry *chosen = shared_entries() + select_in_block(p, problem.list, problem.ranks, q.capacity);
+    const Shortlist shortlist = shortlist_in_block(p, problem.list, problem.ranks, q.capacity);
+#if HAS_RANKS
+    const Ranked found = find_rank(p, shortlist.count, shortlist.first, shortlist.first);
+    if (thread_index() == 0)
+        put<Out>(p, segment, found.entry.item);
+#else
+    const Entry *sorted = sort_least(p, shortlist.count, problem.ranks.count, shared_entries() + q.capacity);
     for (u32 k = thread_index(); k < problem.ranks.count; k += block_threads())
-        put<Out>(p, segment * q.k + k, chosen[k].item);
+        put<Out>(p, segment * q.k + k, sorted[k].item);
+#endif
 }
 
 DEVICE u32 count_segments(const Arguments &, SelectionParameters &q)

@@ -25,14 +25,6 @@ DEVICE Entry entry_at(const Arguments &p, const List &list, Index at)
     return list.candidates ? list.candidates[at] : Entry{get<In>(p, at), at};
 }
 
-/* Random bits that depend only on the two numbers. */
-DEVICE u32 hash_of(u32 number, u32 seed)
-{
-    u32 bits = (number + seed * 0x61C88647u) * 0x9E3779B1u;
-    bits = (bits ^ bits >> 15) * 0x8DA6B343u;
-    return bits ^ bits >> 14;
-}
-
 /* ---- A thread's part of a tile ---- */
 
 /* N entries, in chunks of CHUNK neighbours that are striped across the warp. Masks have a bit for each. */
@@ -112,6 +104,17 @@ struct Filter {
     u32 rate, seed; /* An entry within the bracket is kept if its hash is at most `rate`. */
 };
 
+/* A block's share of a list: it is number `part` of the `parts` blocks that take its tiles in turn. So candidates
+ * that cluster, as those of a sorted input do, are still spread over them. */
+struct Turn {
+    u32 part, parts;
+};
+
+template <class P> DEVICE Index first_tile(const List &list, const Turn &turn)
+{
+    return list.begin / 32 * 32 + (Index)turn.part * block_threads() * P::COUNT;
+}
+
 /* Appends the warp's kept entries, in no fixed order. One lane calls `reserve(count)` for their Room. */
 template <class P, class Reserve> DEVICE void append(const P &part, u32 kept, Reserve reserve)
 {
@@ -131,13 +134,14 @@ template <class P, class Reserve> DEVICE void append(const P &part, u32 kept, Re
 }
 
 template <class P, class Reserve>
-DEVICE Tally filter_tiles(const Arguments &p, const List &list, const Filter &filter, Reserve reserve)
+DEVICE Tally filter_tiles(const Arguments &p, const List &list, const Turn &turn, const Filter &filter,
+                          Reserve reserve)
 {
     constexpr u32 TILE = 32 * P::COUNT;
-    const Index stride = block_threads() * P::COUNT;
+    const Index stride = (Index)turn.parts * block_threads() * P::COUNT;
     Tally tally = {};
     ROLLED
-    for (Index first = list.begin / 32 * 32 + warp_index() * TILE; first < list.end; first += stride) {
+    for (Index first = first_tile<P>(list, turn) + warp_index() * TILE; first < list.end; first += stride) {
         /* Load a tile, and ask for the warp's next one. */
         P part;
         part.load(p, list, first);
@@ -169,16 +173,17 @@ DEVICE Tally filter_tiles(const Arguments &p, const List &list, const Filter &fi
 /* The whole block calls this with a list that is not empty. It begins and ends with a barrier, and leaves the tally
  * in shared memory. */
 template <class Reserve>
-DEVICE void filter_list(const Arguments &p, const List &list, const Filter &filter, Reserve reserve)
+DEVICE void filter_list(const Arguments &p, const List &list, const Turn &turn, const Filter &filter,
+                        Reserve reserve)
 {
     Shared &shared = shared_state();
     sync_block();
     if (thread_index() == 0)
-        shared = {0, 0, 0, ~Index(0), {}};
+        shared = {0, 0, 0, ~Index(0), {}, {}};
     sync_block();
 
-    const Tally own = list.candidates ? filter_tiles<CandidatePart>(p, list, filter, reserve)
-                                      : filter_tiles<InputPart>(p, list, filter, reserve);
+    const Tally own = list.candidates ? filter_tiles<CandidatePart>(p, list, turn, filter, reserve)
+                                      : filter_tiles<InputPart>(p, list, turn, filter, reserve);
 
     /* Add up the threads' tallies. */
     const Tally warp = warp_reduce(own, 32, [](Tally a, Tally b) {
