@@ -1,6 +1,7 @@
 #include "lib/job/histogram.h"
 
 #include "algorithms/even_bins.h"
+#include "algorithms/extreme_bins.h"
 #include "algorithms/parts.h"
 #include "lib/job/segments.h"
 #include "lib/job/sort.h"
@@ -116,23 +117,56 @@ static void add_sorted_reduction(Call *call, Iter *bins, SegmentedReduction redu
     add_segmented_reduce(call, ZIP(call, but_last(call, offsets), but_first(call, offsets)), reduction);
 }
 
+/* For any operator. The two methods round floats differently, so where the number of bins is known only when the
+ * job runs, it has both, and one of them turns out empty. */
+static void add_ordered_reduction(Call *call, Iter *map, Iter *bins, Folding f, size_t most_bins)
+{
+    const Length length = length_in(f.in);
+    const Length count = length_in(f.out);
+    if (count.most <= most_bins) {
+        add_ordered_bins(call, map, f);
+        return;
+    }
+    if (!count.exact || !most_bins) {
+        add_sorted_reduction(call, bins, (SegmentedReduction){f.in, f.out, f.init, f.op});
+        return;
+    }
+
+    /* If they turn out many. */
+    const Length excess = length_minus(call, count, fixed_length(most_bins));
+    const Length sorted = length_if_any(call, length, excess);
+    Iter *many = prefix(call, f.out, length_if_any(call, count, excess));
+    add_sorted_reduction(call, prefix(call, bins, sorted),
+                         (SegmentedReduction){prefix(call, f.in, sorted), many, f.init, f.op});
+
+    /* If they turn out few. */
+    const Length unsorted = length_if_none(call, length, excess);
+    f.in = prefix(call, f.in, unsorted);
+    f.out = prefix(call, f.out, length_min(call, length_if_none(call, count, excess), fixed_length(most_bins)));
+    add_ordered_bins(call, prefix(call, map, unsorted), f);
+}
+
 static void add_scatter_reduce(Call *call, Iter *in, Iter *map, Iter *out, Iter *init, const Functor *op)
 {
     const Length length = common_length(call, (Iters){{in, map}}, (Iters){{in}});
     const Length count = length_of(call, out);
-    Iter *bins = permuted(call, indices(call, count), prefix(call, map, length));
-    in = prefix(call, in, length);
-    const Folding f = settled(call, (Folding){in, init, op, out, .init_is_result = true});
+    map = prefix(call, map, length);
+    Iter *bins = permuted(call, indices(call, count), map);
+    const Folding given = {prefix(call, in, length), init, op, out, .init_is_result = true};
+    const Folding f = settled(call, given);
     if (call_failed(call))
         return;
+
+    /* Atomics serve where the order does not matter, or can be put into a key. */
     const Type *type = accumulator_type(call, f.op, f.in->type, f.out->type);
-    if (!type || !count.most || !is_atomic(f.op, type)) {
-        add_sorted_reduction(call, bins, (SegmentedReduction){in, out, init, .op = op});
-        return;
-    }
-    Iter *values = converted(call, f.in, type);
-    Iter *start = converted(call, f.init, type);
-    add_binning(call, (Binning){bins, f.out, values, start, f.op});
+    if (!type || !count.most)
+        add_sorted_reduction(call, bins, (SegmentedReduction){given.in, out, init, op});
+    else if (is_atomic(f.op, type))
+        add_binning(call, (Binning){bins, f.out, converted(call, f.in, type), converted(call, f.init, type), f.op});
+    else if (suits_extreme_bins(f, type))
+        add_extreme_bins(call, bins, f, type);
+    else
+        add_ordered_reduction(call, map, bins, given, most_ordered_bins(type));
 }
 
 rj_status rj_scatter_reduce(rj_context *rj, rj_iter in, rj_iter map, rj_iter out, rj_iter init, rj_functor op)

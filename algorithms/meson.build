@@ -3,6 +3,7 @@ algorithm_sources = files(
   'even_bins.c',
   'extrema.c',
   'find.c',
+  'extreme_bins.c',
   'histogram.c',
   'merge.c',
   'parts.c',

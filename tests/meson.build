@@ -2,6 +2,7 @@
 # test_NAME.c is built as tests/test_NAME and is run as the test NAME. The tables further down are keyed by NAME.
 test_files = [
   'algorithms/test_big.c',
+  'algorithms/test_bins.c',
   'algorithms/test_by_key.c',
   'algorithms/test_composed_examples.c',
   'algorithms/test_composed_properties.c',

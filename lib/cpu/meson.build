@@ -6,6 +6,7 @@ cpu_sources = files(
   'float_scan.c',
   'fold.c',
   'histogram.c',
+  'ordered_bins.c',
   'key_order.c',
   'merge.c',
   'merge_path.c',

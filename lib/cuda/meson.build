@@ -9,6 +9,7 @@ cuda_sources = files(
   'launchers/copy.c',
   'launchers/find.c',
   'launchers/histogram.c',
+  'launchers/ordered_bins.c',
   'launchers/launcher.c',
   'launchers/merge.c',
   'launchers/merge_sort.c',

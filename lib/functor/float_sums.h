@@ -19,4 +19,12 @@ typedef struct {
 
 void find_float_sums(FloatSums *sums, const Formula *op);
 
+/* Whether the accumulator is one float, and the operator adds it. */
+static inline bool is_float_sum(const Formula *op)
+{
+    FloatSums sums;
+    find_float_sums(&sums, op);
+    return is_float(op->type) && sums.count == 1;
+}
+
 #endif

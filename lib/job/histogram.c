@@ -80,3 +80,25 @@ void add_binning(Call *call, Binning b)
     if (b.out != out)
         add_copy(call, b.out, out);
 }
+
+/* ---- In order ---- */
+
+/* A GPU gives each warp a table in shared memory, with a flag for each bin. A multiprocessor of an H100 holds two
+ * of the largest. */
+size_t most_ordered_bins(const Type *type)
+{
+    enum { MOST_TABLE_BYTES = 110 << 10, WIDEST_ACCUMULATOR = 128 };
+    return type->size <= WIDEST_ACCUMULATOR ? MOST_TABLE_BYTES / (type->size + 1) : 0;
+}
+
+void add_ordered_bins(Call *call, Iter *bins, Folding folding)
+{
+    const Length count = length_in(folding.out);
+    const Length both = length_plus(call, length_in(folding.in), count);
+    Step step = {PRIMITIVE_ORDERED_BINS, both.most, both.exact, .ordered_bins.bins = bins, .fills_outputs = true};
+    Iter *out = fit_fold(call, &step.ordered_bins.fold, folding);
+    if (call_failed(call))
+        return;
+    step.ordered_bins.out = output_of_length(call, out, count, step.ordered_bins.fold.op->type);
+    job_add(call, &step);
+}

@@ -1,4 +1,4 @@
-/* The primitive that reduces elements by bin, in no fixed order. */
+/* The two primitives that reduce elements by bin: one by atomics, and one that keeps the operands in order. */
 #ifndef JOB_HISTOGRAM_H
 #define JOB_HISTOGRAM_H
 
@@ -17,5 +17,12 @@ typedef struct {
 
 /* `out[k]` is `init[0]`, combined with each value whose bin is k. */
 void add_binning(Call *call, Binning binning);
+
+/* The most bins that add_ordered_bins takes, with this accumulator. It may be 0. */
+size_t most_ordered_bins(const Type *type);
+
+/* `out[k]` is `init[0]`, combined in order with each `in[i]` whose `bins[i]` is k. `in` and `out` are bounded, and
+ * `bins` are as many integers as `in` has elements. */
+void add_ordered_bins(Call *call, Iter *bins, Folding folding);
 
 #endif

@@ -93,6 +93,15 @@ static const Operand histogram_operands[] = {
     COMMON_OPERANDS,
 };
 
+static const Operand ordered_bins_operands[] = {
+    {"In", "HAS_IN", offsetof(Step, ordered_bins.fold.in), OPERAND_INPUT, .has_own_length = true},
+    {"Keys", "HAS_KEYS", offsetof(Step, ordered_bins.bins), .use = OPERAND_INPUT},
+    {"Init", "HAS_INIT", offsetof(Step, ordered_bins.fold.init), .use = OPERAND_INPUT},
+    {"Out", "HAS_OUT", offsetof(Step, ordered_bins.out), OPERAND_OUTPUT, .has_own_length = true},
+    {"Op", NULL, offsetof(Step, ordered_bins.fold.op), .use = OPERAND_FORMULA},
+    COMMON_OPERANDS,
+};
+
 static const Operand merge_operands[] = {
     {"In", "HAS_IN", offsetof(Step, merge.values.first), OPERAND_INPUT, .has_own_length = true},
     {"Keys", "HAS_KEYS", offsetof(Step, merge.keys.first), OPERAND_INPUT, .has_own_length = true},

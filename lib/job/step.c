@@ -20,6 +20,8 @@ const Fold *fold_of(const Step *step)
         return &step->segmented_reduce.fold;
     case PRIMITIVE_REDUCE_ROWS:
         return &step->reduce_rows.fold;
+    case PRIMITIVE_ORDERED_BINS:
+        return &step->ordered_bins.fold;
     default:
         return NULL;
     }

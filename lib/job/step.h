@@ -113,6 +113,14 @@ typedef struct {
     Iter *table; /* A dense array of 32- or 64-bit integers. */
 } HistogramStep;
 
+/* `out[k]` is the init, combined in order with each `in[i]` whose `bins[i]` is k. The step's length is that of `in`
+ * and `out` together, and either may be empty. */
+typedef struct {
+    Fold fold;
+    Iter *bins; /* Integers. One that `out` does not have is DATA_ERROR_INDEX. */
+    Iter *out;
+} OrderedBinsStep;
+
 /* Two inputs and their output, of one type. */
 typedef struct {
     Iter *first;
@@ -163,6 +171,7 @@ typedef struct {
     X(PRIMITIVE_REDUCE_ROWS, reduce_rows, ReduceRowsStep) \
     X(PRIMITIVE_FIND, find, FindStep) \
     X(PRIMITIVE_HISTOGRAM, histogram, HistogramStep) \
+    X(PRIMITIVE_ORDERED_BINS, ordered_bins, OrderedBinsStep) \
     X(PRIMITIVE_MERGE, merge, MergeStep) \
     X(PRIMITIVE_SORT, sort, SortStep)
 // clang-format on

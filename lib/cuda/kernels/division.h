@@ -87,6 +87,31 @@ SHARED_FUNCTION Word shares_for(Word segments, Word length, Word warps)
     return parts_in(least_of(shares, MOST_SHARES), warps) * warps;
 }
 
+/* ---- Ordered bins ---- */
+
+enum {
+    /* For all of a block's tables, so that a multiprocessor of an H100 holds four blocks. */
+    BLOCK_TABLE_BYTES = 55 << 10,
+    /* Two waves on an H100. Each block writes a table that must be read again. */
+    MOST_BIN_BLOCKS = 1024,
+    BIN_SPAN_UNIT = 256,
+};
+
+/* How many of a block's warps get a table. */
+SHARED_FUNCTION Word warps_with_tables(Word table_bytes, Word warps)
+{
+    while (warps > 1 && warps * table_bytes > BLOCK_TABLE_BYTES)
+        warps--;
+    return warps;
+}
+
+/* A warp takes at least an element for each bin, which repays clearing and combining its table. */
+SHARED_FUNCTION Word bin_span_for(Word length, Word bins, Word warps)
+{
+    const Word even = parts_in(length, MOST_BIN_BLOCKS * warps);
+    return parts_in(even > bins ? even : bins + 1, BIN_SPAN_UNIT) * BIN_SPAN_UNIT;
+}
+
 /* ---- The radix sort ---- */
 
 enum {

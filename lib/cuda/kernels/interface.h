@@ -153,8 +153,17 @@ enum { ATOMIC_PLUS, ATOMIC_MIN, ATOMIC_MAX, ATOMIC_AND, ATOMIC_OR, ATOMIC_XOR };
 
 typedef struct {
     Word length, bins;
-    unsigned row_bytes; /* The size of all of one bin's copies in shared memory: a power of two. */
+    unsigned row_bytes;   /* With copies, the size of all those of one bin: a power of two. */
+    unsigned window_bins; /* With windows, the bins in each: a multiple of 32. */
+    unsigned windows;
 } HistogramParameters;
+
+typedef struct {
+    Word length, bins;
+    Word argument;        /* What a bad index is blamed on. */
+    void *totals, *flags; /* Each block's table: the bins' totals, and whether they have any. */
+    unsigned window_bins; /* The most bins that fit in shared memory at once. */
+} OrderedBinsParameters;
 
 /* How many elements of each of two inputs come before a tile. */
 typedef struct {

@@ -1,3 +1,4 @@
+/* Picks one of the three tables of kernels/histogram/histogram.cuh, and its shape. */
 #include "lib/cuda/launchers/tiles.h"
 
 enum {
@@ -8,49 +9,155 @@ enum {
     THREAD_BYTES = 32,
     /* One for each lane. */
     MOST_COPIES = 32,
+    /* An extreme of 64 bits is updated only when it changes, and each copy must see many values before that is
+       rare. */
+    EXTREME_COPIES_BYTES = 12 << 10,
+
+    /* A window leaves room for one block, whose threads have more in flight. */
+    WINDOW_THREADS = 1024,
+    WINDOW_THREAD_BYTES = 64,
+    MOST_WINDOW_ITEMS = 16,
+    /* An atomic in device memory takes about as long as reading this much, which limits the windows. */
+    ATOMIC_BYTES = 40,
+    MOST_WINDOWS = 8,
+    /* A flush updates neighbouring bins, and so does this many in the time of one scattered atomic. */
+    FLUSHED_TOGETHER = 4,
+
+    SLOT_BITS = 12,
 };
 
-/* Of a bin in shared memory, where counts take 32 bits. */
+typedef struct {
+    Grid grid;
+    size_t resident; /* The blocks that a multiprocessor should hold. */
+    size_t items;    /* For each thread. */
+    size_t row_bytes;
+    size_t windows, window_bins, cell_bits;
+} Shape;
+
+/* Of a bin in shared memory, where counts take 32 bits unless they are packed. */
 static size_t cell_bytes(const Step *step)
 {
     return step->histogram.values ? step->histogram.op->type->size : sizeof(uint32_t);
 }
 
-/* With the spare bin. */
-static size_t table_bytes(const Step *step, size_t row_bytes)
-{
-    return saturating_multiply(step->histogram.table->length + 1, row_bytes);
-}
-
-/* Of all copies of a bin, or 0 if not even one table fits. Further copies must leave room for the other blocks. */
-static size_t row_bytes_of(const Step *step, const Card *card)
-{
-    size_t row = MOST_COPIES * cell_bytes(step);
-    while (row > cell_bytes(step) && table_bytes(step, row) > card->shared_bytes / BLOCKS - RESERVED_BYTES)
-        row /= 2;
-    return table_bytes(step, row) <= card->shared_bytes ? row : 0;
-}
-
-/* A power of two. Computed bins count as words. */
-static size_t items_of(const Step *step)
+/* What is read for an element. Computed bins count as words, and computed values as cells. */
+static size_t element_bytes(const Step *step)
 {
     const size_t bins = streamed_bytes(step->histogram.bins);
-    const size_t bytes = (bins ? bins : sizeof(Word)) + (step->histogram.values ? cell_bytes(step) : 0);
+    const size_t values = streamed_bytes(step->histogram.values);
+    const size_t of_bin = bins ? bins : sizeof(Word);
+    if (!step->histogram.values)
+        return of_bin;
+    return of_bin + (values ? larger(values, sizeof(uint32_t)) : cell_bytes(step));
+}
+
+/* A power of two. */
+static size_t items_in(const Step *step, size_t bytes)
+{
     size_t items = 1;
-    while (2 * items * bytes <= THREAD_BYTES)
+    while (2 * items * element_bytes(step) <= bytes)
         items *= 2;
     return items;
 }
 
-/* A grid that fills the card, and no more. */
-static Grid grid_of(const Step *step, const Card *card, size_t row_bytes)
+/* How many blocks share the input, if the card holds `most`. No block may count to 2^32. */
+static size_t teams_for(const Step *step, size_t tile, size_t most)
 {
-    const size_t bytes = table_bytes(step, row_bytes);
-    const size_t resident = smaller(BLOCKS, (card->shared_bytes + RESERVED_BYTES) / (bytes + RESERVED_BYTES));
-    const size_t busy =
-        smaller(divide_up(step->length, THREADS * items_of(step)), resident * card->multiprocessors);
-    /* No block may count to 2^32. */
-    return (Grid){larger(busy, step->length >> 31), THREADS, bytes};
+    return larger(smaller(divide_up(step->length, tile), most), step->length >> 31);
+}
+
+static size_t resident_blocks(const Card *card, size_t table_bytes)
+{
+    return smaller(BLOCKS, (card->shared_bytes + RESERVED_BYTES) / saturating_add(table_bytes, RESERVED_BYTES));
+}
+
+/* For copies or a cache: a grid that fills the card, and no more. */
+static Shape shape_for(const Step *step, const Card *card, size_t table_bytes)
+{
+    const size_t items = items_in(step, THREAD_BYTES);
+    const size_t most = resident_blocks(card, table_bytes) * card->multiprocessors;
+    return (Shape){{teams_for(step, THREADS * items, most), THREADS, table_bytes}, BLOCKS, .items = items};
+}
+
+/* ---- Copies ---- */
+
+/* With the spare bin. */
+static size_t copies_bytes(const Step *step, size_t row_bytes)
+{
+    return saturating_multiply(step->histogram.table->length + 1, row_bytes);
+}
+
+/* Further copies must leave room for the other blocks. */
+static Shape copies_shape(const Step *step, const Card *card)
+{
+    const Operation operation = formula_result(step->histogram.op)->operation;
+    const bool is_wide_extreme = cell_bytes(step) == sizeof(Word) && (operation == OP_MIN || operation == OP_MAX);
+    const size_t room = is_wide_extreme ? EXTREME_COPIES_BYTES : card->shared_bytes / BLOCKS - RESERVED_BYTES;
+    size_t row_bytes = MOST_COPIES * cell_bytes(step);
+    while (row_bytes > cell_bytes(step) && copies_bytes(step, row_bytes) > room)
+        row_bytes /= 2;
+    Shape shape = shape_for(step, card, copies_bytes(step, row_bytes));
+    shape.row_bytes = row_bytes;
+    return shape;
+}
+
+/* ---- Windows ---- */
+
+typedef struct {
+    Visitor visitor;
+    bool is_streamed;
+} Reading;
+
+static void note_array(Visitor *visitor, Iter *it, Reach reach)
+{
+    if (is_array(it) && (reach.pointed || (!reach.parallel && it->length > 1 && it->array.stride)))
+        ((Reading *)visitor)->is_streamed = false;
+}
+
+/* An input that searches or gathers costs too much to read again, and one that is given a pointer may write. */
+static size_t most_windows(const Step *step)
+{
+    Reading reading = {{.iter = note_array}, true};
+    visit_iter(&reading.visitor, step->histogram.bins, (Reach){.reads = true, .parallel = true});
+    visit_iter(&reading.visitor, step->histogram.values, (Reach){.reads = true, .parallel = true});
+    return reading.is_streamed ? smaller(larger(ATOMIC_BYTES / element_bytes(step), 1), MOST_WINDOWS) : 1;
+}
+
+/* It has no windows if they would not pay. */
+static Shape window_shape(const Step *step, const Card *card)
+{
+    /* Counts are packed as tightly as it takes to fit one window. */
+    const size_t bins = step->histogram.table->length;
+    size_t cell = cell_bytes(step);
+    while (!step->histogram.values && cell > 1 && bins > card->shared_bytes / cell)
+        cell /= 2;
+    const size_t windows = divide_up(bins, card->shared_bytes / cell);
+    if (windows > smaller(most_windows(step), card->multiprocessors))
+        return (Shape){0};
+
+    /* Each team flushes all the bins. */
+    const size_t most_teams = card->multiprocessors / windows;
+    if (step->length < most_teams * bins / FLUSHED_TOGETHER)
+        return (Shape){0};
+    const size_t window_bins = round_up(divide_up(bins, windows), 32);
+    const size_t items = smaller(items_in(step, WINDOW_THREAD_BYTES), MOST_WINDOW_ITEMS);
+    const size_t teams = teams_for(step, WINDOW_THREADS * items, most_teams);
+    return (Shape){.grid = {teams * windows, WINDOW_THREADS, window_bins * cell},
+                   .resident = 1,
+                   .items = items,
+                   .windows = windows,
+                   .window_bins = window_bins,
+                   .cell_bits = 8 * cell};
+}
+
+/* ---- The choice ---- */
+
+static Shape best_shape(const Step *step, const Card *card)
+{
+    if (resident_blocks(card, copies_bytes(step, cell_bytes(step))) > 1)
+        return copies_shape(step, card);
+    const Shape windowed = window_shape(step, card);
+    return windowed.windows ? windowed : shape_for(step, card, (cell_bytes(step) + sizeof(uint32_t)) << SLOT_BITS);
 }
 
 void plan_histogram(Call *call, const Step *step, StepPlan *plan)
@@ -59,15 +166,19 @@ void plan_histogram(Call *call, const Step *step, StepPlan *plan)
     static const size_t atomics[OPERATION_COUNT] = {
         [OP_PLUS] = ATOMIC_PLUS, [OP_MIN] = ATOMIC_MIN, [OP_MAX] = ATOMIC_MAX,
         [OP_AND] = ATOMIC_AND,   [OP_OR] = ATOMIC_OR,   [OP_XOR] = ATOMIC_XOR};
-    const size_t row_bytes = row_bytes_of(step, plan->card);
+    const Shape shape = best_shape(step, plan->card);
     plan->spec.variant = (Variant){"histogram.cuh",
-                                   {{"THREADS", THREADS},
-                                    {"BLOCKS", BLOCKS},
-                                    {"ITEMS", items_of(step)},
+                                   {{"THREADS", shape.grid.threads},
+                                    {"BLOCKS", shape.resident},
+                                    {"ITEMS", shape.items},
                                     {"ATOMIC", atomics[formula_result(step->histogram.op)->operation]},
-                                    {"IN_SHARED", row_bytes > 0}}};
+                                    {"HAS_COPIES", shape.row_bytes > 0},
+                                    {"HAS_WINDOWS", shape.windows > 0},
+                                    {"CELL_BITS", shape.cell_bits},
+                                    {"SLOT_BITS", SLOT_BITS}}};
     plan->entries = entries;
 
-    const HistogramParameters q = {step->length, step->histogram.table->length, (unsigned)row_bytes};
-    add_launch(call, plan, (Launch){0, grid_of(step, plan->card, row_bytes), PARAMETERS(q)});
+    const HistogramParameters q = {step->length, step->histogram.table->length, (unsigned)shape.row_bytes,
+                                   (unsigned)shape.window_bins, (unsigned)shape.windows};
+    add_launch(call, plan, (Launch){0, shape.grid, PARAMETERS(q)});
 }

@@ -124,13 +124,18 @@ UNCHECKED DEVICE u32 warp_sum(u32 value, CALL_SITE)
     return sum;
 }
 
-UNCHECKED DEVICE u32 match_byte(u32 byte, CALL_SITE)
+template <u32 WIDTH> UNCHECKED DEVICE u32 match_key(u32 key, CALL_SITE)
 {
-    const auto *all = standin_exchange(byte, line);
+    const auto *all = standin_exchange(key, line);
     u32 lanes = 0;
     for (u32 lane = 0; lane < 32; lane++)
-        lanes |= u32(all[lane] == byte) << lane;
+        lanes |= u32((all[lane] ^ key) % (1 << WIDTH) == 0) << lane;
     return lanes;
+}
+
+DEVICE u32 match_byte(u32 byte, CALL_SITE)
+{
+    return match_key<8>(byte, line);
 }
 
 /* ---- Bits. With no bit set, these give what the card does. ---- */

@@ -131,14 +131,20 @@ DEVICE u32 and_of_three(u32 a, u32 b, u32 c)
     return a;
 }
 
-/* Returns a mask of the lanes that have the same `byte`. Eight ballots take less than half as long as match.any. */
+/* Returns a mask of the lanes that have the same `key`, which has an even number of bits. Eight ballots take less
+ * than half as long as match.any. */
+template <u32 WIDTH> DEVICE u32 match_key(u32 key)
+{
+    u32 lanes = match_bit(key & 1) & match_bit(key & 2);
+    UNROLL
+    for (u32 bit = 4; bit < 1 << WIDTH; bit *= 4)
+        lanes = and_of_three(lanes, match_bit(key & bit), match_bit(key & 2 * bit));
+    return lanes;
+}
+
 DEVICE u32 match_byte(u32 byte)
 {
-    u32 lanes = match_bit(byte & 1) & match_bit(byte & 2);
-    UNROLL
-    for (u32 bit = 4; bit < 256; bit *= 4)
-        lanes = and_of_three(lanes, match_bit(byte & bit), match_bit(byte & 2 * bit));
-    return lanes;
+    return match_key<8>(byte);
 }
 
 /* ---- Bits ---- */
