@@ -84,7 +84,8 @@ void add_extreme_bins(Call *call, Iter *bins, Folding folding, const Type *type)
     Iter *numbered = ZIP(call, in, indices(call, length_in(in)), flip);
     Iter *keys = transformed(call, numbered, opened(call, rj_fn(key_of_float)), USE_MAP);
     Iter *table = temporary(call, number_type(RJ_U64), length_in(folding.out));
-    add_binning(call, (Binning){bins, table, keys, size_constant(call, wants_greatest ? 0 : UINT64_MAX), op});
+    add_binning(call, (Binning){bins, table, keys, size_constant(call, wants_greatest ? 0 : UINT64_MAX), op,
+                                .checks_bins = true});
 
     /* Turn it back into a float, and combine that with the init. */
     Iter *has_index = transformed(call, table, opened(call, rj_fn(key_has_index)), USE_MAP);

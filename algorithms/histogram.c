@@ -27,7 +27,7 @@ static Population population_of(Call *call, Iter *in)
 
 static void add_counts(Call *call, Iter *bins, Iter *weights, Iter *out)
 {
-    add_binning(call, (Binning){bins, out, weights, size_constant(call, 0), functor_builtin(call, RJ_PLUS)});
+    add_binning(call, (Binning){bins, out, weights, size_constant(call, 0), functor_builtin(call, RJ_PLUS), false});
 }
 
 /* With a bin for each value of a byte, there is most likely nothing to work out. */
@@ -162,9 +162,10 @@ static void add_scatter_reduce(Call *call, Iter *in, Iter *map, Iter *out, Iter 
     if (!type || !count.most)
         add_sorted_reduction(call, bins, (SegmentedReduction){given.in, out, init, op});
     else if (is_atomic(f.op, type))
-        add_binning(call, (Binning){bins, f.out, converted(call, f.in, type), converted(call, f.init, type), f.op});
+        add_binning(call, (Binning){map, f.out, converted(call, f.in, type), converted(call, f.init, type), f.op,
+                                    .checks_bins = true});
     else if (suits_extreme_bins(f, type))
-        add_extreme_bins(call, bins, f, type);
+        add_extreme_bins(call, map, f, type);
     else
         add_ordered_reduction(call, map, bins, given, most_ordered_bins(type));
 }

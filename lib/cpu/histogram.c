@@ -1,6 +1,6 @@
 /* Each worker reduces into a table of its own, and these are combined at the end. The first has the
  * output itself. */
-#include "lib/cpu/team.h"
+#include "lib/cpu/bins.h"
 
 /* Another table pays if the input has this many elements for each of its bins. */
 enum { ELEMENTS_PER_BIN = 2 };
@@ -51,17 +51,6 @@ static char *table_of(const Worker *worker)
                                            : worker->own;
 }
 
-static const size_t *read_bins(const Iter *bins, Batch *batch, Positions at)
-{
-    const Type *wide = number_type(RJ_U64);
-    const void *given = column_dense(batch, iter_read(bins, batch, at), bins->type, at.count);
-    if (bins->type == wide)
-        return given;
-    size_t *widened = batch_take(batch, at.count, wide);
-    conversion_loop(bins->type, wide)(at.count, widened, given, NULL);
-    return widened;
-}
-
 static void tally_batch(Worker *worker, Positions at)
 {
     static const uint64_t one = 1;
@@ -70,6 +59,8 @@ static void tally_batch(Worker *worker, Positions at)
     Batch *batch = fresh_batch(worker);
     const Updates updates = {at.count, step->histogram.table->length, read_bins(step->histogram.bins, batch, at),
                              values ? iter_read(values, batch, at) : (Column){.at = (const char *)&one}};
+    if (step->histogram.checks_bins)
+        check_bins(step->histogram.bins, batch, updates.bins, at.count, updates.bin_count);
     (step->histogram.op->type->size == 4 ? update_32 : update_64)(table_of(worker), step->histogram.op, updates);
 }
 

@@ -4,6 +4,7 @@
 #include <fenv.h>
 #include <string.h>
 
+#include "lib/cpu/bins.h"
 #include "lib/cpu/fold.h"
 #include "lib/functor/float_sums.h"
 
@@ -55,27 +56,6 @@ void cpu_plan_ordered_bins(const Step *step, TeamPlan *plan)
     plan->threads = smaller(plan->threads, larger(spans, 1));
     plan->own_bytes = table_bytes(ordered);
     plan->shared_bytes = table_bytes(ordered);
-}
-
-/* NULL if one is out of range. */
-static const size_t *read_bins(const Reduction *reduction, Batch *batch, Positions at)
-{
-    const Iter *given = reduction->step->bins;
-    const Type *wide = number_type(RJ_U64);
-    const void *narrow = column_dense(batch, iter_read(given, batch, at), given->type, at.count);
-    size_t *bins = batch_take(batch, at.count, wide);
-    if (given->type == wide)
-        memcpy(bins, narrow, at.count * sizeof *bins);
-    else
-        conversion_loop(given->type, wide)(at.count, bins, narrow, NULL);
-
-    for (size_t i = 0; i < at.count; i++) {
-        if (bins[i] < reduction->bins)
-            continue;
-        data_error_note(&batch->error, DATA_ERROR_INDEX, given->argument, bins[i], reduction->bins);
-        return NULL;
-    }
-    return bins;
 }
 
 /* Some of a table's bins, which all differ, or the bins of a batch. Each has a value. */
@@ -205,8 +185,8 @@ static void reduce_span(Worker *worker, size_t number, void *state)
     for (size_t first = number * reduction->span; first < end; first += worker->team->batch_length) {
         Batch *batch = fresh_batch(worker);
         const Positions at = batch_from(worker->team, first, end);
-        const size_t *bins = read_bins(reduction, batch, at);
-        if (!bins)
+        const size_t *bins = read_bins(reduction->step->bins, batch, at);
+        if (!check_bins(reduction->step->bins, batch, bins, at.count, reduction->bins))
             break;
         const Updates updates = {at.count, bins, column_dense(batch, iter_read(in, batch, at), in->type, at.count)};
         if (is_sum)

@@ -35,7 +35,8 @@ static Iter *identity_of(Call *call, const Formula *op)
 static void add_table(Call *call, Binning b)
 {
     add_copy(call, repeated(call, b.init), b.out);
-    HistogramStep histogram = {b.bins, b.values, .op = fit_operator(call, b.op, b.out->type)};
+    HistogramStep histogram = {b.bins, b.values, .op = fit_operator(call, b.op, b.out->type),
+                               .checks_bins = b.checks_bins};
     if (call_failed(call))
         return;
     histogram.identity = identity_of(call, histogram.op);
@@ -60,13 +61,15 @@ static void add_tables(Call *call, Binning b)
         add_table(call, b);
     for (size_t k = 0; k < type->count; k++)
         add_tables(call, (Binning){b.bins, b.out->children[k], member_of(call, b.values, k),
-                                   member_of(call, b.init, k), member_operator(b.op, type, k)});
+                                   member_of(call, b.init, k), member_operator(b.op, type, k), b.checks_bins});
 }
 
 void add_binning(Call *call, Binning b)
 {
     if (call_failed(call))
         return;
+    if (b.checks_bins && b.out->length > INT32_MAX)
+        b.bins = converted(call, b.bins, number_type(RJ_U64));
     Iter *out = b.out;
     const bool suits = is_dense_array(out) && is_integer(out->type) && out->type->size >= 4;
     const Type *type = b.values ? b.values->type : suits ? out->type : number_type(RJ_U64);

@@ -8,11 +8,12 @@
 bool is_atomic(const Functor *op, const Type *type);
 
 typedef struct {
-    Iter *bins; /* Bounded and unsigned. A number that `out` does not have is ignored. */
+    Iter *bins; /* Bounded integers. */
     Iter *out;
     /* These have the accumulator's type, for which `op` is atomic. Without them, the elements are counted. */
     Iter *values, *init;
     const Functor *op;
+    bool checks_bins; /* One that `out` does not have is an error. Otherwise it is ignored. */
 } Binning;
 
 /* `out[k]` is `init[0]`, combined with each value whose bin is k. */

@@ -106,11 +106,13 @@ typedef struct {
 
 /* `table[bins[i]] = table[bins[i]] op values[i]`, in no fixed order. */
 typedef struct {
-    Iter *bins;
+    Iter *bins;   /* Integers. If they have fewer than 64 bits, the table has at most 2^32 - 1 bins, or 2^31 if
+                     signed. */
     Iter *values; /* Without them, it adds ones. */
     Formula *op;  /* One operation that has an atomic form. */
     Iter *identity;
-    Iter *table; /* A dense array of 32- or 64-bit integers. */
+    Iter *table;      /* A dense array of 32- or 64-bit integers. */
+    bool checks_bins; /* One that the table does not have is DATA_ERROR_INDEX. Otherwise it is ignored. */
 } HistogramStep;
 
 /* `out[k]` is the init, combined in order with each `in[i]` whose `bins[i]` is k. The step's length is that of `in`

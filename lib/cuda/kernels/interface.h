@@ -153,9 +153,11 @@ enum { ATOMIC_PLUS, ATOMIC_MIN, ATOMIC_MAX, ATOMIC_AND, ATOMIC_OR, ATOMIC_XOR };
 
 typedef struct {
     Word length, bins;
+    Word argument;        /* What a bad index is blamed on. */
     unsigned row_bytes;   /* With copies, the size of all those of one bin: a power of two. */
     unsigned window_bins; /* With windows, the bins in each: a multiple of 32. */
     unsigned windows;
+    unsigned first_bin; /* Of the block's window. The kernel sets this itself. */
 } HistogramParameters;
 
 typedef struct {

@@ -3,6 +3,7 @@ kernel_files = files(
   'check_segments.cuh',
   'common/balanced_path.cuh',
   'common/basics.cuh',
+  'common/bins.cuh',
   'common/block.cuh',
   'common/flags.cuh',
   'common/intrinsics.cuh',

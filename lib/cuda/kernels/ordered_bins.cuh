@@ -8,10 +8,10 @@
  *
  * Operands keep their order. Their grouping depends only on the bins, the lengths and the types, so float results
  * repeat bit for bit. */
+#include "bins.cuh"
 #include "block.cuh"
 
 typedef In::Item Item;
-typedef Keys::Item Key;
 
 /* ---- Tables ---- */
 
@@ -130,22 +130,14 @@ DEVICE void add_rows(const Arguments &p, const OrderedBinsParameters &q, Table t
             keys[row] = get<Keys>(p, first + lane_index() + row * 32);
             values[row] = get<In>(p, first + lane_index() + row * 32);
         }
+        check_keys(p, keys, window.all, q.argument);
     }
-
-    /* A negative key becomes a large one, in as few bits as will do. */
-    typedef Unit<larger<u32>(sizeof(Key), 4)> Unsigned;
-    Unsigned highest = 0;
-    EACH(row, N)
-        highest = larger<Unsigned>(highest, keys[row]);
-    if (has_element && highest >= window.all)
-        report_error(p.header, DATA_ERROR_INDEX, q.argument, (Key)highest, window.all);
 
     /* Match all rows first, since their ballots do not wait for each other. */
     u32 bins[N];
     u32 peers[N];
     EACH(row, N) {
-        bins[row] =
-            has_element ? smaller<Unsigned>((Unsigned)keys[row] - window.first, window.count) : window.count;
+        bins[row] = has_element ? smaller<Bin>((Bin)keys[row] - window.first, window.count) : window.count;
         peers[row] = match_key<BIN_BITS>(bins[row]);
     }
     EACH(row, N)

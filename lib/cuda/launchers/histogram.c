@@ -172,13 +172,18 @@ void plan_histogram(Call *call, const Step *step, StepPlan *plan)
                                     {"BLOCKS", shape.resident},
                                     {"ITEMS", shape.items},
                                     {"ATOMIC", atomics[formula_result(step->histogram.op)->operation]},
+                                    {"CHECKS_KEYS", step->histogram.checks_bins},
                                     {"HAS_COPIES", shape.row_bytes > 0},
                                     {"HAS_WINDOWS", shape.windows > 0},
                                     {"CELL_BITS", shape.cell_bits},
                                     {"SLOT_BITS", SLOT_BITS}}};
     plan->entries = entries;
 
-    const HistogramParameters q = {step->length, step->histogram.table->length, (unsigned)shape.row_bytes,
-                                   (unsigned)shape.window_bins, (unsigned)shape.windows};
+    const HistogramParameters q = {.length = step->length,
+                                   .bins = step->histogram.table->length,
+                                   .argument = (uintptr_t)step->histogram.bins->argument,
+                                   .row_bytes = (unsigned)shape.row_bytes,
+                                   .window_bins = (unsigned)shape.window_bins,
+                                   .windows = (unsigned)shape.windows};
     add_launch(call, plan, (Launch){0, shape.grid, PARAMETERS(q)});
 }

@@ -14,6 +14,9 @@
 
 /* ---- Skew ---- */
 
+/* A window and a cache both ignore this. */
+constexpr Place NOWHERE = ~Place(0);
+
 /* Lanes that update one address take turns. So where the table has no copies, each thread accumulates one bin in a
  * register, and keeps to that bin for as long as each batch adds to it. */
 struct HotBin {
@@ -34,8 +37,10 @@ DEVICE void flush_hot_bins(const Arguments &p, const HistogramParameters &q, con
     const bool joins = (shuffle(hot.place, leader) == hot.place) && flushes;
     const auto combine = [&](Value a, Value b) -> Value { return Op::apply(p, a, b); };
     const Value joint = shuffle(warp_reduce(joins ? hot.total : identity(p), 32, combine), 0);
+    const Place place[] = {hot.place};
+    const Value total[] = {joins ? joint : hot.total};
     if (lane_index() == leader || (flushes && !joins))
-        update_table(p, q, hot.place, joins ? joint : hot.total);
+        update_table(p, q, place, total);
 }
 
 template <u32 N>
@@ -43,8 +48,7 @@ DEVICE void accumulate(const Arguments &p, const HistogramParameters &q, HotBin 
                        const Value (&values)[N])
 {
     if constexpr (HAS_COPIES) {
-        EACH(k, N)
-            update_table(p, q, places[k], values[k]);
+        update_table(p, q, places, values);
         return;
     }
 
@@ -59,12 +63,13 @@ DEVICE void accumulate(const Arguments &p, const HistogramParameters &q, HotBin 
 
     /* The other bins go to the table. */
     const Value before = hot.total;
+    Place others[N];
     EACH(k, N) {
         if (places[k] == hot.place)
             hot.total = Op::apply(p, hot.total, values[k]);
-        else
-            update_table(p, q, places[k], values[k]);
+        others[k] = places[k] == hot.place ? NOWHERE : places[k];
     }
+    update_table(p, q, others, values);
     hot.is_cold = hot.total == before;
     hot.candidate = places[N - 1];
 }
@@ -76,37 +81,39 @@ DEVICE void accumulate(const Arguments &p, const HistogramParameters &q, HotBin 
 template <bool PARTIAL, u32 N, u32 BATCH>
 DEVICE void accumulate_chunks(const Arguments &p, const HistogramParameters &q, HotBin &hot, u64 first)
 {
-    /* Issue all the loads, with the keys last, since a check of their range waits for them. A lane past the end
-     * reads the last element. */
+    /* Issue all the loads. A lane past the end reads the last element. */
     const u64 own_first = first + (warp_index() * BATCH * 32 + lane_index()) * N;
     const auto start_of = [&](u32 b) { return own_first + b * 32 * N; };
     const auto within = [&](u64 at) { return PARTIAL ? smaller(at, q.length - 1) : at; };
-    Value chunks[BATCH][N];
-    Bin bins[BATCH][N];
-    EACH(b, BATCH)
-        Values::read<!PARTIAL>(p, within(start_of(b)), chunks[b]);
-    EACH(b, BATCH)
-        Keys::read<!PARTIAL>(p, within(start_of(b)), bins[b]);
+    Key key_chunks[BATCH][N];
+    Value value_chunks[BATCH][N];
+    EACH(b, BATCH) {
+        Keys::read<!PARTIAL>(p, within(start_of(b)), key_chunks[b]);
+        Values::read<!PARTIAL>(p, within(start_of(b)), value_chunks[b]);
+    }
 
     /* Such a lane gets a bin that is out of range. */
+    Key keys[BATCH * N];
     Place places[BATCH * N];
     Value values[BATCH * N];
-    EACH(b, BATCH) {
-        EACH(k, N) {
-            places[b * N + k] = place_of(q, PARTIAL && start_of(b) >= q.length ? (Bin)q.bins : bins[b][k]);
-            values[b * N + k] = chunks[b][k];
-        }
+    EACH(k, BATCH * N) {
+        keys[k] = key_chunks[k / N][k % N];
+        places[k] = place_of(q, PARTIAL && start_of(k / N) >= q.length ? (Bin)q.bins : (Bin)keys[k]);
+        values[k] = value_chunks[k / N][k % N];
     }
+    if (CHECKS_KEYS)
+        check_keys(p, keys, q.bins, q.argument);
     accumulate(p, q, hot, places, values);
 }
 
 /* One block on a multiprocessor has too few loads in flight, so each warp has its next ones brought into L2. */
 DEVICE void prefetch_tile(const Arguments &p, u64 first)
 {
+    const u64 own_first = first + shuffle(warp_index(), 0) * 32 * ITEMS;
     if (lane_index())
         return;
-    Keys::prefetch(p, first + warp_index() * 32 * ITEMS, 32 * ITEMS);
-    Values::prefetch(p, first + warp_index() * 32 * ITEMS, 32 * ITEMS);
+    Keys::prefetch(p, own_first, 32 * ITEMS);
+    Values::prefetch(p, own_first, 32 * ITEMS);
 }
 
 KERNEL(THREADS, BLOCKS) histogram(UNIFORM Arguments p, UNIFORM HistogramParameters planned)
@@ -120,6 +127,7 @@ KERNEL(THREADS, BLOCKS) histogram(UNIFORM Arguments p, UNIFORM HistogramParamete
     if (team * THREADS >= q.length)
         return;
     q.bins = Out::length(p, planned.bins);
+    q.first_bin = HAS_WINDOWS ? opaque(block_index() % q.windows * q.window_bins) : 0;
 
     constexpr u32 TILE = THREADS * ITEMS;
     constexpr u32 CHUNK = smaller<u32>(ITEMS, smaller(Keys::CHUNK, Values::CHUNK));

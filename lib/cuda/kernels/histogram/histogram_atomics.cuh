@@ -1,9 +1,9 @@
 /* The types of a histogram, and how it updates a bin in device memory and in shared memory. */
 #pragma once
 
+#include "bins.cuh"
 #include "block.cuh"
 
-typedef Keys::Item Bin;
 typedef Out::Item Total;
 #if HAS_IN
 typedef In Values;

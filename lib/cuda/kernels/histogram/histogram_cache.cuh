@@ -39,7 +39,7 @@ DEVICE bool claim_slot(u32 *tag, u32 bin)
     return owner == UNCLAIMED || owner == bin;
 }
 
-DEVICE void update_table(const Arguments &p, const HistogramParameters &q, Place bin, Value value)
+DEVICE void update_bin(const Arguments &p, const HistogramParameters &q, Place bin, Value value)
 {
     if (bin >= q.bins)
         return;
@@ -51,6 +51,14 @@ DEVICE void update_table(const Arguments &p, const HistogramParameters &q, Place
         update_shared(cache.values + slot, value);
     else
         atomic_update<Total>(Out::address(p) + bin, value);
+}
+
+template <u32 N>
+DEVICE void update_table(const Arguments &p, const HistogramParameters &q, const Place (&places)[N],
+                         const Value (&values)[N])
+{
+    EACH(k, N)
+        update_bin(p, q, places[k], values[k]);
 }
 
 DEVICE void flush_table(const Arguments &p, const HistogramParameters &q)

@@ -19,13 +19,15 @@ DEVICE void clear_table(const Arguments &p, const HistogramParameters &q)
         ((Value *)shared_memory())[at] = identity(p);
 }
 
-DEVICE void update_table(const Arguments &, const HistogramParameters &q, Place place, Value value)
+template <u32 N>
+DEVICE void update_table(const Arguments &, const HistogramParameters &q, const Place (&places)[N],
+                         const Value (&values)[N])
 {
-    /* The offset takes one multiply-add, so long as the compiler cannot regroup it. */
+    /* An offset takes one multiply-add, so long as the compiler cannot regroup it. */
     const u32 own_copy = lane_index() * sizeof(Value) & (q.row_bytes - 1);
     char *bins = (char *)shared_memory();
-    const u32 offset = opaque(place * q.row_bytes + own_copy);
-    update_shared((Value *)(bins + offset), value);
+    EACH(k, N)
+        update_shared((Value *)(bins + opaque(places[k] * q.row_bytes + own_copy)), values[k]);
 }
 
 DEVICE void flush_table(const Arguments &p, const HistogramParameters &q)

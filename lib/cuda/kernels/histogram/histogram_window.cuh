@@ -10,15 +10,10 @@
 typedef u32 Place;
 typedef Unit<CELL_BITS / 8> Cell;
 
-DEVICE u32 first_bin(const HistogramParameters &q)
-{
-    return block_index() % q.windows * q.window_bins;
-}
-
 /* A bin outside the window has a place past its end. */
 DEVICE Place place_of(const HistogramParameters &q, Bin bin)
 {
-    return (u32)smaller<Bin>(bin, ~0u) - first_bin(q);
+    return (u32)smaller<Bin>(bin, ~0u) - q.first_bin;
 }
 
 #if CELL_BITS < 32
@@ -42,25 +37,40 @@ DEVICE void correct_wrap(const Arguments &p, const HistogramParameters &q, Place
 {
     ROLLED
     do {
-        update_output(p, q, first_bin(q) + place, FULL_CELL + 1);
+        update_output(p, q, q.first_bin + place, FULL_CELL + 1);
         place++;
         if (place % CELLS_IN_WORD == 0)
             return;
-        update_output(p, q, first_bin(q) + place, Total(-1));
+        update_output(p, q, q.first_bin + place, Total(-1));
     } while ((Cell)(old_word >> shift_of(place)) == FULL_CELL);
 }
 
-DEVICE void update_table(const Arguments &p, const HistogramParameters &q, Place place, u32 count)
+template <u32 N>
+DEVICE void update_table(const Arguments &p, const HistogramParameters &q, const Place (&places)[N],
+                         const u32 (&counts)[N])
 {
-    if (place >= q.window_bins)
-        return;
-    if (count > FULL_CELL) {
-        update_output(p, q, first_bin(q) + place, count);
-        return;
+    /* Issue all the atomics before waiting for any. A count that no cell holds goes to the output. */
+    u32 old_words[N] = {};
+    EACH(k, N) {
+        u32 *word = (u32 *)shared_memory() + places[k] / CELLS_IN_WORD;
+        if (places[k] < q.window_bins && counts[k] <= FULL_CELL)
+            old_words[k] = atomic_add(word, counts[k] << shift_of(places[k]));
+        else if (places[k] < q.window_bins)
+            update_output(p, q, q.first_bin + places[k], counts[k]);
     }
-    const u32 old_word = atomic_add((u32 *)shared_memory() + place / CELLS_IN_WORD, count << shift_of(place));
-    if ((old_word >> shift_of(place) & FULL_CELL) > FULL_CELL - count)
-        correct_wrap(p, q, place, old_word);
+
+    /* Cells seldom wrap, so one branch serves the batch. */
+    const auto has_wrapped = [&](u32 k) {
+        return (Cell)(old_words[k] >> shift_of(places[k])) > FULL_CELL - counts[k];
+    };
+    bool any = false;
+    EACH(k, N)
+        any |= has_wrapped(k);
+    if (!any)
+        return;
+    EACH(k, N)
+        if (has_wrapped(k))
+            correct_wrap(p, q, places[k], old_words[k]);
 }
 #else
 DEVICE void clear_table(const Arguments &p, const HistogramParameters &q)
@@ -69,15 +79,18 @@ DEVICE void clear_table(const Arguments &p, const HistogramParameters &q)
         ((Value *)shared_memory())[at] = identity(p);
 }
 
-DEVICE void update_table(const Arguments &, const HistogramParameters &q, Place place, Value value)
+template <u32 N>
+DEVICE void update_table(const Arguments &, const HistogramParameters &q, const Place (&places)[N],
+                         const Value (&values)[N])
 {
-    if (place < q.window_bins)
-        update_shared((Value *)shared_memory() + place, value);
+    EACH(k, N)
+        if (places[k] < q.window_bins)
+            update_shared((Value *)shared_memory() + places[k], values[k]);
 }
 #endif
 
 DEVICE void flush_table(const Arguments &p, const HistogramParameters &q)
 {
     for (u32 at = thread_index(); at < q.window_bins; at += THREADS)
-        update_output(p, q, first_bin(q) + at, (Value)((const Cell *)shared_memory())[at]);
+        update_output(p, q, q.first_bin + at, (Value)((const Cell *)shared_memory())[at]);
 }
