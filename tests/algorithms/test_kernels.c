@@ -133,7 +133,7 @@ TEST(merge_kernels_run_small_jobs)
     assert_items(out, sixths, count);
 }
 
-/* The first table fits in shared memory, and the second does not. */
+/* The first table fits in shared memory, and the second is cached there. */
 TEST(histogram_kernels_run_small_jobs)
 {
     for (size_t bins = 100; bins <= 100000; bins *= 1000) {

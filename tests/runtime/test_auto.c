@@ -223,11 +223,12 @@ TEST(auto_leaves_the_cpu_an_untouched_input_after_each_failure_of_the_gpu)
 
 TEST(auto_keeps_float_sums_and_other_rounding_modes_on_the_cpu)
 {
-    float *sums = host_array(float, 10);
+    enum { SORTED_BINS = 100000 };
+    float *sums = host_array(float, SORTED_BINS);
     use_started_context();
     assert_ok(rj_scatter_reduce(rj, rj_array(random_floats(LEAST_SORTED), LEAST_SORTED),
-                                rj_array(random_integers(LEAST_SORTED, 10), LEAST_SORTED), rj_array(sums, 10),
-                                rj_constant(0), rj_plus));
+                                rj_array(random_integers(LEAST_SORTED, 10), LEAST_SORTED),
+                                rj_array(sums, SORTED_BINS), rj_constant(0), rj_plus));
     assert_words(rj_explain(rj), "CPU", "round");
     fesetround(FE_UPWARD);
     const bool moved = sorts_on_gpu(LEAST_SORTED, rj_less);

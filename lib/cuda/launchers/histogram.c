@@ -17,6 +17,8 @@ enum {
     WINDOW_THREADS = 1024,
     WINDOW_THREAD_BYTES = 64,
     MOST_WINDOW_ITEMS = 16,
+    /* After a window, for each lane. */
+    SPARE_BYTES = 32 * sizeof(Word),
     /* An atomic in device memory takes about as long as reading this much, which limits the windows. */
     ATOMIC_BYTES = 40,
     MOST_WINDOWS = 8,
@@ -128,10 +130,11 @@ static Shape window_shape(const Step *step, const Card *card)
 {
     /* Counts are packed as tightly as it takes to fit one window. */
     const size_t bins = step->histogram.table->length;
+    const size_t room = card->shared_bytes - SPARE_BYTES;
     size_t cell = cell_bytes(step);
-    while (!step->histogram.values && cell > 1 && bins > card->shared_bytes / cell)
+    while (!step->histogram.values && cell > 1 && bins > room / cell)
         cell /= 2;
-    const size_t windows = divide_up(bins, card->shared_bytes / cell);
+    const size_t windows = divide_up(bins, room / cell);
     if (windows > smaller(most_windows(step), card->multiprocessors))
         return (Shape){0};
 
@@ -142,7 +145,7 @@ static Shape window_shape(const Step *step, const Card *card)
     const size_t window_bins = round_up(divide_up(bins, windows), 32);
     const size_t items = smaller(items_in(step, WINDOW_THREAD_BYTES), MOST_WINDOW_ITEMS);
     const size_t teams = teams_for(step, WINDOW_THREADS * items, most_teams);
-    return (Shape){.grid = {teams * windows, WINDOW_THREADS, window_bins * cell},
+    return (Shape){.grid = {teams * windows, WINDOW_THREADS, window_bins * cell + SPARE_BYTES},
                    .resident = 1,
                    .items = items,
                    .windows = windows,

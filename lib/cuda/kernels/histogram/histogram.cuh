@@ -43,15 +43,11 @@ DEVICE void flush_hot_bins(const Arguments &p, const HistogramParameters &q, con
         update_table(p, q, place, total);
 }
 
+/* Adds the values of the hot bin to its total, and leaves NOWHERE as their place. */
 template <u32 N>
-DEVICE void accumulate(const Arguments &p, const HistogramParameters &q, HotBin &hot, const Place (&places)[N],
-                       const Value (&values)[N])
+DEVICE void take_hot_values(const Arguments &p, const HistogramParameters &q, HotBin &hot, Place (&places)[N],
+                            const Value (&values)[N])
 {
-    if constexpr (HAS_COPIES) {
-        update_table(p, q, places, values);
-        return;
-    }
-
     /* A batch that looks like a run of sorted keys changes the hot bin at once. */
     const bool is_run = places[0] == places[N - 1];
     const bool leave = is_run ? places[0] != hot.place : hot.is_cold;
@@ -61,17 +57,22 @@ DEVICE void accumulate(const Arguments &p, const HistogramParameters &q, HotBin 
         hot.total = identity(p);
     }
 
-    /* The other bins go to the table. */
+    /* Take its values. */
     const Value before = hot.total;
-    Place others[N];
-    EACH(k, N) {
-        if (places[k] == hot.place)
-            hot.total = Op::apply(p, hot.total, values[k]);
-        others[k] = places[k] == hot.place ? NOWHERE : places[k];
-    }
-    update_table(p, q, others, values);
-    hot.is_cold = hot.total == before;
     hot.candidate = places[N - 1];
+    EACH(k, N) {
+        if (places[k] != hot.place)
+            continue;
+        hot.total = Op::apply(p, hot.total, values[k]);
+        places[k] = NOWHERE;
+    }
+    hot.is_cold = hot.total == before;
+}
+
+/* Whether some lane has two neighbouring elements in one bin. Among many bins of like frequency, that is rare. */
+template <u32 N> DEVICE bool looks_skewed(const Place (&places)[N])
+{
+    return ballot(N == 1 || places[0] == places[1 % N]);
 }
 
 /* ---- Reading ---- */
@@ -103,7 +104,11 @@ DEVICE void accumulate_chunks(const Arguments &p, const HistogramParameters &q, 
     }
     if (CHECKS_KEYS)
         check_keys(p, keys, q.bins, q.argument);
-    accumulate(p, q, hot, places, values);
+
+    /* Update the bins. */
+    if (!HAS_COPIES && looks_skewed(places))
+        take_hot_values(p, q, hot, places, values);
+    update_table(p, q, places, values);
 }
 
 /* One block on a multiprocessor has too few loads in flight, so each warp has its next ones brought into L2. */

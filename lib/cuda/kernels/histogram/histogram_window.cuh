@@ -16,8 +16,15 @@ DEVICE Place place_of(const HistogramParameters &q, Bin bin)
     return (u32)smaller<Bin>(bin, ~0u) - q.first_bin;
 }
 
+/* Each lane has a spare word after the window, which takes what lies outside. That saves a branch. */
+constexpr u32 CELLS_IN_WORD = larger(32 / CELL_BITS, 1);
+
+DEVICE Place place_or_spare(const HistogramParameters &q, Place place)
+{
+    return smaller(place, q.window_bins + lane_index() * CELLS_IN_WORD);
+}
+
 #if CELL_BITS < 32
-constexpr u32 CELLS_IN_WORD = 32 / CELL_BITS;
 constexpr u32 FULL_CELL = (1 << CELL_BITS) - 1;
 
 DEVICE void clear_table(const Arguments &, const HistogramParameters &q)
@@ -49,28 +56,29 @@ template <u32 N>
 DEVICE void update_table(const Arguments &p, const HistogramParameters &q, const Place (&places)[N],
                          const u32 (&counts)[N])
 {
-    /* Issue all the atomics before waiting for any. A count that no cell holds goes to the output. */
-    u32 old_words[N] = {};
+    /* Cells seldom wrap, so one branch serves the batch. A count that no cell holds is left for later too. */
+    Place cells[N];
+    u32 old_words[N];
+    bool is_unusual = false;
     EACH(k, N) {
-        u32 *word = (u32 *)shared_memory() + places[k] / CELLS_IN_WORD;
-        if (places[k] < q.window_bins && counts[k] <= FULL_CELL)
-            old_words[k] = atomic_add(word, counts[k] << shift_of(places[k]));
-        else if (places[k] < q.window_bins)
-            update_output(p, q, q.first_bin + places[k], counts[k]);
+        cells[k] = place_or_spare(q, places[k]);
+        const u32 unit = opaque(1u << shift_of(cells[k]));
+        const u32 added = counts[k] <= FULL_CELL ? counts[k] * unit : 0;
+        old_words[k] = atomic_add((u32 *)shared_memory() + cells[k] / CELLS_IN_WORD, added);
+        is_unusual |= counts[k] > FULL_CELL || ((old_words[k] + added) & unit * FULL_CELL) < added;
     }
-
-    /* Cells seldom wrap, so one branch serves the batch. */
-    const auto has_wrapped = [&](u32 k) {
-        return (Cell)(old_words[k] >> shift_of(places[k])) > FULL_CELL - counts[k];
-    };
-    bool any = false;
-    EACH(k, N)
-        any |= has_wrapped(k);
-    if (!any)
+    if (!is_unusual)
         return;
-    EACH(k, N)
-        if (has_wrapped(k))
-            correct_wrap(p, q, places[k], old_words[k]);
+
+    /* Both are put right in the output. */
+    EACH(k, N) {
+        if (cells[k] >= q.window_bins)
+            continue;
+        if (counts[k] > FULL_CELL)
+            update_output(p, q, q.first_bin + cells[k], counts[k]);
+        else if ((Cell)(old_words[k] >> shift_of(cells[k])) > FULL_CELL - counts[k])
+            correct_wrap(p, q, cells[k], old_words[k]);
+    }
 }
 #else
 DEVICE void clear_table(const Arguments &p, const HistogramParameters &q)
@@ -84,8 +92,7 @@ DEVICE void update_table(const Arguments &, const HistogramParameters &q, const 
                          const Value (&values)[N])
 {
     EACH(k, N)
-        if (places[k] < q.window_bins)
-            update_shared((Value *)shared_memory() + places[k], values[k]);
+        update_shared((Value *)shared_memory() + place_or_spare(q, places[k]), values[k]);
 }
 #endif
 
