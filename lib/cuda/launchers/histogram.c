@@ -134,7 +134,7 @@ static Shape window_shape(const Step *step, const Card *card)
     size_t cell = cell_bytes(step);
     while (!step->histogram.values && cell > 1 && bins > room / cell)
         cell /= 2;
-    const size_t windows = divide_up(bins, room / cell);
+    const size_t windows = larger(divide_up(bins, room / cell), 1);
     if (windows > smaller(most_windows(step), card->multiprocessors))
         return (Shape){0};
 
