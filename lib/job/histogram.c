@@ -35,7 +35,8 @@ static Iter *identity_of(Call *call, const Formula *op)
 static void add_table(Call *call, Binning b)
 {
     add_copy(call, repeated(call, b.init), b.out);
-    HistogramStep histogram = {b.bins, b.values, .op = fit_operator(call, b.op, b.out->type)};
+    HistogramStep histogram = {b.bins, b.values, .op = fit_operator(call, b.op, b.out->type),
+                               .checks_bins = b.checks_bins};
     if (call_failed(call))
         return;
     histogram.identity = identity_of(call, histogram.op);
@@ -60,13 +61,15 @@ static void add_tables(Call *call, Binning b)
         add_table(call, b);
     for (size_t k = 0; k < type->count; k++)
         add_tables(call, (Binning){b.bins, b.out->children[k], member_of(call, b.values, k),
-                                   member_of(call, b.init, k), member_operator(b.op, type, k)});
+                                   member_of(call, b.init, k), member_operator(b.op, type, k), b.checks_bins});
 }
 
 void add_binning(Call *call, Binning b)
 {
     if (call_failed(call))
         return;
+    if (b.checks_bins && b.out->length > INT32_MAX)
+        b.bins = converted(call, b.bins, number_type(RJ_U64));
     Iter *out = b.out;
     const bool suits = is_dense_array(out) && is_integer(out->type) && out->type->size >= 4;
     const Type *type = b.values ? b.values->type : suits ? out->type : number_type(RJ_U64);
@@ -79,4 +82,26 @@ void add_binning(Call *call, Binning b)
     add_tables(call, b);
     if (b.out != out)
         add_copy(call, b.out, out);
+}
+
+/* ---- In order ---- */
+
+/* A GPU gives each warp a table in shared memory, with a flag for each bin. A multiprocessor of an H100 holds two
+ * of the largest. */
+size_t most_ordered_bins(const Type *type)
+{
+    enum { MOST_TABLE_BYTES = 110 << 10, WIDEST_ACCUMULATOR = 128 };
+    return type->size <= WIDEST_ACCUMULATOR ? MOST_TABLE_BYTES / (type->size + 1) : 0;
+}
+
+void add_ordered_bins(Call *call, Iter *bins, Folding folding)
+{
+    const Length count = length_in(folding.out);
+    const Length both = length_plus(call, length_in(folding.in), count);
+    Step step = {PRIMITIVE_ORDERED_BINS, both.most, both.exact, .ordered_bins.bins = bins, .fills_outputs = true};
+    Iter *out = fit_fold(call, &step.ordered_bins.fold, folding);
+    if (call_failed(call))
+        return;
+    step.ordered_bins.out = output_of_length(call, out, count, step.ordered_bins.fold.op->type);
+    job_add(call, &step);
 }
