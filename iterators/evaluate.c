@@ -127,6 +127,25 @@ static Column convert(const Evaluation *e, const Term *term)
     return dense_column(out, term->type);
 }
 
+static Column slice(const Evaluation *e, const Term *term)
+{
+    const Column whole = operand(e, term, 0);
+    const size_t size = term->type->size;
+    char *out = batch_take(e->batch, e->count, term->type);
+    if (!whole.indirect)
+        column_store(strided_column(whole.at + term->index, whole.step), term->type, e->count, out, (ptrdiff_t)size);
+    for (size_t i = 0; whole.indirect && i < e->count; i++)
+        memcpy(out + i * size, column_at(whole, i) + term->index, size);
+    return dense_column(out, term->type);
+}
+
+static Column place(const Evaluation *e, const Term *term)
+{
+    char *out = term->count > 1 ? (char *)operand(e, term, 1).at : batch_take(e->batch, e->count, term->type);
+    column_store(operand(e, term, 0), term->operands[0]->type, e->count, out + term->index, term->type->size);
+    return dense_column(out, term->type);
+}
+
 /* With no branch, so that it becomes vector code. */
 #define BLEND(T) \
     for (size_t i = 0; i < count; i++) { \
@@ -255,6 +274,10 @@ static Column value_of(const Evaluation *e, const Term *term)
         return zipped(e, term);
     case TERM_CONVERT:
         return convert(e, term);
+    case TERM_SLICE:
+        return slice(e, term);
+    case TERM_PLACE:
+        return place(e, term);
     case TERM_OPERATION:
         return run_loop(e, term, operation_loop(term->operation, term->operands[0]->type));
     case TERM_SELECT:

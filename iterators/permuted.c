@@ -185,11 +185,8 @@ static void pack(const Iter *it, Packing *packing)
 static void write_text(const Iter *it, Text *out)
 {
     text_add(out, "EACH(k, N) { bool wanted = at[k] < p.word[WORD];\n");
-    /* A whole warp stores each large element, so one lane claims it for all. */
     if (it->count > CLAIMS)
-        text_add(out, "#if HOLDS_LARGE\nwanted = wanted && lane_index() == 0;\n#endif\n"
-                      "wanted = wanted && claim_index((u64 *)p.word[Child2::WORD], p.word[WORD + 2], at[k]);\n"
-                      "#if HOLDS_LARGE\nwanted = ballot(wanted);\n#endif\n");
+        text_add(out, "wanted = wanted && claim_index((u64 *)p.word[Child2::WORD], p.word[WORD + 2], at[k]);\n");
     text_add(out, "if (wanted) put<Child0>(p, at[k], x[k]); }\n");
 }
 

@@ -36,6 +36,7 @@ test_files = [
   'algorithms/test_transform.c',
   'algorithms/test_untouched.c',
   'algorithms/test_whole_values.c',
+  'algorithms/test_wide_elements.c',
   'algorithms/test_word_count.c',
   'iterators/test_iterators.c',
   'iterators/test_random.c',

@@ -1,12 +1,13 @@
 /* The operators that reach an object or its address: `*`, `&`, `[]` and `.`, and the decay of arrays
  * to pointers. */
 #include "lib/cfront/portability.h"
+#include "lib/cfront/reads.h"
 #include "lib/cfront/syntax.h"
 
 /* Without the cast the address of a static object would keep its const. */
-static Expression address(Translator *t, const CType *pointer, const char *text)
+static Expression address(Translator *t, const CType *pointer, const char *text, Expression object)
 {
-    return (Expression){.text = c_print(t, "((%s)%s)", c_spell(t, pointer), text), .type = pointer};
+    return (Expression){.text = c_print(t, "((%s)%s)", c_spell(t, pointer), text), .type = pointer, .mention = c_follow_address(object)};
 }
 
 Expression c_value(Translator *t, Expression operand)
@@ -15,16 +16,16 @@ Expression c_value(Translator *t, Expression operand)
     const CType *type = c_decayed(t, operand.type);
     c_portable_if(t, operand.type->kind != C_ARRAY && operand.type->kind != C_FUNCTION);
     if (operand.type->kind == C_ARRAY)
-        return address(t, type, c_print(t, "%s.at", operand.text));
+        return address(t, type, c_print(t, "%s.at", operand.text), operand);
     if (operand.type->kind == C_FUNCTION)
-        return address(t, type, operand.text);
+        return address(t, type, operand.text, operand);
     operand.type = type;
     return operand;
 }
 
 Expression c_address_of(Translator *t, Expression object)
 {
-    return address(t, c_pointer(t, object.type), c_print(t, "&%s", object.text));
+    return address(t, c_pointer(t, object.type), c_print(t, "&%s", object.text), object);
 }
 
 Expression c_dereference(Translator *t, Expression operand)
@@ -33,7 +34,7 @@ Expression c_dereference(Translator *t, Expression operand)
     if (operand.type->kind != C_POINTER)
         c_unexpected(t);
     c_note_access(t, operand.type->target);
-    return (Expression){.text = c_print(t, "(*%s)", operand.text), .type = operand.type->target};
+    return (Expression){.text = c_print(t, "(*%s)", operand.text), .type = operand.type->target, .mention = c_follow_dereference(operand)};
 }
 
 /* An array is indexed in place, which keeps the compiler's knowledge of a packed member's alignment. */
@@ -52,7 +53,7 @@ Expression c_subscript(Translator *t, Expression a, Expression b)
         c_unexpected(t);
     c_note_subscript(t, a, b);
     return (Expression){.text = c_print(t, "%s%s[%s]", a.text, a.type->kind == C_ARRAY ? ".at" : "", b.text),
-                        .type = pointer->target};
+                        .type = pointer->target, .mention = c_follow_subscript(a, b)};
 }
 
 Expression c_select(Translator *t, Expression record, const Token *name)
@@ -67,7 +68,7 @@ Expression c_select(Translator *t, Expression record, const Token *name)
         c_note_access(t, member->type);
         record = (Expression){.text = c_print(t, "%s.%s", record.text, member->text),
                               .type = c_qualified(t, member->type, record.type->qualifiers),
-                              .bits = member->bits};
+                              .mention = c_follow_member(record, member), .bits = member->bits};
         if (member->name)
             return record;
     }

@@ -2,6 +2,7 @@
  * variable is declared at the top of its function and assigned where C initializes it, because C++ lets no jump
  * pass an initialization. */
 #include "lib/cfront/portability.h"
+#include "lib/cfront/reads.h"
 #include "lib/cfront/syntax.h"
 
 enum { LARGE_INITIALIZER = 256 }; /* In tokens. */
@@ -54,6 +55,7 @@ static void parse_local(Translator *t, Declared declared)
         symbol->in_initializer = false;
         text_print(&t->out, "%s = %s; ", variable->text, value.text);
         remember(variable, value);
+        variable->mention = c_follow_copy(t, value);
     }
 
     /* Declare it last, since the initializer may have given an array its length. */
@@ -193,11 +195,15 @@ static void parse_function(Translator *t, Declared declared)
 static const char *open_function(Translator *t, const Piece *function)
 {
     const char *list = "";
-    for (const Member *parameter = function->type->parameters; parameter; parameter = parameter->next) {
+    size_t k = 0;
+    for (const Member *parameter = function->type->parameters; parameter; parameter = parameter->next, k++) {
         c_size(t, parameter->type);
         list = c_print(t, "%s%s%s %s", list, *list ? ", " : "", c_spell(t, parameter->type), parameter->text);
-        if (parameter->name)
-            c_bind(t, parameter->name, SYMBOL_VALUE, parameter->type)->value.text = parameter->text;
+        if (!parameter->name)
+            continue;
+        Expression *variable = &c_bind(t, parameter->name, SYMBOL_VALUE, parameter->type)->value;
+        variable->text = parameter->text;
+        variable->mention = c_follow_parameter(t, k, parameter->type);
     }
     return c_print(t, "%s %s(%s)", c_spell(t, function->type->target), function->text, list);
 }

@@ -4,6 +4,7 @@
 
 #include "lib/cfront/cost.h"
 #include "lib/cfront/portability.h"
+#include "lib/cfront/reads.h"
 #include "lib/cfront/syntax.h"
 #include "lib/core/basics.h"
 
@@ -38,6 +39,7 @@ static Expression parse_name(Translator *t)
     c_need(t, symbol->piece);
     c_portable_if(t, !symbol->in_initializer && !(symbol->piece && symbol->piece->unportable));
     value = symbol->value;
+    value.mention = c_mention(t, symbol);
     value.function = value.type->kind == C_FUNCTION ? symbol : NULL;
     return value;
 }
@@ -47,8 +49,11 @@ static Expression parse_name(Translator *t)
 Expression c_parse_unevaluated(Translator *t, Expression (*parse)(Translator *))
 {
     const Cost before = t->cost;
+    Mention *const mentions = t->piece ? t->piece->mentions : NULL;
     const Expression operand = parse(t);
     t->cost = before;
+    if (t->piece)
+        t->piece->mentions = mentions;
     return operand;
 }
 
@@ -190,7 +195,8 @@ static Expression parse_call(Translator *t, Expression callee)
     const Member *parameter = callee.type->parameters;
     const char *arguments = "";
     Expression argument = {0};
-    while (!token_is(t->at, ")")) {
+    Mention *leading[2] = {NULL};
+    for (size_t k = 0; !token_is(t->at, ")"); k++) {
         if (*arguments)
             c_expect(t, ",");
         if (!parameter && callee.type->parameters)
@@ -198,6 +204,10 @@ static Expression parse_call(Translator *t, Expression callee)
         argument = c_parse_assignment(t);
         argument = parameter ? c_convert_implicitly(t, argument, parameter->type) : c_promote(t, argument);
         c_note_argument(t, callee, parameter, argument);
+        if (parameter)
+            c_follow_argument(callee, k, argument);
+        if (k < COUNT_OF(leading))
+            leading[k] = argument.mention;
         arguments = c_print(t, "%s%s%s", arguments, *arguments ? ", " : "", argument.text);
         parameter = parameter ? parameter->next : NULL;
     }
@@ -205,6 +215,7 @@ static Expression parse_call(Translator *t, Expression callee)
         c_refuse(t, "a call has too few arguments; give one for each parameter");
     c_next(t);
     c_count_call(t, callee, argument);
+    c_follow_library_call(callee, leading, argument);
     const CType *type = c_unqualified(t, callee.type->target);
     return (Expression){.text = c_print(t, "((%s)%s(%s))", c_spell(t, type), callee.text, arguments), .type = type};
 }

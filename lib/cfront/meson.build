@@ -13,6 +13,7 @@ cfront_sources = files(
   'operators.c',
   'portability.c',
   'preprocess.c',
+  'reads.c',
   'records.c',
   'scope.c',
   'signatures.c',

@@ -4,6 +4,7 @@
  * Signed arithmetic wraps, as under -fwrapv. NVRTC has no such option, so what could overflow is computed in the
  * unsigned type of the same width. Casts do that, and they keep a constant expression constant. */
 #include "lib/cfront/portability.h"
+#include "lib/cfront/reads.h"
 #include "lib/cfront/syntax.h"
 
 #define SIGN(token) (int)(token)->length, (token)->text
@@ -15,6 +16,7 @@ Expression c_convert(Translator *t, Expression operand, const CType *type)
     if (c_is_aggregate(type) && !c_compatible(t, type, operand.type))
         c_refuse(t, "a value is converted to a struct or a union; initialize a member instead");
     result.range_bits = c_note_conversion(t, operand, type);
+    result.mention = c_follow_conversion(operand, type);
 
     /* Write a cast, unless the type stays the same. */
     if (operand.type->kind == C_POINTER && c_is_integer(type))
@@ -278,8 +280,11 @@ Expression c_binary(Translator *t, const Token *sign, Expression a, Expression b
     /* What remains is arithmetic on a pointer, or a comparison of pointers. */
     c_portable_if(t, false);
     const CType *pointer = a.type->kind == C_POINTER ? a.type : b.type;
-    if (!c_is_comparison(sign))
-        return join(t, sign, a, b, a.type->kind == b.type->kind ? c_basic(C_LONG) : pointer);
+    if (!c_is_comparison(sign)) {
+        Expression result = join(t, sign, a, b, a.type->kind == b.type->kind ? c_basic(C_LONG) : pointer);
+        result.mention = token_is(sign, "+") ? c_follow_sum(a, b) : NULL;
+        return result;
+    }
     a = c_convert(t, a, pointer);
     return join(t, sign, a, c_convert(t, b, pointer), c_basic(C_INT));
 }

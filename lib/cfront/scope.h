@@ -8,11 +8,14 @@
 /* The `range_bits` of a value that is 0 or 1. */
 enum { TRUTH_BITS = 2 };
 
+typedef struct Mention Mention;
+
 typedef struct {
     const char *text; /* Binds at least as tightly as the C that it came from. */
     const CType *type;
     const Symbol *function; /* The function that it names, or NULL. */
     const char *string;     /* The bytes of a string literal. */
+    Mention *mention;       /* Of the parameter that it is a part of, or points into: see reads.h. */
     uint64_t value;         /* If it is `constant`, extended from its type's width. */
     unsigned bits;          /* The width of a bit-field, or 0. */
     unsigned range_bits;    /* A signed integer of this width holds the value; 0 if only its type tells. */
@@ -39,6 +42,7 @@ struct Piece {
     Symbol *scope;
     const char *text;
     Cost cost;
+    Mention *mentions;
     /* For portability.h. */
     unsigned order; /* Of a function's body among those of the unit. */
     size_t local_bytes;

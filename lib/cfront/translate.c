@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "lib/cfront/portability.h"
+#include "lib/cfront/reads.h"
 #include "lib/cfront/syntax.h"
 
 typedef struct {
@@ -209,6 +210,16 @@ bool translate_function(Text *out, const Function *function, unsigned number, Fa
     return run(translate, &(Request){out, function, number}, &function->definition, fault);
 }
 
+/* Translates a function for what that reveals, and writes nothing. */
+static const Piece *checked_root(Translator *t, const Function *function)
+{
+    read_unit(t, function);
+    Piece *root = c_find_function(t, function->definition.name);
+    wrapper_text(t, root, &function->definition);
+    gather(t, root);
+    return root;
+}
+
 /* ---- Text that is harmless on the GPU ---- */
 
 typedef struct {
@@ -220,10 +231,7 @@ static void review(Translator *t, const void *argument)
 {
     const Review *request = argument;
     const rj_definition *definition = &request->function->definition;
-    read_unit(t, request->function);
-    Piece *root = c_find_function(t, definition->name);
-    wrapper_text(t, root, definition);
-    gather(t, root);
+    const Piece *root = checked_root(t, request->function);
     *request->portable = c_is_portable(t, root, definition);
 }
 
@@ -234,6 +242,29 @@ bool text_is_portable(const Function *function)
     bool portable = false;
     Fault ignored = {.status = RJ_OK};
     return run(review, &(Review){function, &portable}, &function->definition, &ignored) && portable;
+}
+
+/* ---- The bytes that text reads ---- */
+
+typedef struct {
+    const Function *function;
+    ByteSet *reads;
+} ReadsRequest;
+
+static void find_reads(Translator *t, const void *argument)
+{
+    const ReadsRequest *request = argument;
+    const rj_definition *definition = &request->function->definition;
+    const Piece *root = checked_root(t, request->function);
+    for (int k = 0; k < definition->arity; k++)
+        request->reads[k] = c_bytes_read(root, (size_t)k);
+}
+
+bool text_reads(const Function *function, ByteSet reads[static MAX_PARAMETERS])
+{
+    Fault ignored = {.status = RJ_OK};
+    return function->definition.source &&
+           run(find_reads, &(ReadsRequest){function, reads}, &function->definition, &ignored);
 }
 
 /* ---- Text that nothing describes ---- */

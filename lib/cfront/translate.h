@@ -2,6 +2,7 @@
 #ifndef CFRONT_TRANSLATE_H
 #define CFRONT_TRANSLATE_H
 
+#include "lib/core/byte_set.h"
 #include "lib/core/fault.h"
 #include "lib/core/function.h"
 
@@ -18,6 +19,10 @@ bool translate_function(Text *out, const Function *function, unsigned number, Fa
  * parameter, small locals and constants, and to give the bits that any host compiler's code gives. False means
  * "not known", and is also the answer if memory runs out. It costs a translation. */
 bool text_is_portable(const Function *function);
+
+/* For each parameter, the bytes of its struct, or of the element that it points to, on which a call can depend.
+ * False means "not known", as above, and it too costs a translation. */
+bool text_reads(const Function *function, ByteSet reads[static MAX_PARAMETERS]);
 
 /* Fills in the result and the parameters of a definition that is alone in its unit, from its source. If that has
  * the function's body, it is sure to be translated. Errors are as above. */

@@ -104,6 +104,19 @@ static void list_conversion(Listing *listing, const Term *term)
     }
 }
 
+/* A large struct is only an address, so the first of its parts declares the bytes too. */
+static void list_place(Listing *listing, const Term *term)
+{
+    Text *out = &listing->nodes;
+    if (term->count > 1)
+        text_print(out, " = t%zu", operand(term, 1));
+    else if (is_large(term->type))
+        text_print(out, "; Bytes<%u, %u> bytes%zu; t%zu.at = (char *)&bytes%zu", term->type->size,
+                   term->type->alignment, term->place, term->place, term->place);
+    text_print(out, "; place<%zu>(*(char *)address_of(t%zu), t%zu)", (size_t)term->index, term->place,
+               operand(term, 0));
+}
+
 /* What follows the term's name in its declaration. */
 static void list_value(Listing *listing, const Term *term)
 {
@@ -132,6 +145,13 @@ static void list_value(Listing *listing, const Term *term)
         break;
     case TERM_CONVERT:
         list_conversion(listing, term);
+        break;
+    case TERM_SLICE:
+        text_print(out, "; memcpy(&t%zu, (char *)address_of(t%zu) + %zu, %u)", term->place, operand(term, 0),
+                   (size_t)term->index, term->type->size);
+        break;
+    case TERM_PLACE:
+        list_place(listing, term);
         break;
     case TERM_OPERATION:
         list_operation(listing, term);

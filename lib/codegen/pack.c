@@ -32,7 +32,7 @@ static void pack_term(const Term *term, const Lifting *liftings, Packing *packin
     for (size_t k = 0; k < term->count; k++)
         pack_key(packing, term->operands[k]->place);
     if (term->kind == TERM_ARGUMENT || term->kind == TERM_LITERAL || term->kind == TERM_MEMBER ||
-        term->kind == TERM_AT_MOST)
+        term->kind == TERM_AT_MOST || term->kind == TERM_SLICE || term->kind == TERM_PLACE)
         pack_key(packing, term->index);
     if (term->kind == TERM_OPERATION)
         pack_key(packing, term->operation);

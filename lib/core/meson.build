@@ -1,5 +1,6 @@
 core_sources = files(
   'arena.c',
+  'byte_set.c',
   'call.c',
   'call_key.c',
   'column.c',

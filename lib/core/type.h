@@ -31,6 +31,7 @@ typedef struct Type {
     const uint32_t *offsets;
     const Layout *layout; /* Of a function's struct, or NULL. It plays no part in equality. */
     bool is_fraction;     /* A double below 1 that must stay so as a float. Nor does this play a part. */
+    bool by_address;      /* Bytes that one kernel handles as if they were large. Nor does this. */
 } Type;
 
 extern const Type number_types[KIND_COUNT] __attribute__((visibility("hidden")));
@@ -109,7 +110,7 @@ static inline bool is_zip(const Type *type)
 
 static inline bool is_large(const Type *type)
 {
-    return type->kind == RJ_BYTES && type->size > MAX_VALUE_BYTES;
+    return type->kind == RJ_BYTES && (type->size > MAX_VALUE_BYTES || type->by_address);
 }
 
 /* Whether it or a member is large. */

@@ -19,6 +19,7 @@ cuda_sources = files(
   'launchers/segmented_reduce.c',
   'launchers/sort.c',
   'launchers/tiles.c',
+  'launchers/wide_copy.c',
   'plan.c',
   'queue.c',
   'route.c',

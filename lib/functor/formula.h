@@ -16,6 +16,9 @@ typedef enum {
     TERM_MEMBER,    /* Member `index` of a zip. */
     TERM_ZIP,       /* Its operands side by side. */
     TERM_CONVERT,   /* A number to a number, or a zip to or from bytes of its size. */
+    TERM_SLICE,     /* The bytes of a struct from offset `index` on. */
+    TERM_PLACE,     /* A struct with the first operand at offset `index`. The rest is undefined, or else is that of
+                       the second operand, a TERM_PLACE that has no other use. */
     TERM_OPERATION, /* On one or two operands of one type. */
     TERM_SELECT,    /* The second operand if the first is true, else the third. No zips; all are computed. */
     TERM_AT_MOST,   /* The uint64_t operand. One above `index` is reported as `error`. */

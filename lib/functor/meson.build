@@ -4,6 +4,7 @@ functor_sources = files(
   'apply_function.c',
   'callback.c',
   'conversions.c',
+  'excerpt.c',
   'float_sums.c',
   'formula.c',
   'functor.c',

@@ -17,5 +17,6 @@ job_sources = files(
   'segments.c',
   'shortlist.c',
   'sort.c',
+  'sort_proxy.c',
   'step.c',
 )

@@ -2,6 +2,7 @@
 
 #include "lib/job/rehearsal.h"
 #include "lib/job/segments.h"
+#include "lib/job/sort_proxy.h"
 
 typedef struct {
     Functor *before;
@@ -92,57 +93,109 @@ static void add_sort_of_pairs(Call *call, Iter *keys, Iter *values, Order order)
 
 /* ---- Through indices ---- */
 
-static bool is_light(Call *call, const Type *first, const Type *second)
+/* The size of keys with their values, which may be NULL. */
+static size_t element_bytes(Call *call, const Iter *keys, const Iter *values)
 {
-    const Type *type = second ? zip_type(call, (const Type *[]){first, second}, 2) : first;
-    return type && type->size <= MAX_SORTED_BYTES;
+    const Type *type = values ? zip_type(call, (const Type *[]){keys->type, values->type}, 2) : keys->type;
+    return type ? type->size : 0;
 }
 
-/* The indices of `keys` in sorted order. If they are to be `carried`, the keys end up sorted too. */
-static Iter *sorted_indices(Call *call, Iter *keys, Order order, bool carried)
+static Proxy proxy_of(Call *call, Iter *keys, Order order)
+{
+    return sort_proxy(call, keys, order.before, order.segments.bounds);
+}
+
+/* Whether a sort that could move whole elements is faster by the way of pairs of a proxy and an index, which it then
+ * gives. That costs a gather, so it takes several passes, each of which moves at most half as much. */
+static Proxy profitable_proxy(Call *call, Iter *keys, Iter *values, Order order)
+{
+    enum { MOST_DIRECT_BYTES = 20 };
+    const size_t segments = order.segments.bounds ? larger(order.segments.bounds->length, 1) : 1;
+    const size_t bytes = element_bytes(call, keys, values);
+    const bool is_plain = is_arrays(keys) && (!values || is_arrays(values));
+    if (!is_plain || keys->length / segments < LONG_SORT || bytes <= MOST_DIRECT_BYTES)
+        return (Proxy){0};
+    const Proxy proxy = proxy_of(call, keys, order);
+    return proxy.it && 2 * (proxy.it->type->size + index_type(keys->length)->size) <= bytes ? proxy : (Proxy){0};
+}
+
+/* Writes to `map` the indices of `keys` in sorted order, and returns the sorted proxies. Without any, each comparison
+ * fetches its keys. */
+static Iter *add_sort_of_indices(Call *call, Iter *keys, Proxy proxy, Segments segments, Iter *map)
 {
     if (call_failed(call))
         return NULL;
-    Iter *map = temporary(call, index_type(keys->length), length_in(keys));
-    add_copy(call, indices(call, length_in(keys)), map);
-    if (carried)
-        add_sort_of_pairs(call, keys, map, order);
-    else
+    Iter *numbers = indices(call, length_in(keys));
+    const Order order = {proxy.before, segments};
+    if (!proxy.it) {
+        add_copy(call, numbers, map);
         add_sort_step(call, map, map, by(call, functor_lookup(call, keys), order));
-    return map;
+        return NULL;
+    }
+
+    /* The pairs are made beforehand if the keys are computed, since a sort may read its input more than once. So they
+     * are for a short sort of numbers, which then has the precompiled kernels of rj_sort_by_key. */
+    if (!is_arrays(keys) || (is_number(keys->type) && keys->length < LONG_SORT)) {
+        Iter *proxies = copy_of(call, proxy.it);
+        add_copy(call, numbers, map);
+        add_sort_of_pairs(call, proxies, map, order);
+        return proxies;
+    }
+
+    /* Otherwise the sort's first pass makes them. */
+    Iter *proxies = temporary(call, proxy.it->type, length_in(keys));
+    Iter *pairs = ZIP(call, proxy.it, converted(call, numbers, map->type));
+    add_sort_step(call, pairs, ZIP(call, proxies, map), by(call, functor_member(call, 0), order));
+    return proxies;
+}
+
+static Iter *new_map(Call *call, const Iter *keys)
+{
+    return temporary(call, index_type(keys->length), length_in(keys));
 }
 
 /* With segments, an element that stays where it is may lie in a gap, so it is not written. */
+static void add_write_back(Call *call, Iter *sorted, Iter *it, Iter *map, Order order)
+{
+    Iter *moves = NULL;
+    if (order.segments.bounds)
+        moves = transformed(call, ZIP(call, map, indices(call, length_in(map))),
+                            functor_builtin(call, RJ_NOT_EQUAL_TO), USE_TEST);
+    add_masked_copy(call, sorted, moves, it);
+}
+
 static void add_permutation(Call *call, Iter *it, Iter *map, Order order)
 {
     if (call_failed(call))
         return;
     it = as_bits(call, as_written(call, it));
-    Iter *moves = NULL;
-    if (order.segments.bounds)
-        moves = transformed(call, ZIP(call, map, indices(call, length_in(map))),
-                            functor_builtin(call, RJ_NOT_EQUAL_TO), USE_TEST);
-    add_masked_copy(call, copy_of(call, permuted(call, it, map)), moves, it);
+    add_write_back(call, copy_of(call, permuted(call, it, map)), it, map, order);
 }
+
+static void add_sort_through_indices(Call *call, Iter *keys, Iter *values, Proxy proxy, Order order)
+{
+    /* Keys that are their own proxies need no gather. Where that saves steps, they are sorted where they lie. */
+    Iter *map = new_map(call, keys);
+    if (proxy.it != keys) {
+        add_sort_of_indices(call, keys, proxy, order.segments, map);
+        add_permutation(call, keys, map, order);
+    } else if (may_repeat_a_place(keys) || (is_arrays(keys) && keys->length >= LONG_SORT && !order.segments.bounds)) {
+        add_write_back(call, add_sort_of_indices(call, keys, proxy, order.segments, map), keys, map, order);
+    } else {
+        add_copy(call, indices(call, length_in(keys)), map);
+        add_sort_of_pairs(call, keys, map, order);
+    }
+    if (values)
+        add_permutation(call, values, map, order);
+}
+
+/* ---- In place, and into an output ---- */
 
 /* The passes of a sort read back what they wrote, which two elements in one place would spoil. */
 static bool needs_own_places(const Iter *keys, const Iter *values)
 {
     return may_repeat_a_place(keys) || (values && may_repeat_a_place(values));
 }
-
-static void add_sort_through_indices(Call *call, Iter *keys, Iter *values, Order order)
-{
-    const bool carried = is_light(call, keys->type, index_type(keys->length));
-    const bool on_copy = carried && needs_own_places(keys, NULL);
-    Iter *map = sorted_indices(call, on_copy ? copy_of(call, keys) : keys, order, carried);
-    if (on_copy || !carried)
-        add_permutation(call, keys, map, order);
-    if (values)
-        add_permutation(call, values, map, order);
-}
-
-/* ---- In place, and into an output ---- */
 
 static void add_sort_in_place(Call *call, Iter *keys, Iter *values, Order order)
 {
@@ -151,8 +204,10 @@ static void add_sort_in_place(Call *call, Iter *keys, Iter *values, Order order)
         will_rearrange(call, values);
     if (call_failed(call))
         return;
-    if (!is_light(call, keys->type, values ? values->type : NULL) || needs_own_places(keys, values))
-        add_sort_through_indices(call, keys, values, order);
+    const bool needs_indices = element_bytes(call, keys, values) > MAX_SORTED_BYTES || needs_own_places(keys, values);
+    const Proxy proxy = needs_indices ? proxy_of(call, keys, order) : profitable_proxy(call, keys, values, order);
+    if (needs_indices || proxy.it)
+        add_sort_through_indices(call, keys, values, proxy, order);
     else if (values)
         add_sort_of_pairs(call, keys, values, order);
     else
@@ -179,10 +234,17 @@ static void add_sort_into(Call *call, Iter *in, Iter *out, Order order)
     in = place ? converted(call, in, place->type) : NULL;
     if (!in)
         return;
-    if (is_light(call, in->type, NULL))
+
+    /* Sort the elements, or else sort their indices and gather. */
+    const bool needs_indices = in->type->size > MAX_SORTED_BYTES;
+    const Proxy proxy = needs_indices ? proxy_of(call, in, order) : profitable_proxy(call, in, NULL, order);
+    if (needs_indices || proxy.it) {
+        Iter *map = new_map(call, in);
+        add_sort_of_indices(call, in, proxy, order.segments, map);
+        add_copy(call, permuted(call, in, map), place);
+    } else {
         add_sort_step(call, in, place, order);
-    else
-        add_copy(call, permuted(call, in, sorted_indices(call, in, order, false)), place);
+    }
     if (place != out)
         add_copy(call, place, out);
 }
@@ -216,8 +278,15 @@ void add_argsort(Call *call, Iter *in, Functor *before, Iter *out)
     if (!require_at_most(call, length, indexed, DATA_ERROR_NARROW_INDICES, out->argument))
         call_fail(call, RJ_ERROR_RANGE, out->argument, "the index %zu does not fit in %s; pass a wider type",
                   length.most - 1, type_name(out->type).text);
-    const bool carried = is_light(call, in->type, index_type(length.most));
-    Iter *map = sorted_indices(call, carried ? copy_of(call, in) : in, (Order){.before = before}, carried);
+
+    /* A long sort works in the output itself, if that can hold its indices as they are. */
+    const Proxy proxy = proxy_of(call, in, (Order){.before = before});
+    const bool is_direct = length.most >= LONG_SORT && is_dense_array(out) && is_integer(out->type) &&
+                           out->type->size == index_type(length.most)->size;
+    Iter *map = is_direct ? as_bits(call, as_written(call, output_with_room(call, out, length))) : new_map(call, in);
+    add_sort_of_indices(call, in, proxy, (Segments){0}, map);
+
     /* Any output but an array sees the same type of index whatever the length. */
-    add_copy(call, is_array(out) ? map : converted(call, map, number_type(RJ_U64)), out);
+    if (!is_direct)
+        add_copy(call, is_array(out) ? map : converted(call, map, number_type(RJ_U64)), out);
 }

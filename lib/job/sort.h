@@ -20,6 +20,8 @@ bool has_key(Call *call, const Functor *before, const Type *type);
 
 /* Up to this size, moving an element in every pass costs less than fetching it for every comparison. */
 enum { MAX_SORTED_BYTES = 64 };
+/* From this length on, it is the passes over memory that take a sort's time, and not its launches. */
+enum { LONG_SORT = 100000 };
 
 /* `out[i]` is the index of the element of `in` that sorting would put at i. */
 void add_argsort(Call *call, Iter *in, Functor *before, Iter *out);

@@ -16,28 +16,6 @@ DEVICE bool is_wanted(const Arguments &p, u64 i, u64 length)
 #endif
 }
 
-#if HOLDS_LARGE
-template <u32 SIZE, u32 ALIGNMENT> struct StoreTeam<Large<SIZE, ALIGNMENT>> {
-    static constexpr u32 LANES = 32;
-};
-
-/* This version is for elements that are too large for registers. */
-DEVICE void copy_tile(const Arguments &p, const PlainParameters &q)
-{
-    /* Each lane finds the address of one element. */
-    const u64 first = (u64)tile_index(q.tiling) * THREADS + warp_index() * 32;
-    const bool wanted = is_wanted(p, first + lane_index(), q.tiling.length);
-    Item item = {};
-    if (wanted)
-        item = get<In>(p, first + lane_index());
-
-    /* The whole warp copies each of those in turn, so the accesses are coalesced. */
-    u32 lanes = ballot(wanted);
-    sync_warp();
-    for (; lanes; lanes &= lanes - 1)
-        put<Out>(p, first + lowest_one(lanes), shuffle(item, lowest_one(lanes)));
-}
-#else
 /* Copies THREADS * BATCH chunks of N elements, striped across the block. */
 template <bool WIDE, u32 N, u32 BATCH> DEVICE void copy_chunks(const Arguments &p, u64 first)
 {
@@ -82,7 +60,6 @@ DEVICE void copy_tile(const Arguments &p, const PlainParameters &q)
                 put<Out>(p, at + b * THREADS + thread_index(), x[b]);
     }
 }
-#endif
 
 DEVICE u32 divide_work(const Arguments &, PlainParameters &q)
 {

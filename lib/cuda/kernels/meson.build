@@ -47,4 +47,5 @@ kernel_files = files(
   'scan/scan_any.cuh',
   'scan/scan_sums.cuh',
   'segmented_reduce.cuh',
+  'wide_copy.cuh',
 )

@@ -1,4 +1,5 @@
 #include "lib/cuda/launchers/tiles.h"
+#include "lib/cuda/launchers/wide_copy.h"
 
 enum {
     THREADS = 256,
@@ -20,7 +21,7 @@ static size_t items_of(Iter *in)
 {
     const size_t bytes = larger(in->type->size, streamed_bytes(in) / 2);
     size_t items = 1;
-    while (!holds_large(in->type) && items < 16 && 2 * items * bytes <= THREAD_BYTES)
+    while (items < 16 && 2 * items * bytes <= THREAD_BYTES)
         items *= 2;
     return items;
 }
@@ -33,10 +34,14 @@ void plan_copy(Call *call, const Step *step, StepPlan *plan)
         add_transfer(call, plan, step->length * in->type->size);
         return;
     }
+    if (suits_wide_copy(step)) {
+        plan_wide_copy(call, step, plan);
+        return;
+    }
 
     const size_t items = items_of(in);
     plan->spec.variant =
-        (Variant){"copy.cuh", {{"THREADS", THREADS}, {"ITEMS", items}, {"HOLDS_LARGE", holds_large(in->type)}}};
+        (Variant){"copy.cuh", {{"THREADS", THREADS}, {"ITEMS", items}}};
     plan->entries = entries;
 
     /* A length that turns out short gets a thread for each element. */

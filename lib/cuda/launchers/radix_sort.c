@@ -1,10 +1,11 @@
 /* The shapes and launches of kernels/radix_sort/radix_sort.cuh. */
 #include "lib/cuda/launchers/sort.h"
+#include "lib/job/sort.h"
 
 enum { COUNT_DIGITS, ONESWEEP, PARTITION_BUCKETS, SORT_BUCKETS, SORT_SKEWED_BUCKETS };
 enum {
     /* The comparison sort is faster for fewer elements, and for wider ones, since it moves them fewer times. */
-    SHORTEST = 100000,
+    SHORTEST = LONG_SORT,
     WIDEST_ELEMENT = 32,
     THREADS = 512,
     HISTOGRAM_THREADS = 1024,

@@ -131,15 +131,17 @@ template <bool WIDE, class T, u32 N> DEVICE void store_dense(char *to, const T (
     store<(WIDE ? unit_in(N * sizeof(T)) : alignof(T))>(to, from);
 }
 
-/* How many neighbouring lanes store one large element together. A kernel that uses a whole warp specializes
- * this. */
-template <class T> struct StoreTeam {
-    static constexpr u32 LANES = 1;
+/* A kernel specializes this to take over the stores of large elements, which a thread otherwise makes by itself. */
+template <class T> struct LargeStores {
+    static DEVICE bool defer(char *, const T &)
+    {
+        return false;
+    }
 };
 
-template <class U, u32 LANES> DEVICE void move_units(char *to, const char *from, u32 bytes)
+template <class U> DEVICE void move_units(char *to, const char *from, u32 bytes)
 {
-    for (u32 k = lane_index() % LANES; k < bytes / sizeof(U); k += LANES)
+    for (u32 k = 0; k < bytes / sizeof(U); k++)
         ((U *)to)[k] = ((const U *)from)[k];
 }
 
@@ -150,13 +152,12 @@ template <u32 UNUSED, u32 SIZE, u32 ALIGNMENT> DEVICE void load(const char *from
 
 template <u32 UNUSED, u32 SIZE, u32 ALIGNMENT> DEVICE void store(char *to, const Large<SIZE, ALIGNMENT> &from)
 {
-    constexpr u32 LANES = StoreTeam<Large<SIZE, ALIGNMENT>>::LANES;
-    if (to == from.at)
+    if (to == from.at || LargeStores<Large<SIZE, ALIGNMENT>>::defer(to, from))
         return;
     if (((u64)to | (u64)from.at | SIZE) % sizeof(Vector) == 0)
-        move_units<Vector, LANES>(to, from.at, SIZE);
+        move_units<Vector>(to, from.at, SIZE);
     else
-        move_units<Unit<smaller(ALIGNMENT, 8u)>, LANES>(to, from.at, SIZE);
+        move_units<Unit<smaller(ALIGNMENT, 8u)>>(to, from.at, SIZE);
 }
 
 template <bool WIDE, u32 SIZE, u32 ALIGNMENT, u32 N>
