@@ -133,7 +133,8 @@ static Column slice(const Evaluation *e, const Term *term)
     const size_t size = term->type->size;
     char *out = batch_take(e->batch, e->count, term->type);
     if (!whole.indirect)
-        column_store(strided_column(whole.at + term->index, whole.step), term->type, e->count, out, (ptrdiff_t)size);
+        column_store(strided_column(whole.at + term->index, whole.step), term->type, e->count, out,
+                     (ptrdiff_t)size);
     for (size_t i = 0; whole.indirect && i < e->count; i++)
         memcpy(out + i * size, column_at(whole, i) + term->index, size);
     return dense_column(out, term->type);

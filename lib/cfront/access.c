@@ -7,7 +7,9 @@
 /* Without the cast the address of a static object would keep its const. */
 static Expression address(Translator *t, const CType *pointer, const char *text, Expression object)
 {
-    return (Expression){.text = c_print(t, "((%s)%s)", c_spell(t, pointer), text), .type = pointer, .mention = c_follow_address(object)};
+    return (Expression){.text = c_print(t, "((%s)%s)", c_spell(t, pointer), text),
+                        .type = pointer,
+                        .mention = c_follow_address(object)};
 }
 
 Expression c_value(Translator *t, Expression operand)
@@ -34,7 +36,9 @@ Expression c_dereference(Translator *t, Expression operand)
     if (operand.type->kind != C_POINTER)
         c_unexpected(t);
     c_note_access(t, operand.type->target);
-    return (Expression){.text = c_print(t, "(*%s)", operand.text), .type = operand.type->target, .mention = c_follow_dereference(operand)};
+    return (Expression){.text = c_print(t, "(*%s)", operand.text),
+                        .type = operand.type->target,
+                        .mention = c_follow_dereference(operand)};
 }
 
 /* An array is indexed in place, which keeps the compiler's knowledge of a packed member's alignment. */
@@ -53,7 +57,8 @@ Expression c_subscript(Translator *t, Expression a, Expression b)
         c_unexpected(t);
     c_note_subscript(t, a, b);
     return (Expression){.text = c_print(t, "%s%s[%s]", a.text, a.type->kind == C_ARRAY ? ".at" : "", b.text),
-                        .type = pointer->target, .mention = c_follow_subscript(a, b)};
+                        .type = pointer->target,
+                        .mention = c_follow_subscript(a, b)};
 }
 
 Expression c_select(Translator *t, Expression record, const Token *name)
@@ -68,7 +73,8 @@ Expression c_select(Translator *t, Expression record, const Token *name)
         c_note_access(t, member->type);
         record = (Expression){.text = c_print(t, "%s.%s", record.text, member->text),
                               .type = c_qualified(t, member->type, record.type->qualifiers),
-                              .mention = c_follow_member(record, member), .bits = member->bits};
+                              .mention = c_follow_member(record, member),
+                              .bits = member->bits};
         if (member->name)
             return record;
     }

@@ -1,18 +1,18 @@
 /* Finds which bytes of its parameters a function can read.
  *
- * Each use of a parameter's name is a Mention, which the expression around it carries outwards. A struct's starts as
- * a read of the whole struct, and a pointer's as a pointer that escapes, through which anything may be read. Each
- * c_follow function is shown one construct. If it understands that, it narrows the mention, and returns it for the
- * construct's result. Any other construct leaves the mention as it is, and gives its result none. So what is not
- * understood can only make the answer larger. An assignment to a pointer is such a construct. */
+ * Each use of a parameter's name is a Mention, which the expression around it carries outwards. A struct's starts
+ * as a read of the whole struct, and a pointer's as a pointer that escapes, through which anything may be read.
+ * Each c_follow function is shown one construct. If it understands that, it narrows the mention, and returns it for
+ * the construct's result. Any other construct leaves the mention as it is, and gives its result none. So what is
+ * not understood can only make the answer larger. An assignment to a pointer is such a construct. */
 #ifndef CFRONT_READS_H
 #define CFRONT_READS_H
 
 #include "lib/cfront/scope.h"
 #include "lib/core/byte_set.h"
 
-/* These two give what each mention of a variable starts as, or NULL: for the k-th parameter, and for a local that is
- * initialized with `value`. */
+/* These two give what each mention of a variable starts as, or NULL: for the k-th parameter, and for a local that
+ * is initialized with `value`. */
 Mention *c_follow_parameter(Translator *t, size_t k, const CType *type);
 Mention *c_follow_copy(Translator *t, Expression value);
 /* Adds one to the function that is being written. NULL if the variable has nothing to do with a parameter. */

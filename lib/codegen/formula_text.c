@@ -104,21 +104,33 @@ static void list_conversion(Listing *listing, const Term *term)
     }
 }
 
-/* A large struct is only an address, so the first of its parts declares the bytes too. */
-static void list_place(Listing *listing, const Term *term)
+static bool calls_machine_code(const Listing *listing, const Formula *formula)
+{
+    for (size_t k = 0; k < formula->count; k++)
+        if (lifted_call(listing->liftings, formula->terms[k]))
+            return true;
+    return false;
+}
+
+/* A large struct is only an address, so the first of its parts declares the bytes too. Machine code may branch on
+ * more bytes than its source reads, so for that they are zeros. */
+static void list_place(Listing *listing, const Formula *formula, const Term *term)
 {
     Text *out = &listing->nodes;
+    const char *zeros = calls_machine_code(listing, formula) ? "{}" : "";
     if (term->count > 1)
         text_print(out, " = t%zu", operand(term, 1));
     else if (is_large(term->type))
-        text_print(out, "; Bytes<%u, %u> bytes%zu; t%zu.at = (char *)&bytes%zu", term->type->size,
-                   term->type->alignment, term->place, term->place, term->place);
+        text_print(out, "; Bytes<%u, %u> bytes%zu%s; t%zu.at = (char *)&bytes%zu", term->type->size,
+                   term->type->alignment, term->place, zeros, term->place, term->place);
+    else
+        text_add(out, zeros);
     text_print(out, "; place<%zu>(*(char *)address_of(t%zu), t%zu)", (size_t)term->index, term->place,
                operand(term, 0));
 }
 
 /* What follows the term's name in its declaration. */
-static void list_value(Listing *listing, const Term *term)
+static void list_value(Listing *listing, const Formula *formula, const Term *term)
 {
     Text *out = &listing->nodes;
     switch (term->kind) {
@@ -151,7 +163,7 @@ static void list_value(Listing *listing, const Term *term)
                    (size_t)term->index, term->type->size);
         break;
     case TERM_PLACE:
-        list_place(listing, term);
+        list_place(listing, formula, term);
         break;
     case TERM_OPERATION:
         list_operation(listing, term);
@@ -197,7 +209,7 @@ void list_formula(Visitor *visitor, const Formula *formula)
         if (term->kind == TERM_CALL && lifted_call(listing->liftings, term))
             list_lifted_call(listing, formula, term);
         else
-            list_value(listing, term);
+            list_value(listing, formula, term);
         text_add(out, ";\n");
     }
     text_print(out, "return t%zu;\n} };\n", formula->count - 1);

@@ -22,9 +22,18 @@ typedef struct {
 
 typedef enum { BUFFER_ARRAY, BUFFER_CONSTANT, BUFFER_TEMPORARY } BufferKind;
 
+/* Where the two backends are fastest by different steps, a job has both lists, and each has its own temporaries. */
+typedef enum { BOTH_SIDES, CPU_SIDE, GPU_SIDE } Side;
+
+static inline bool is_on_side(Side own, Side side)
+{
+    return own == BOTH_SIDES || own == side;
+}
+
 typedef struct Buffer {
     BufferKind kind;
     bool is_null; /* An array's pointer is. */
+    Side side;
     size_t index; /* Of its base. */
     size_t bytes; /* Of a constant or a temporary. */
     /* Of an array: all that its iterators span, and the part of that which the job reads or writes. */
@@ -39,6 +48,7 @@ typedef struct Buffers {
     size_t argument_count;
     Buffer *arguments;   /* An array. */
     Buffer *temporaries; /* A list. */
+    Side side;           /* Of the temporaries and the steps that are added next. */
 } Buffers;
 
 static inline bool range_is_empty(ByteRange range)

@@ -77,7 +77,7 @@ static Answer plan_job(Call *call, const Request *request)
     size_t bytes = 0;
     PlannedStep **end = &plan->steps;
     for (const Step *step = job->steps; step; step = step->next) {
-        if (step->is_rehearsal && !step_can_fail(step, never, NULL))
+        if (step->side == GPU_SIDE || (step->is_rehearsal && !step_can_fail(step, never, NULL)))
             continue;
         const PlannedStep planned = {step, plan_step(step, plan->allowed_threads), NULL};
         *end = call_copy(call, &planned, sizeof planned);
@@ -88,7 +88,7 @@ static Answer plan_job(Call *call, const Request *request)
     }
 
     /* The temporaries lie before that. */
-    plan->bytes = saturating_add(bytes, temporary_bytes(job));
+    plan->bytes = saturating_add(bytes, temporary_bytes(job, CPU_SIDE));
     return (Answer){PLANNED, .plan = &plan->plan};
 }
 
@@ -140,7 +140,7 @@ static const PlannedStep *replan(const CpuPlan *plan, const PlannedStep *planned
 /* Returns 0, or else the bytes that the steps turn out to need. It has then written only to temporaries. */
 static size_t run_steps(const CpuPlan *plan, const Run *run, char *memory, size_t bytes)
 {
-    char *const rest = place_temporaries(run->job, run->bases, memory);
+    char *const rest = place_temporaries(run->job, CPU_SIDE, run->bases, memory);
 
     /* These are all the steps, or else those that copy counts. */
     const PlannedStep *planned = plan->steps;

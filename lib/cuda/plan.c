@@ -53,6 +53,8 @@ bool plan_steps(Call *call, const Job *job, CudaPlan *plan)
     size_t status_words = 0;
     StepPlan **end = &plan->steps;
     for (const Step *step = job->steps; step; step = step->next) {
+        if (step->side == CPU_SIDE)
+            continue;
         if (step->is_rehearsal && !step_can_fail(step, lifted_call_can_fail, plan->liftings))
             continue;
         StepPlan *planned = plan_step(call, step, plan);
@@ -68,7 +70,7 @@ bool plan_steps(Call *call, const Job *job, CudaPlan *plan)
         status_words = larger(status_words, planned->status_words);
     }
     plan->status_bytes = whole_blocks(saturating_multiply(status_words, sizeof(Word)));
-    plan->scratch_bytes = saturating_add(scratch_bytes, temporary_bytes(job));
+    plan->scratch_bytes = saturating_add(scratch_bytes, temporary_bytes(job, GPU_SIDE));
     return true;
 }
 

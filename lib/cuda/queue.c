@@ -136,5 +136,5 @@ void queue_job_in_place(const Queue *queue, const CudaPlan *plan, const Job *job
     char *memory =
         pool_lend(&queue->workspace->pool, queue->sink, plan->status_bytes, plan->scratch_bytes, queue->fault);
     if (!queue->fault->status)
-        queue_steps(queue, plan, bases, place_temporaries(job, bases, memory));
+        queue_steps(queue, plan, bases, place_temporaries(job, GPU_SIDE, bases, memory));
 }

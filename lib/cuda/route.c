@@ -210,7 +210,7 @@ static void run_loaded(const CudaPlan *plan, const Run *run)
     if (fault->status)
         return;
     memory = place_mirrors(&mirrors, gpu->mapped, memory);
-    memory = place_temporaries(run->job, run->bases, memory);
+    memory = place_temporaries(run->job, GPU_SIDE, run->bases, memory);
 
     /* The work. */
     gpu->busy = true;

@@ -16,6 +16,7 @@ static bool plan_for_cpu(Invocation *invocation, const char *why)
 {
     invocation->report.route = RJ_ROUTE_CPU;
     invocation->report.why = why;
+    invocation->report.job = invocation->run.job->cpu_summary;
     return find_plan(invocation, &cpu_route, false, &invocation->call.fault).verdict == PLANNED;
 }
 

@@ -2,6 +2,7 @@
 
 #include "lib/core/trace.h"
 #include "lib/job/finish.h"
+#include "lib/lift/job.h"
 
 /* ---- Describe ---- */
 
@@ -76,7 +77,7 @@ __attribute__((noinline)) static void begin_job(Invocation *invocation, const Pa
     call->job = &cached->job;
     cached->records = call_copy(call, key->records, key->count * sizeof(Record));
     cached->record_count = key->count;
-    cached->job = (Job){.summary.algorithm = invocation->report.job.algorithm};
+    cached->job = (Job){.summary.algorithm = invocation->report.job.algorithm, .read_code = lifted_reads};
     begin_opening(call, &cached->job.buffers, key);
 
     /* The first record is the algorithm's own. */

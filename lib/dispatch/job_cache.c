@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "lib/job/assumptions.h"
+#include "lib/lift/job.h"
 
 enum {
     /* Enough for a program's main loop, and few enough to search one by one. */
@@ -64,6 +65,13 @@ static bool has_key(const CachedJob *cached, const CallKey *key)
            memcmp(cached->records, key->records, key->count * sizeof(Record)) == 0;
 }
 
+static bool serves(const CachedJob *cached, const CallKey *key)
+{
+    const Job *job = &cached->job;
+    return has_key(cached, key) && assumptions_hold(job, key->bases) &&
+           (!job->assumed_code || liftings_hold(job->assumed_code));
+}
+
 /* An unused place, or else the oldest job that no call is at work on. NULL if there is none. */
 static CachedJob *evict(JobCache *cache)
 {
@@ -106,7 +114,7 @@ CachedJob *job_cache_claim(const CallKey *key, CachedJob *spare)
         if (cache->hashes[k] != hash || cached->is_claimed)
             continue;
         const bool is_usable = cached->is_finished && cached->registry_version == registry_version;
-        if (is_usable && has_key(cached, key) && assumptions_hold(&cached->job, key->bases)) {
+        if (is_usable && serves(cached, key)) {
             cached->is_claimed = true;
             return cached;
         }

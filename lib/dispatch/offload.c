@@ -41,7 +41,7 @@ static Gain gain_of(const Run *run, char *const *counts)
 {
     Gain gain = {0, 0};
     for (const Step *step = run->job->steps; step; step = step->next) {
-        if (step->primitive != PRIMITIVE_SORT || (step->exact_length && !counts))
+        if (step->primitive != PRIMITIVE_SORT || step->side == GPU_SIDE || (step->exact_length && !counts))
             continue;
         const size_t length = length_in_run(run, counts, step_length(step));
         if (length < LEAST_SORTED)

@@ -4,7 +4,6 @@ functor_sources = files(
   'apply_function.c',
   'callback.c',
   'conversions.c',
-  'excerpt.c',
   'float_sums.c',
   'formula.c',
   'functor.c',

@@ -89,10 +89,11 @@ static void note_used_ranges(const Job *job)
     }
 }
 
-static void summarise(Job *job)
+static void summarise(const Job *job, Side side, JobSummary *summary)
 {
-    JobSummary *summary = &job->summary;
     for (const Step *step = job->steps; step; step = step->next) {
+        if (!is_on_side(step->side, side))
+            continue;
         if (summary->step_count < COUNT_OF(summary->primitives))
             summary->primitives[summary->step_count++] = (uint8_t)step->primitive;
         summary->length = larger(summary->length, step->length);
@@ -125,6 +126,8 @@ bool job_finish(Call *call)
 
     note_used_ranges(job);
     note_aliases(call);
-    summarise(job);
+    job->cpu_summary = job->summary;
+    summarise(job, CPU_SIDE, &job->cpu_summary);
+    summarise(job, GPU_SIDE, &job->summary);
     return !call_failed(call);
 }

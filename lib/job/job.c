@@ -7,6 +7,7 @@ Step *job_add(Call *call, const Step *step)
     if (!copy)
         return NULL;
     copy->is_guarded = call->job->is_checked;
+    copy->side = call->job->buffers.side;
     while (*last)
         last = &(*last)->next;
     *last = copy;

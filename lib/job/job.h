@@ -3,6 +3,7 @@
 #ifndef JOB_JOB_H
 #define JOB_JOB_H
 
+#include "lib/core/byte_set.h"
 #include "lib/job/operands.h"
 
 /* One use of one of the user's arrays by one step. */
@@ -43,14 +44,19 @@ typedef struct {
     uint8_t primitives[8]; /* Of the first steps. */
 } JobSummary;
 
+/* Tells which bytes of its arguments a call of a function without text can read. False if that is not known. */
+typedef bool CodeReader(Call *call, const Term *term, ByteSet reads[static MAX_PARAMETERS]);
+
 typedef struct Job {
     Step *steps;
     Buffers buffers;
     bool is_checked;     /* A step has been added that checks the data, so each later one is guarded. */
     bool all_or_nothing; /* A failure must leave the inputs as they were, also those that it works on in place. */
+    CodeReader *read_code;
+    struct Lifting *assumed_code; /* What that has read. The job serves only while that code stays the same. */
 
     /* These are found when it is finished. */
-    JobSummary summary;
+    JobSummary summary, cpu_summary;
     Iter *condition;     /* On its lengths. NULL if they are all fixed. */
     StoredCount *counts; /* All that its lengths depend on, or NULL if some count is computed. */
     Access *accesses;

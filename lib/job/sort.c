@@ -93,6 +93,12 @@ static void add_sort_of_pairs(Call *call, Iter *keys, Iter *values, Order order)
 
 /* ---- Through indices ---- */
 
+/* What is added from here on is for that side. */
+static void set_side(Call *call, Side side)
+{
+    call->job->buffers.side = side;
+}
+
 /* The size of keys with their values, which may be NULL. */
 static size_t element_bytes(Call *call, const Iter *keys, const Iter *values)
 {
@@ -105,22 +111,15 @@ static Proxy proxy_of(Call *call, Iter *keys, Order order)
     return sort_proxy(call, keys, order.before, order.segments.bounds);
 }
 
-/* Whether a sort that could move whole elements is faster by the way of pairs of a proxy and an index, which it then
- * gives. That costs a gather, so it takes several passes, each of which moves at most half as much. */
-static Proxy profitable_proxy(Call *call, Iter *keys, Iter *values, Order order)
+/* Sorts `keys` in place, and writes to `map` where each came from. */
+static void add_sort_with_indices(Call *call, Iter *keys, Iter *map, Order order)
 {
-    enum { MOST_DIRECT_BYTES = 20 };
-    const size_t segments = order.segments.bounds ? larger(order.segments.bounds->length, 1) : 1;
-    const size_t bytes = element_bytes(call, keys, values);
-    const bool is_plain = is_arrays(keys) && (!values || is_arrays(values));
-    if (!is_plain || keys->length / segments < LONG_SORT || bytes <= MOST_DIRECT_BYTES)
-        return (Proxy){0};
-    const Proxy proxy = proxy_of(call, keys, order);
-    return proxy.it && 2 * (proxy.it->type->size + index_type(keys->length)->size) <= bytes ? proxy : (Proxy){0};
+    add_copy(call, indices(call, length_in(keys)), map);
+    add_sort_of_pairs(call, keys, map, order);
 }
 
-/* Writes to `map` the indices of `keys` in sorted order, and returns the sorted proxies. Without any, each comparison
- * fetches its keys. */
+/* Writes to `map` the indices of `keys` in sorted order, and returns the sorted proxies. Without any, each
+ * comparison fetches its keys. */
 static Iter *add_sort_of_indices(Call *call, Iter *keys, Proxy proxy, Segments segments, Iter *map)
 {
     if (call_failed(call))
@@ -133,19 +132,26 @@ static Iter *add_sort_of_indices(Call *call, Iter *keys, Proxy proxy, Segments s
         return NULL;
     }
 
-    /* The pairs are made beforehand if the keys are computed, since a sort may read its input more than once. So they
-     * are for a short sort of numbers, which then has the precompiled kernels of rj_sort_by_key. */
+    /* The pairs are made beforehand if the keys are computed, since a sort may read its input more than once. So
+     * they are for a short sort of numbers, which then has the precompiled kernels of rj_sort_by_key. */
     if (!is_arrays(keys) || (is_number(keys->type) && keys->length < LONG_SORT)) {
         Iter *proxies = copy_of(call, proxy.it);
-        add_copy(call, numbers, map);
-        add_sort_of_pairs(call, proxies, map, order);
+        add_sort_with_indices(call, proxies, map, order);
         return proxies;
     }
 
-    /* Otherwise the sort's first pass makes them. */
+    /* Otherwise a GPU makes them in the sort's first pass. The CPU's radix sort would make them three times. */
+    const Side side = call->job->buffers.side;
     Iter *proxies = temporary(call, proxy.it->type, length_in(keys));
     Iter *pairs = ZIP(call, proxy.it, converted(call, numbers, map->type));
+    set_side(call, GPU_SIDE);
     add_sort_step(call, pairs, ZIP(call, proxies, map), by(call, functor_member(call, 0), order));
+    if (side != GPU_SIDE) {
+        set_side(call, CPU_SIDE);
+        add_copy(call, proxy.it, proxies);
+        add_sort_with_indices(call, proxies, map, order);
+    }
+    set_side(call, side);
     return proxies;
 }
 
@@ -176,42 +182,98 @@ static void add_sort_through_indices(Call *call, Iter *keys, Iter *values, Proxy
 {
     /* Keys that are their own proxies need no gather. Where that saves steps, they are sorted where they lie. */
     Iter *map = new_map(call, keys);
+    const bool is_long = is_arrays(keys) && keys->length >= LONG_SORT && !order.segments.bounds;
     if (proxy.it != keys) {
         add_sort_of_indices(call, keys, proxy, order.segments, map);
         add_permutation(call, keys, map, order);
-    } else if (may_repeat_a_place(keys) || (is_arrays(keys) && keys->length >= LONG_SORT && !order.segments.bounds)) {
+    } else if (may_repeat_a_place(keys) || is_long) {
         add_write_back(call, add_sort_of_indices(call, keys, proxy, order.segments, map), keys, map, order);
     } else {
-        add_copy(call, indices(call, length_in(keys)), map);
-        add_sort_of_pairs(call, keys, map, order);
+        add_sort_with_indices(call, keys, map, order);
     }
     if (values)
         add_permutation(call, values, map, order);
 }
 
-/* ---- In place, and into an output ---- */
+/* ---- The choice of a method ---- */
+
+/* With `out`, which is readable and has their type, the keys are only read. Otherwise it is NULL. */
+typedef struct {
+    Iter *keys, *values, *out;
+} Elements;
+
+static void add_direct_sort(Call *call, Elements elements, Order order)
+{
+    if (elements.values)
+        add_sort_of_pairs(call, elements.keys, elements.values, order);
+    else
+        add_sort_step(call, elements.keys, elements.out ? elements.out : elements.keys, order);
+}
+
+static void add_indirect_sort(Call *call, Elements elements, Proxy proxy, Order order)
+{
+    if (!elements.out) {
+        add_sort_through_indices(call, elements.keys, elements.values, proxy, order);
+        return;
+    }
+    Iter *map = new_map(call, elements.keys);
+    add_sort_of_indices(call, elements.keys, proxy, order.segments, map);
+    add_copy(call, permuted(call, elements.keys, map), elements.out);
+}
 
 /* The passes of a sort read back what they wrote, which two elements in one place would spoil. */
-static bool needs_own_places(const Iter *keys, const Iter *values)
+static bool needs_own_places(Elements elements)
 {
-    return may_repeat_a_place(keys) || (values && may_repeat_a_place(values));
+    return !elements.out &&
+           (may_repeat_a_place(elements.keys) || (elements.values && may_repeat_a_place(elements.values)));
 }
+
+/* For elements that could be moved whole. Indices cost a gather, so it takes several passes to repay them, each of
+ * which moves at most half as much. */
+static Proxy profitable_proxy(Call *call, Elements elements, size_t bytes, Order order)
+{
+    enum { MOST_DIRECT_BYTES = 20 };
+    Iter *keys = elements.keys;
+    const size_t segments = order.segments.bounds ? larger(order.segments.bounds->length, 1) : 1;
+    const bool is_plain = is_arrays(keys) && (!elements.values || is_arrays(elements.values));
+    if (!is_plain || keys->length / segments < LONG_SORT || bytes <= MOST_DIRECT_BYTES)
+        return (Proxy){0};
+    const Proxy proxy = proxy_of(call, keys, order);
+    return proxy.it && 2 * (proxy.it->type->size + index_type(keys->length)->size) <= bytes ? proxy : (Proxy){0};
+}
+
+static void add_fastest_sort(Call *call, Elements elements, Order order)
+{
+    const size_t bytes = element_bytes(call, elements.keys, elements.values);
+    if (bytes > MAX_SORTED_BYTES || needs_own_places(elements)) {
+        add_indirect_sort(call, elements, proxy_of(call, elements.keys, order), order);
+        return;
+    }
+    const Proxy proxy = profitable_proxy(call, elements, bytes, order);
+    if (!proxy.it) {
+        add_direct_sort(call, elements, order);
+        return;
+    }
+
+    /* The CPU's radix sort moves whole elements only twice, which is quicker than any gather. */
+    const bool cpu_is_direct = !order.segments.bounds && has_key(call, order.before, elements.keys->type);
+    set_side(call, cpu_is_direct ? GPU_SIDE : BOTH_SIDES);
+    add_indirect_sort(call, elements, proxy, order);
+    set_side(call, CPU_SIDE);
+    if (cpu_is_direct)
+        add_direct_sort(call, elements, order);
+    set_side(call, BOTH_SIDES);
+}
+
+/* ---- In place, and into an output ---- */
 
 static void add_sort_in_place(Call *call, Iter *keys, Iter *values, Order order)
 {
     will_rearrange(call, keys);
     if (values)
         will_rearrange(call, values);
-    if (call_failed(call))
-        return;
-    const bool needs_indices = element_bytes(call, keys, values) > MAX_SORTED_BYTES || needs_own_places(keys, values);
-    const Proxy proxy = needs_indices ? proxy_of(call, keys, order) : profitable_proxy(call, keys, values, order);
-    if (needs_indices || proxy.it)
-        add_sort_through_indices(call, keys, values, proxy, order);
-    else if (values)
-        add_sort_of_pairs(call, keys, values, order);
-    else
-        add_sort_step(call, keys, keys, order);
+    if (!call_failed(call))
+        add_fastest_sort(call, (Elements){keys, .values = values}, order);
 }
 
 static bool can_be_read(const Iter *it)
@@ -234,17 +296,7 @@ static void add_sort_into(Call *call, Iter *in, Iter *out, Order order)
     in = place ? converted(call, in, place->type) : NULL;
     if (!in)
         return;
-
-    /* Sort the elements, or else sort their indices and gather. */
-    const bool needs_indices = in->type->size > MAX_SORTED_BYTES;
-    const Proxy proxy = needs_indices ? proxy_of(call, in, order) : profitable_proxy(call, in, NULL, order);
-    if (needs_indices || proxy.it) {
-        Iter *map = new_map(call, in);
-        add_sort_of_indices(call, in, proxy, order.segments, map);
-        add_copy(call, permuted(call, in, map), place);
-    } else {
-        add_sort_step(call, in, place, order);
-    }
+    add_fastest_sort(call, (Elements){in, .out = place}, order);
     if (place != out)
         add_copy(call, place, out);
 }
@@ -283,7 +335,8 @@ void add_argsort(Call *call, Iter *in, Functor *before, Iter *out)
     const Proxy proxy = proxy_of(call, in, (Order){.before = before});
     const bool is_direct = length.most >= LONG_SORT && is_dense_array(out) && is_integer(out->type) &&
                            out->type->size == index_type(length.most)->size;
-    Iter *map = is_direct ? as_bits(call, as_written(call, output_with_room(call, out, length))) : new_map(call, in);
+    Iter *map =
+        is_direct ? as_bits(call, as_written(call, output_with_room(call, out, length))) : new_map(call, in);
     add_sort_of_indices(call, in, proxy, (Segments){0}, map);
 
     /* Any output but an array sees the same type of index whatever the length. */

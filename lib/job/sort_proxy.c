@@ -1,6 +1,6 @@
 #include "lib/job/sort_proxy.h"
 
-#include "lib/functor/excerpt.h"
+#include "lib/job/excerpt.h"
 #include "lib/job/rehearsal.h"
 #include "lib/job/sort.h"
 

@@ -190,6 +190,7 @@ typedef struct Step {
     Iter *condition;   /* The job's, on its lengths. If it fails, the step does nothing. */
     CopyStep if_empty; /* Optional: a copy of one element, in place of a step whose length turns out to be 0. */
     Overlap allowed_overlap;
+    Side side;
     bool in_place;      /* It has such an overlap. */
     bool fills_outputs; /* It writes every element of them, whatever the data. */
     bool is_check;      /* If it or an earlier step meets a data error, the later steps do nothing. */

@@ -67,6 +67,20 @@ bool liftings_hold(const Lifting *list)
     return !list;
 }
 
+bool lifted_reads(Call *call, const Term *term, ByteSet reads[static MAX_PARAMETERS])
+{
+    char refusal[REFUSAL_BYTES];
+    const char *why = NULL;
+    const Lifted *lifted = translation_of(term, refusal, &why);
+    Lifting *assumed =
+        lifted ? call_copy(call, &(Lifting){term, lifted, call->job->assumed_code}, sizeof *assumed) : NULL;
+    if (!assumed)
+        return false;
+    call->job->assumed_code = assumed;
+    memcpy(reads, lifted->reads, sizeof lifted->reads);
+    return true;
+}
+
 static void refuse(Call *call, const char *argument, const Function *function, const char *why)
 {
     const rj_definition *definition = &function->definition;

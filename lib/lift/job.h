@@ -18,6 +18,9 @@ Lifting *lift_functions(Call *call, const Job *job, bool checks_text, const Func
 /* Whether the machine code, and the thread's handling of floats, are still what was translated. */
 bool liftings_hold(const Lifting *list);
 
+/* A CodeReader. It adds the call to the `assumed_code` of the job that is being described. */
+bool lifted_reads(Call *call, const Term *term, ByteSet reads[static MAX_PARAMETERS]);
+
 /* NULL for a call that goes as text. */
 static inline const Lifted *lifted_call(const Lifting *list, const Term *call)
 {

@@ -78,6 +78,7 @@ static bool translate(Lifter *l, const Signature *signature, Translation *transl
     translation->operations = 0;
     translation->uses_floats = false;
     translation->can_fail = false;
+    memset(translation->reads, 0, sizeof translation->reads);
     translation->refusal[0] = '\0';
 
     /* The evidence is kept for a refusal too, so that this can be cached. */

@@ -2,6 +2,7 @@
 #ifndef LIFT_LIFT_H
 #define LIFT_LIFT_H
 
+#include "lib/core/byte_set.h"
 #include "lib/core/function.h"
 #include "lib/core/hash.h"
 
@@ -39,8 +40,9 @@ typedef struct {
     Text text;
     size_t operations; /* A measure of its size. */
     bool uses_floats;
-    bool can_fail;               /* It has a check that can report a data error. */
-    char refusal[REFUSAL_BYTES]; /* What was found, if there is no text: "it reads a writable global". */
+    bool can_fail;                 /* It has a check that can report a data error. */
+    ByteSet reads[MAX_PARAMETERS]; /* The bytes of each argument that it can load. */
+    char refusal[REFUSAL_BYTES];   /* What was found, if there is no text: "it reads a writable global". */
     Evidence evidence;
 } Translation;
 
@@ -56,6 +58,7 @@ typedef struct Lifted {
     size_t operations; /* A measure of its size. */
     bool uses_floats;
     bool can_fail;
+    ByteSet reads[MAX_PARAMETERS];
     struct Lifted *next;
     char text[];
 } Lifted;

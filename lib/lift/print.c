@@ -58,6 +58,10 @@ static void survey_windows(Printer *printer, const IrNode *node)
         const Region *region = window->region;
         const uint64_t begin = (region->begin + window->first) / 8 * 8;
         const uint64_t end = round_up(region->begin + window->last + node->bits / 8, 8);
+        if (region->kind == REGION_ARGUMENT && region->argument && node->action == DO_LOAD)
+            byte_set_add(&printer->l->translation->reads[region->argument - 1], window->first,
+                         window->last + node->bits / 8);
+
         /* Constants are copied into a table, and indexed bytes of the stack into one array. */
         if (region->kind == REGION_IMAGE)
             add_table(printer, region, begin, end);

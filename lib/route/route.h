@@ -41,8 +41,8 @@ typedef struct Route {
 } Route;
 
 /* The scratch memory that a job's temporaries take, in whole blocks. */
-size_t temporary_bytes(const Job *job);
+size_t temporary_bytes(const Job *job, Side side);
 /* Gives them bases from `memory` on, and returns their end. */
-char *place_temporaries(const Job *job, char **bases, char *memory);
+char *place_temporaries(const Job *job, Side side, char **bases, char *memory);
 
 #endif

@@ -8,8 +8,7 @@
 enum { MEDIUM = 9001, LONG = 100003 };
 
 RJ_DECLARE(
-    typedef struct { int16_t x, y; } Point;
-    typedef struct {
+    typedef struct { int16_t x, y; } Point; typedef struct {
         uint32_t serial;
         int32_t key;
         char name[10];
@@ -30,13 +29,13 @@ RJ_DECLARE(
         uint8_t more[300];
         int16_t tie;
     } Page;
-    typedef struct { uint8_t bytes[27]; } Odd;
-    static int32_t key_at(const Record *record) { return record->key; }
-    static int area(Point point) { return point.x * point.y; }
-    static int byte_after(const void *at) { return ((const uint8_t *)at)[1]; }
-    static int key_before(const char *name) { return name[-4]; }
-    static const Record *same(const Record *record) { return record; }
-    static int sum_from(const uint8_t *at, int count) { return count ? *at + sum_from(at + 1, count - 1) : 0; });
+    typedef struct { uint8_t bytes[27]; } Odd; static int32_t key_at(const Record *record) {
+        return record->key;
+    } static int area(Point point) { return point.x * point.y; } static int byte_after(const void *at) {
+        return ((const uint8_t *)at)[1];
+    } static int key_before(const char *name) { return name[-4]; } static const Record *same(const Record *record) {
+        return record;
+    } static int sum_from(const uint8_t *at, int count) { return count ? *at + sum_from(at + 1, count - 1) : 0; });
 
 /* ---- The plain stable sort ---- */
 
@@ -129,11 +128,10 @@ COMPARATOR_TEST(ON_CPU | ON_GPU, two_members_and_an_indexed_array, {
 COMPARATOR_TEST(NATIVE, the_members_of_a_union,
                 { return a->parts[3] != b->parts[3] ? a->parts[3] < b->parts[3] : a->whole < b->whole; })
 COMPARATOR_TEST(NATIVE, bit_fields, { return a->straddling / 64 + a->high < b->straddling / 64 + b->high; })
-COMPARATOR_TEST(NATIVE, a_matrix_of_structs,
-                { return a->corners[a->which % 2][1].y + a->corners[1][0].x < b->corners[b->which % 2][1].y + b->corners[1][0].x; })
-COMPARATOR_TEST(NATIVE, memcmp_past_a_member, {
-    return memcmp((const char *)a + 8, (const char *)b + 8, 16) < 0;
+COMPARATOR_TEST(NATIVE, a_matrix_of_structs, {
+    return a->corners[a->which % 2][1].y + a->corners[1][0].x < b->corners[b->which % 2][1].y + b->corners[1][0].x;
 })
+COMPARATOR_TEST(NATIVE, memcmp_past_a_member, { return memcmp((const char *)a + 8, (const char *)b + 8, 16) < 0; })
 COMPARATOR_TEST(NATIVE, strncmp_of_a_member, { return strncmp(a->name, b->name, sizeof a->name) < 0; })
 COMPARATOR_TEST(NATIVE, strcmp_of_a_member,
                 { return strcmp((const char *)&a->filler[20], (const char *)&b->filler[20]) < 0; })
@@ -209,6 +207,30 @@ TEST_ON(NATIVE, records_are_sorted_when_passed_by_value_or_by_void_pointers)
     Record *records = random_records(MEDIUM);
     check_sort(records, MEDIUM, rj_fn(by_value), has_lesser_key);
     check_sort(records, MEDIUM, rj_fn(as_for_qsort), has_lesser_key);
+}
+
+static int plainly_by_table_then_weight(const void *left, const void *right)
+{
+    const Record *a = left;
+    const Record *b = right;
+    const int difference = a->table[a->which % 8] - b->table[b->which % 8];
+    return difference ? difference : (a->weight < b->weight) - (a->weight > b->weight);
+}
+
+static int plainly_by_name(const void *left, const void *right)
+{
+    return strcmp(((const Record *)left)->name, ((const Record *)right)->name);
+}
+
+/* RJ_AUTO leaves it to the CPU in a build that translates no machine code. */
+SLOW_TEST(records_are_sorted_by_a_plain_comparator)
+{
+    Record *records = random_records(MEDIUM);
+    if (running_on(ON_GPU))
+        use_context(RJ_AUTO);
+    check_sort(records, MEDIUM, rj_fn(plainly_by_table_then_weight), two_members_and_an_indexed_array_before);
+    if (running_on(ON_CPU))
+        check_sort(records, MEDIUM, rj_fn(plainly_by_name), strcmp_that_runs_through_the_record_before);
 }
 
 RJ_FUNCTION(bool, by_page, (const Page *a, const Page *b),

@@ -2,7 +2,8 @@
  *
  * Each thread copies one element, but a wide struct is only an address to it, and storing that only notes a move
  * from there to its place. The warp then makes its 32 moves as one flat run of units, of up to 16 bytes each, so
- * neighbouring lanes touch neighbouring bytes whatever the struct's size. Each byte is read once and written once. */
+ * neighbouring lanes touch neighbouring bytes whatever the struct's size. Each byte is read once and written once.
+ */
 #include "tiles.cuh"
 
 struct alignas(16) Move {

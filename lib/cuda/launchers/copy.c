@@ -40,8 +40,7 @@ void plan_copy(Call *call, const Step *step, StepPlan *plan)
     }
 
     const size_t items = items_of(in);
-    plan->spec.variant =
-        (Variant){"copy.cuh", {{"THREADS", THREADS}, {"ITEMS", items}}};
+    plan->spec.variant = (Variant){"copy.cuh", {{"THREADS", THREADS}, {"ITEMS", items}}};
     plan->entries = entries;
 
     /* A length that turns out short gets a thread for each element. */

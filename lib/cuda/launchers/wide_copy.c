@@ -114,5 +114,6 @@ void plan_wide_copy(Call *call, const Step *step, StepPlan *plan)
     plan->entries = entries;
 
     const PlainParameters q = {{.length = step->length}};
-    add_tiled_launch(call, plan, (Launch){0, {divide_up(step->length, THREADS), THREADS, shared_bytes}, PARAMETERS(q)});
+    add_tiled_launch(call, plan,
+                     (Launch){0, {divide_up(step->length, THREADS), THREADS, shared_bytes}, PARAMETERS(q)});
 }

@@ -1,4 +1,4 @@
-#include "lib/functor/excerpt.h"
+#include "lib/job/excerpt.h"
 
 #include "lib/cfront/translate.h"
 
@@ -12,20 +12,28 @@ static bool is_argument(const Term *term)
     return term->kind == TERM_ARGUMENT || (term->kind == TERM_COPY && is_argument(term->operands[0]));
 }
 
+static bool find_reads(Call *call, const Term *term, ByteSet reads[static MAX_PARAMETERS])
+{
+    if (term->kind != TERM_CALL)
+        return false;
+    return term->function->definition.source ? text_reads(term->function, reads)
+                                             : call->job->read_code(call, term, reads);
+}
+
 /* Only a function can look inside a struct, so any other term is taken to need all of it. */
-static ByteSet bytes_read(const Formula *formula)
+static ByteSet bytes_read(Call *call, const Formula *formula)
 {
     ByteSet set = {0};
     ByteSet reads[MAX_PARAMETERS];
-    const Function *translated = NULL;
+    const Term *known = NULL;
     for (size_t t = 0; t < formula->count; t++) {
         const Term *term = formula->terms[t];
         for (size_t k = 0; k < term->count; k++) {
             if (term->kind == TERM_COPY || !is_argument(term->operands[k]))
                 continue;
-            if (term->kind != TERM_CALL || (term->function != translated && !text_reads(term->function, reads)))
+            if (term != known && !find_reads(call, term, reads))
                 return ALL_BYTES;
-            translated = term->function;
+            known = term;
             for (size_t r = 0; r < reads[k].count; r++)
                 byte_set_add(&set, reads[k].runs[r].begin, reads[k].runs[r].end);
         }
@@ -42,7 +50,8 @@ static Term *take(Builder *builder, const Functor *self, Use use, const Argument
     Term *slices[MAX_BYTE_RUNS] = {NULL};
     for (size_t r = 0; r < set->count; r++) {
         const size_t size = set->runs[r].end - set->runs[r].begin;
-        const Type *type = size <= sizeof(uint64_t) ? unsigned_type(size) : bytes_type(builder->call, size, BYTE_RUN_UNIT);
+        const Type *type =
+            size <= sizeof(uint64_t) ? unsigned_type(size) : bytes_type(builder->call, size, BYTE_RUN_UNIT);
         slices[r] = term_new(builder, TERM_SLICE, type, arguments->at, 1);
         if (slices[r])
             slices[r]->index = set->runs[r].begin;
@@ -81,7 +90,7 @@ Excerpt excerpt_for(Call *call, const Formula *formula, size_t most_bytes)
         return (Excerpt){0};
 
     /* Cut the runs to the struct. One that ends within a unit begins that much sooner. */
-    ByteSet set = bytes_read(formula);
+    ByteSet set = bytes_read(call, formula);
     size_t bytes = 0;
     for (size_t r = 0; r < set.count; r++) {
         ByteRun *run = &set.runs[r];
