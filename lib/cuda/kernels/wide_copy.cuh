@@ -53,7 +53,7 @@ template <class U> DEVICE void move_together(const Move *moves, u32 lanes, u32 s
     ROLLED
     for (u32 done = 0; done < total; done += 32 * BATCH) {
         /* Issue a batch of loads. Each is 32 units on from the last, which needs no division. */
-        U values[BATCH];
+        U values[BATCH] = {};
         U *places[BATCH];
         EACH(b, BATCH) {
             places[b] = nullptr;
