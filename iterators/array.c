@@ -56,8 +56,12 @@ Iter *temporary(Call *call, const Type *type, Length length)
     Buffer *buffer = NEW(call, Buffer, 1);
     if (!buffer)
         return NULL;
-    *buffer = (Buffer){BUFFER_TEMPORARY, .side = buffers->side, .index = buffers->count++,
-                       .bytes = saturating_multiply(length.most, type->size), .next = buffers->temporaries};
+    *buffer = (Buffer){BUFFER_TEMPORARY,
+                       .side = buffers->side,
+                       .scope = buffers->scope,
+                       .index = buffers->count++,
+                       .bytes = saturating_multiply(length.most, type->size),
+                       .next = buffers->temporaries};
     buffers->temporaries = buffer;
     return array_new(call, NULL, type, (Array){.buffer = buffer, .stride = type->size}, length);
 }

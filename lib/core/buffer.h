@@ -34,6 +34,7 @@ typedef struct Buffer {
     BufferKind kind;
     bool is_null; /* An array's pointer is. */
     Side side;
+    size_t scope; /* Of a temporary, or 0. Those of different scopes are never in use at once, and share memory. */
     size_t index; /* Of its base. */
     size_t bytes; /* Of a constant or a temporary. */
     /* Of an array: all that its iterators span, and the part of that which the job reads or writes. */
@@ -49,6 +50,7 @@ typedef struct Buffers {
     Buffer *arguments;   /* An array. */
     Buffer *temporaries; /* A list. */
     Side side;           /* Of the temporaries and the steps that are added next. */
+    size_t scope;        /* Of those temporaries. */
 } Buffers;
 
 static inline bool range_is_empty(ByteRange range)

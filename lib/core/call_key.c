@@ -179,7 +179,7 @@ static const struct {
 
 void begin_opening(Call *call, Buffers *buffers, const CallKey *key)
 {
-    *buffers = (Buffers){key->base_count, key->base_count, NEW(call, Buffer, key->base_count), NULL, BOTH_SIDES};
+    *buffers = (Buffers){key->base_count, key->base_count, NEW(call, Buffer, key->base_count), NULL, BOTH_SIDES, 0};
     call->buffers = buffers;
     call->bases = key->bases;
     call->prerequisites = NULL;

@@ -99,6 +99,17 @@ static void set_side(Call *call, Side side)
     call->job->buffers.side = side;
 }
 
+/* The temporaries that are added from here on are used only until the next scope begins, or until end_scope. */
+static void begin_scope(Call *call)
+{
+    call->job->buffers.scope = call->job->buffers.count + 1;
+}
+
+static void end_scope(Call *call)
+{
+    call->job->buffers.scope = 0;
+}
+
 /* The size of keys with their values, which may be NULL. */
 static size_t element_bytes(Call *call, const Iter *keys, const Iter *values)
 {
@@ -175,13 +186,17 @@ static void add_permutation(Call *call, Iter *it, Iter *map, Order order)
     if (call_failed(call))
         return;
     it = as_bits(call, as_written(call, it));
+    begin_scope(call);
     add_write_back(call, copy_of(call, permuted(call, it, map)), it, map, order);
 }
 
 static void add_sort_through_indices(Call *call, Iter *keys, Iter *values, Proxy proxy, Order order)
 {
-    /* Keys that are their own proxies need no gather. Where that saves steps, they are sorted where they lie. */
+    /* Only the map outlasts the sort, so the gathers reuse the rest of its memory. */
     Iter *map = new_map(call, keys);
+    begin_scope(call);
+
+    /* Keys that are their own proxies need no gather. Where that saves steps, they are sorted where they lie. */
     const bool is_long = is_arrays(keys) && keys->length >= LONG_SORT && !order.segments.bounds;
     if (proxy.it != keys) {
         add_sort_of_indices(call, keys, proxy, order.segments, map);
@@ -193,6 +208,7 @@ static void add_sort_through_indices(Call *call, Iter *keys, Iter *values, Proxy
     }
     if (values)
         add_permutation(call, values, map, order);
+    end_scope(call);
 }
 
 /* ---- The choice of a method ---- */
