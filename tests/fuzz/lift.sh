@@ -13,7 +13,8 @@ lib/lift/x86/mnemonics.sh clang >"$folder/mnemonics.c"
 # shellcheck disable=SC2086 # A list of files.
 clang -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -fno-sanitize-coverage=trace-cmp -w \
     -I. -Iinclude -D_GNU_SOURCE -DRAMJET_VERSION='""' tests/fuzz/lift.c $sources "$folder/mnemonics.c" \
-    lib/core/arena.c lib/core/call.c lib/core/fault.c lib/core/text.c lib/core/type.c -o "$folder/lift"
+    lib/core/arena.c lib/core/byte_set.c lib/core/call.c lib/core/fault.c lib/core/text.c lib/core/type.c \
+    -o "$folder/lift"
 rm -rf "$folder/code"
 mkdir "$folder/code"
 clang -O2 -march=x86-64-v3 -w -I. -Iinclude -c tests/lift/corpus/operators.c -o "$folder/seeds.o"
