@@ -22,6 +22,7 @@ cuda_sources = files(
   'launchers/sort.c',
   'launchers/tiles.c',
   'launchers/transpose.c',
+  'launchers/wide_copy.c',
   'plan.c',
   'queue.c',
   'route.c',

@@ -1,5 +1,6 @@
 job_sources = files(
   'assumptions.c',
+  'excerpt.c',
   'finish.c',
   'folding.c',
   'histogram.c',
@@ -18,5 +19,6 @@ job_sources = files(
   'selection.c',
   'shortlist.c',
   'sort.c',
+  'sort_proxy.c',
   'step.c',
 )

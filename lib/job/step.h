@@ -219,6 +219,7 @@ typedef struct Step {
     Iter *condition;   /* The job's, on its lengths. If it fails, the step does nothing. */
     CopyStep if_empty; /* Optional: a copy of one element, in place of a step whose length turns out to be 0. */
     Overlap allowed_overlap;
+    Side side;
     bool in_place;       /* It has such an overlap. */
     bool reads_previous; /* One of those is with element i - 1. */
     bool fills_outputs;  /* It writes every element of them, whatever the data. */

@@ -63,4 +63,5 @@ kernel_files = files(
   'selection/selection_filter.cuh',
   'selection/selection_samples.cuh',
   'transpose.cuh',
+  'wide_copy.cuh',
 )
