@@ -142,7 +142,7 @@ static void prime_next_pages(const Iter *it, const char *first, Positions at)
     enum { PAGE = PAGE_BYTES, MOST_AHEAD = 2 * PAGE, LINE = 64, PRIMED = 4 * LINE };
     const size_t end = at.first + at.count;
     const size_t size = it->type->size;
-    if (it->array.strided || end >= it->length)
+    if (end >= it->length || it->array.strided)
         return;
     const uintptr_t next = (uintptr_t)first + end * size;
     for (uintptr_t page = round_up(next, PAGE); page < next + smaller(at.count * size, MOST_AHEAD); page += PAGE)
@@ -150,7 +150,8 @@ static void prime_next_pages(const Iter *it, const char *first, Positions at)
             __builtin_prefetch((const void *)(page + line), 0, 2);
 }
 
-static Column read(const Iter *it, Batch *batch, Positions at)
+/* Not inlined, so that a run of a short array saves no registers. */
+__attribute__((noinline)) static Column read_any(const Iter *it, Batch *batch, Positions at)
 {
     const char *first = array_address(it, batch->bases);
     const ptrdiff_t stride = it->array.stride;
@@ -170,6 +171,20 @@ static Column read(const Iter *it, Batch *batch, Positions at)
     char *gathered = batch_take(batch, at.count, it->type);
     gather_elements(gathered, first, stride, at.list, at.count, it->type->size);
     return dense_column(gathered, it->type);
+}
+
+/* Whether it is a run of an array that has no page to prime, and does not stream. */
+static inline bool is_short_run(const Iter *it, Positions at)
+{
+    return !at.list && it->length * it->type->size <= PAGE_BYTES;
+}
+
+static Column read(const Iter *it, Batch *batch, Positions at)
+{
+    if (!is_short_run(it, at) || it->array.alignment != it->type->alignment)
+        return read_any(it, batch, at);
+    const ptrdiff_t stride = it->array.stride;
+    return strided_column(array_address(it, batch->bases) + (ptrdiff_t)at.first * stride, stride);
 }
 
 static void write(const Iter *it, Batch *batch, Positions at, Column column)

@@ -22,7 +22,7 @@ static const char *dense_operand(const Evaluation *e, const Term *term, size_t k
     return column_dense(e->batch, operand(e, term, k), term->operands[k]->type, e->count);
 }
 
-static char *room_for(const Evaluation *e, const Term *term)
+static inline char *room_for(const Evaluation *e, const Term *term)
 {
     const bool direct = e->formula == e->batch->formula && term == formula_result(e->formula);
     return direct ? e->batch->room : batch_take(e->batch, e->count, term->type);
@@ -58,32 +58,31 @@ static void point_at_arrays(const Evaluation *e, const Term *term, char *out, Cu
 /* Whether the operands are arrays in the cache, which a loop takes whole and as they are. */
 static inline bool are_ready(const Evaluation *e, const Term *term)
 {
-    for (size_t k = 0; k < term->count; k++) {
-        const Column given = operand(e, term, k);
-        if (given.streams || !column_is_dense(given, term->operands[k]->type, e->count))
+    for (size_t k = 0; k < term->count; k++)
+        if (!column_is_plain(operand(e, term, k), term->operands[k]->type))
             return false;
-    }
     return true;
 }
 
-__attribute__((noinline)) static bool loop_in_pieces(const Evaluation *e, const Term *term, DenseLoop loop,
-                                                     char *out)
+__attribute__((noinline)) static bool loop_in_pieces(const Evaluation *e, const Term *term, char *out)
 {
     Cursors cursors;
     point_at_arrays(e, term, out, &cursors);
     bool fine = true;
     EACH_PIECE(n, &cursors, e->count)
-        fine &= loop(n, cursors.at[0], cursors.at[1], cursors.at[term->count]);
+        fine &= term->loop(n, cursors.at[0], cursors.at[1], cursors.at[term->count]);
     return fine;
 }
 
-static Column run_loop(const Evaluation *e, const Term *term, DenseLoop loop)
+static inline Column run_loop(const Evaluation *e, const Term *term)
 {
     char *out = room_for(e, term);
-    const bool fine = are_ready(e, term)
-                          ? loop(e->count, out, operand(e, term, 0).at, operand(e, term, term->count - 1).at)
-                          : loop_in_pieces(e, term, loop, out);
-    if (!fine)
+    const size_t last = term->count - 1;
+    const Column a = operand(e, term, 0);
+    const Column b = operand(e, term, last);
+    const Type *type = term->operands[0]->type;
+    const bool is_ready = e->count == 1 || (column_is_plain(a, type) && column_is_plain(b, type));
+    if (!(is_ready ? term->loop(e->count, out, a.at, b.at) : loop_in_pieces(e, term, out)))
         data_error_note(&e->batch->error, DATA_ERROR_DIVISION, e->formula->argument, 0, 0);
     return dense_column(out, term->type);
 }
@@ -91,12 +90,11 @@ static Column run_loop(const Evaluation *e, const Term *term, DenseLoop loop)
 static Column literal(const Evaluation *e, const Term *term)
 {
     char *value = batch_take(e->batch, 1, term->type);
-    conversion_loop(number_type(RJ_U64),
-                    is_number(term->type) ? term->type : number_type(RJ_U8))(1, value, &term->index, NULL);
+    store_literal(term, value);
     return (Column){.at = value};
 }
 
-static Column element(const Evaluation *e, const Term *term)
+__attribute__((noinline)) static Column element(const Evaluation *e, const Term *term)
 {
     if (term->count)
         return iter_read(term->source, e->batch, (Positions){0, e->count, (const void *)dense_operand(e, term, 0)});
@@ -112,11 +110,10 @@ static Column zipped(const Evaluation *e, const Term *term)
     return split_column(members);
 }
 
-static Column convert(const Evaluation *e, const Term *term)
+/* Between a zip and a struct. */
+__attribute__((noinline)) static Column reinterpret(const Evaluation *e, const Term *term)
 {
     const Type *from = term->operands[0]->type;
-    if (is_number(from))
-        return run_loop(e, term, conversion_loop(from, term->type));
     if (!is_zip(from))
         return operand(e, term, 0);
     /* Padding is zero, as it is on the GPU. */
@@ -153,7 +150,7 @@ static void blend(char *restrict out, const uint8_t *condition, const char *if_t
     }
 }
 
-static Column choose(const Evaluation *e, const Term *term)
+__attribute__((noinline)) static Column choose(const Evaluation *e, const Term *term)
 {
     char *out = batch_take(e->batch, e->count, term->type);
     blend(out, (const uint8_t *)dense_operand(e, term, 0), dense_operand(e, term, 1), dense_operand(e, term, 2),
@@ -161,7 +158,7 @@ static Column choose(const Evaluation *e, const Term *term)
     return dense_column(out, term->type);
 }
 
-static Column at_most(const Evaluation *e, const Term *term)
+__attribute__((noinline)) static Column at_most(const Evaluation *e, const Term *term)
 {
     const uint64_t *values = (const void *)dense_operand(e, term, 0);
     uint64_t highest = 0;
@@ -187,7 +184,7 @@ static bool lacks_only_constants(const Evaluation *e, const Term *term)
     return true;
 }
 
-static Column call_on_arrays(const Evaluation *e, const Term *term)
+__attribute__((noinline)) static Column call_on_arrays(const Evaluation *e, const Term *term)
 {
     const rj_definition *definition = &term->function->definition;
     Cursors cursors;
@@ -200,10 +197,8 @@ static Column call_on_arrays(const Evaluation *e, const Term *term)
     return result;
 }
 
-static Column call(const Evaluation *e, const Term *term)
+static Column call_on_columns(const Evaluation *e, const Term *term)
 {
-    if (e->count > FEW_CALLS && lacks_only_constants(e, term))
-        return call_on_arrays(e, term);
     const rj_definition *definition = &term->function->definition;
     char *at[MAX_PARAMETERS + 2];
     ptrdiff_t step[MAX_PARAMETERS + 2];
@@ -230,16 +225,20 @@ static Column call(const Evaluation *e, const Term *term)
     return result;
 }
 
-/* A callback may store any nonzero byte for true. */
-static Column as_truths(const Evaluation *e, const Term *term, Column results)
+__attribute__((noinline)) static Column call(const Evaluation *e, const Term *term)
 {
-    if (term->type->kind == RJ_BOOL && term->function->callback.call)
+    const bool makes_arrays = e->count > FEW_CALLS && !are_ready(e, term) && lacks_only_constants(e, term);
+    const Column results = makes_arrays ? call_on_arrays(e, term) : call_on_columns(e, term);
+    if (needs_truths(term))
         conversion_loop(number_type(RJ_U8), term->type)(e->count, (char *)results.at, results.at, NULL);
     return results;
 }
 
-static Column value_of(const Evaluation *e, const Term *term)
+/* The longer cases are not inlined, so that the short ones keep their values in registers. */
+static inline Column value_of(const Evaluation *e, const Term *term)
 {
+    if (term->loop)
+        return run_loop(e, term);
     switch (term->kind) {
     case TERM_ARGUMENT:
         return e->arguments[term->index];
@@ -254,17 +253,16 @@ static Column value_of(const Evaluation *e, const Term *term)
     case TERM_ZIP:
         return zipped(e, term);
     case TERM_CONVERT:
-        return convert(e, term);
-    case TERM_OPERATION:
-        return run_loop(e, term, operation_loop(term->operation, term->operands[0]->type));
+        return reinterpret(e, term);
     case TERM_SELECT:
         return choose(e, term);
     case TERM_AT_MOST:
         return at_most(e, term);
     case TERM_CALL:
-        return as_truths(e, term, call(e, term));
+        return call(e, term);
     case TERM_COPY:
         return dense_column(column_copy(e->batch, operand(e, term, 0), term->type, e->count), term->type);
+    case TERM_OPERATION: /* It has a loop. */
     case TERM_AFTER:
         break;
     }
@@ -273,10 +271,13 @@ static Column value_of(const Evaluation *e, const Term *term)
 
 Column evaluate(const Formula *formula, Batch *batch, size_t count, const Column *arguments)
 {
-    const Evaluation e = {formula, batch, count, arguments, batch_take_columns(batch, formula->count)};
-    for (size_t k = 0; k < formula->count; k++)
-        e.values[k] = value_of(&e, formula->terms[k]);
-    return e.values[formula->count - 1];
+    Column *const values = batch_take_columns(batch, formula->count);
+    const Evaluation e = {formula, batch, count, arguments, values};
+    Term *const *const terms = formula->terms;
+    const size_t term_count = formula->count;
+    for (size_t k = 0; k < term_count; k++)
+        values[k] = value_of(&e, terms[k]);
+    return values[term_count - 1];
 }
 
 /* ---- A bound on what all this takes from a batch ---- */

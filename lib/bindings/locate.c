@@ -70,20 +70,15 @@ static bool locate_by_driver(Run *run, const Buffer *buffer, Question *last, Loc
     return check_device_array(run, buffer, used, info);
 }
 
-bool locate_arrays(Run *run)
+/* Not inlined, so that a process without a driver saves no registers. */
+__attribute__((noinline)) static bool locate_each(Run *run)
 {
     const Buffers *buffers = &run->job->buffers;
     Question last = {0};
-    run->has_driver = driver_is_loaded();
     run->memories = 0;
-    run->locations = call_take(run->call, buffers->argument_count * sizeof(Location));
-    if (!run->locations)
-        return false;
-
     for (size_t k = 0; k < buffers->argument_count; k++) {
         const Buffer *buffer = &buffers->arguments[k];
         Location *location = &run->locations[k];
-        *location = (Location){IN_HOST_MEMORY, false, 0};
         if (range_is_empty(buffer->used))
             continue;
         if (is_placeholder((uintptr_t)run->bases[k])) {
@@ -95,4 +90,24 @@ bool locate_arrays(Run *run)
         run->memories |= 1U << location->memory;
     }
     return true;
+}
+
+bool locate_arrays(Run *run)
+{
+    const bool has_driver = driver_is_loaded();
+    const size_t count = run->job->buffers.argument_count;
+    Location *locations = call_take(run->call, count * sizeof(Location));
+    if (!locations)
+        return false;
+
+    /* An array is in pageable memory, unless the driver or its address says otherwise. */
+    uintptr_t highest = 0;
+    for (size_t k = 0; k < count; k++) {
+        locations[k] = (Location){IN_HOST_MEMORY, false, 0};
+        highest = larger(highest, (uintptr_t)run->bases[k]);
+    }
+    run->has_driver = has_driver;
+    run->locations = locations;
+    run->memories = run->job->accesses ? 1U << IN_HOST_MEMORY : 0;
+    return (!has_driver && !is_placeholder(highest)) || locate_each(run);
 }

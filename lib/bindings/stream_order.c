@@ -28,7 +28,7 @@ static void await_stream(Run *run, bool is_shared_with_gpu)
 bool follow_stream(Run *run)
 {
     rj_context *context = run->context;
-    if (!run->has_driver || run->report->dry)
+    if (run->report->dry)
         return true;
 
     /* An RJ_CPU context has no GPU, and so no default stream, but for that of the memory that it is given. */

@@ -5,7 +5,8 @@
 
 #include "lib/bindings/run.h"
 
-/* Waits for the work on the context's stream, whoever queued it. The run's arrays must have been located. */
+/* Waits for the work on the context's stream, whoever queued it. The run's arrays must have been located,
+ * and the process must have a driver. */
 bool follow_stream(Run *run);
 
 #endif

@@ -2,51 +2,35 @@
 
 #include <string.h>
 
-#include "lib/core/descriptor.h"
+enum { BUFFER_SHIFT = 32 };
 
-/* The fields of a record's head, by their lowest bits. The kind comes first. */
-enum { CHILDREN_SHIFT = 8, READ_ONLY_SHIFT = 16, BUFFER_SHIFT = 32 };
-
-static inline uint64_t record_head(uint64_t kind, uint64_t children, bool read_only)
+static inline RootHead shape_of(uint64_t head)
 {
-    return kind | children << CHILDREN_SHIFT | (uint64_t)read_only << READ_ONLY_SHIFT;
+    RootHead shape;
+    memcpy(&shape, &head, sizeof shape);
+    return shape;
 }
 
-static inline rj_type public_number_type(uint32_t kind)
+static inline rj_type type_of_bits(uint64_t bits)
+{
+    rj_type type;
+    memcpy(&type, &bits, sizeof type);
+    return type;
+}
+
+static inline uint64_t number_bits(uint32_t kind)
 {
     const Type *type = number_type(kind);
-    return (rj_type){(uint16_t)kind, (uint16_t)type->alignment, type->size};
-}
-
-static inline NodeKind kind_of(const Record *record)
-{
-    return (uint8_t)record->head;
+    return type_bits((rj_type){(uint16_t)kind, (uint16_t)type->alignment, type->size});
 }
 
 /* ---- From arguments to records. Every call does this, so it is kept short. ---- */
 
-size_t most_records_in(const void *descriptor)
-{
-    return 1 + ((const Descriptor *)descriptor)->head.used / sizeof(PackedHead);
-}
-
-bool key_begin(CallKey *key, Call *call, size_t most_records)
-{
-    key->count = 0;
-    key->base_count = 0;
-    key->records =
-        call_take(call, most_records * (sizeof *key->records + sizeof *key->values + sizeof *key->bases));
-    if (!key->records)
-        return false;
-    key->values = (void *)(key->records + most_records);
-    key->bases = (void *)(key->values + most_records);
-    return true;
-}
-
 static inline char *take_address(Record *record)
 {
+    const rj_type type = type_of_bits(record->type);
     const uint64_t address = record->words[0];
-    const uint64_t alignment = record->type.kind == RJ_BYTES ? record->type.alignment : record->type.size;
+    const uint64_t alignment = type.kind == RJ_BYTES ? type.alignment : type.size;
     const uint64_t misalignment = address & (alignment - 1);
     record->words[0] = address ? misalignment : NULL_ARRAY;
     return (char *)(address - misalignment);
@@ -59,7 +43,7 @@ static inline char *take_value(Record *record, uint64_t *value)
         record->words[k] = 0;
     }
     /* Any nonzero byte is a true bool. */
-    if (record->type.kind == RJ_BOOL)
+    if (type_of_bits(record->type).kind == RJ_BOOL)
         value[0] = value[0] != 0;
     return (char *)value;
 }
@@ -68,20 +52,21 @@ static inline char *take_value(Record *record, uint64_t *value)
 __attribute__((always_inline)) static inline const uint8_t *add_record(CallKey *key, Record record,
                                                                        const uint8_t *rest)
 {
-    const NodeKind kind = kind_of(&record);
+    const NodeKind kind = shape_of(record.head).kind;
+    const size_t size = type_of_bits(record.type).size;
     if (kind == NODE_ARRAY || kind == NODE_CONSTANT) {
         const size_t buffer = key->base_count++;
         record.head |= (uint64_t)buffer << BUFFER_SHIFT;
         if (kind == NODE_ARRAY) {
             key->bases[buffer] = take_address(&record);
-        } else if (is_long_constant(kind, record.type.size)) {
+        } else if (is_long_constant(kind, size)) {
             key->bases[buffer] = (char *)rest;
-            rest += record.type.size;
+            rest += size;
         } else {
             key->bases[buffer] = take_value(&record, key->values[buffer]);
         }
     }
-    key->records[key->count++] = record;
+    key_add_record(key, record.head, record.type, record.words);
     return rest;
 }
 
@@ -93,25 +78,46 @@ static inline uint64_t unpack_word(const uint8_t **at, unsigned length)
     uint64_t word = 0;
     *at += length;
     memcpy(&word, *at - sizeof word, sizeof word);
-    return word >> (64 - 8 * length);
+    return word >> (0 - 8 * length) % 64;
 }
 
 static inline Record unpack_record(const uint8_t **at)
 {
+    uint32_t bits = 0;
     PackedHead head;
-    memcpy(&head, *at, sizeof head);
+    memcpy(&bits, *at, sizeof bits);
+    memcpy(&head, &bits, sizeof head);
     *at += sizeof head;
 
-    Record record = {.head = record_head(head.kind, head.children, head.read_only)};
+    Record record = {.head = shape_in(bits)};
     if (head.type == RJ_BYTES) {
         const uint32_t size = (uint32_t)unpack_word(at, PACKED_SIZE_BYTES);
-        record.type = (rj_type){RJ_BYTES, (uint16_t)(1U << head.alignment_bits), size};
+        record.type = type_bits((rj_type){RJ_BYTES, (uint16_t)(1U << head.alignment_bits), size});
     } else if (head.type != RJ_VOID) {
-        record.type = public_number_type(head.type);
+        record.type = number_bits(head.type);
     }
     for (size_t k = 0; k < NODE_WORDS; k++)
         record.words[k] = unpack_word(at, head.lengths >> 4 * k & 15);
     return record;
+}
+
+__attribute__((always_inline)) static inline void add_root(CallKey *key, const Descriptor *root)
+{
+    const uint64_t *words = root->words;
+    add_record(key, (Record){shape_in(head_bits(root->head)), type_bits(root->type), {words[0], words[1], words[2]}},
+               (const uint8_t *)root->packed);
+}
+
+/* Not inlined, so that a lone root saves no registers. A root with children is no constant. */
+__attribute__((noinline)) static void add_tree(CallKey *key, const Descriptor *root)
+{
+    const uint8_t *at = (const uint8_t *)root->packed;
+    const uint8_t *const end = at + root->head.used;
+    while (at < end) {
+        const Record record = unpack_record(&at);
+        at = add_record(key, record, at);
+    }
+    add_root(key, root);
 }
 
 void key_add_descriptor(CallKey *key, const void *descriptor, bool is_functor)
@@ -120,44 +126,18 @@ void key_add_descriptor(CallKey *key, const void *descriptor, bool is_functor)
     Flaw flaw = flaw_of(root);
     if (!flaw && (root->head.kind >= FIRST_FUNCTOR_NODE) != is_functor)
         flaw = FLAW_UNMADE;
-    if (flaw) {
-        key->records[key->count++] = (Record){NODE_FLAWED, .words = {flaw}};
-        return;
-    }
-
-    /* The nodes below the root. */
-    const uint8_t *at = (const uint8_t *)root->packed;
-    const uint8_t *const end = at + root->head.used;
-    while (root->head.children && at < end) {
-        const Record record = unpack_record(&at);
-        at = add_record(key, record, at);
-    }
-
-    const uint64_t head = record_head(root->head.kind, root->head.children, root->head.read_only);
-    add_record(key, (Record){head, root->type, {root->words[0], root->words[1], root->words[2]}}, at);
+    if (flaw)
+        key_add_record(key, NODE_FLAWED, 0, (const uint64_t[NODE_WORDS]){flaw});
+    else if (root->head.children)
+        add_tree(key, root);
+    else
+        add_root(key, root);
 }
 
 void key_add_scalar(CallKey *key, rj_kind kind, void *address)
 {
-    const rj_type type = public_number_type(kind);
-    add_record(key, (Record){NODE_ARRAY, type, {(uintptr_t)address, 1, word_from_signed(type.size)}}, NULL);
-}
-
-void key_add_words(CallKey *key, uint64_t first, uint64_t second)
-{
-    key->records[key->count++] = (Record){NODE_WORDS_ALONE, .words = {first, second}};
-}
-
-/* It only has to spare most comparisons of whole keys. */
-uint64_t key_hash(const CallKey *key)
-{
-    const uint64_t odd = 0x9E3779B97F4A7C15;
-    uint64_t hash = 0;
-    for (const Record *record = key->records; record < key->records + key->count; record++) {
-        const uint64_t words = record->words[0] + 3 * record->words[1] + (record->words[2] << 20);
-        hash = (hash + words * odd + record->head + ((uint64_t)record->type.kind << 24)) * odd;
-    }
-    return hash;
+    const uint64_t stride = word_from_signed(number_type(kind)->size);
+    add_record(key, (Record){NODE_ARRAY, number_bits(kind), {(uintptr_t)address, 1, stride}}, NULL);
 }
 
 /* ---- From records to nodes ---- */
@@ -197,7 +177,7 @@ static void attach_buffer(Call *call, Node *node, const Record *record)
     const size_t index = record->head >> BUFFER_SHIFT;
     node->buffer = &call->buffers->arguments[index];
     if (node->kind == NODE_CONSTANT) {
-        *node->buffer = (Buffer){BUFFER_CONSTANT, .index = index, .bytes = record->type.size};
+        *node->buffer = (Buffer){BUFFER_CONSTANT, .index = index, .bytes = type_of_bits(record->type).size};
         return;
     }
     *node->buffer = (Buffer){BUFFER_ARRAY, .is_null = record->words[0] == NULL_ARRAY, .index = index};
@@ -207,12 +187,12 @@ static void attach_buffer(Call *call, Node *node, const Record *record)
 
 static Node *node_of(Call *call, const Record *record, const char *argument, Node *const *children, size_t count)
 {
-    Node *node = node_new(call, kind_of(record), argument, children, count);
+    Node *node = node_new(call, shape_of(record->head).kind, argument, children, count);
     if (!node)
         return NULL;
-    node->read_only = record->head >> READ_ONLY_SHIFT & 1;
-    if (record->type.kind != RJ_VOID)
-        node->type = type_from(call, record->type);
+    node->read_only = shape_of(record->head).read_only;
+    if (type_of_bits(record->type).kind != RJ_VOID)
+        node->type = type_from(call, type_of_bits(record->type));
     memcpy(node->words, record->words, sizeof node->words);
     if (node->kind == NODE_ARRAY || node->kind == NODE_CONSTANT)
         attach_buffer(call, node, record);
@@ -221,14 +201,14 @@ static Node *node_of(Call *call, const Record *record, const char *argument, Nod
 
 Node *tree_of(Call *call, const Record *records, size_t count, const char *argument)
 {
-    if (kind_of(records) == NODE_FLAWED)
+    if (shape_of(records->head).kind == NODE_FLAWED)
         return refuse(call, (Flaw)records->words[0], argument);
 
     /* Each node takes the place of its children, on top of a stack. */
     Node *stack[1 + PACKED_CAPACITY / sizeof(PackedHead)];
     size_t depth = 0;
     for (const Record *record = records; record < records + count && !call_failed(call); record++) {
-        const size_t children = (uint8_t)(record->head >> CHILDREN_SHIFT);
+        const size_t children = shape_of(record->head).children;
         if (children > depth)
             return refuse(call, FLAW_UNMADE, argument);
         depth -= children;

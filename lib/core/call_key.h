@@ -3,15 +3,15 @@
 #ifndef CORE_CALL_KEY_H
 #define CORE_CALL_KEY_H
 
-#include "lib/core/node.h"
+#include "lib/core/descriptor.h"
 
 /* One node of an argument, without its children. It has no padding, so keys compare as bytes.
  *
  * An array's first word is only how far its address is past a multiple of its type's alignment, or NULL_ARRAY. A
  * constant's words are zeros. */
 typedef struct {
-    uint64_t head; /* See record_head. */
-    rj_type type;  /* All zeros for none. */
+    uint64_t head; /* Its shape, as in a descriptor, and in the high half the number of its buffer. */
+    uint64_t type; /* The bits of an rj_type, or 0. */
     uint64_t words[NODE_WORDS];
 } Record;
 
@@ -20,23 +20,47 @@ typedef struct {
 typedef struct {
     Record *records; /* Each argument's, in postfix order. */
     size_t count;
-    char **bases; /* One for each array and constant among them. */
+    uint64_t hash; /* Of the records. It only has to spare most comparisons of whole keys. */
+    char **bases;  /* One for each array and constant among them. */
     size_t base_count;
     uint64_t (*values)[NODE_WORDS]; /* Where the bases of short constants point. */
 } CallKey;
 
 /* The most records that an rj_iter or rj_functor adds. */
-size_t most_records_in(const void *descriptor);
+static inline size_t most_records_in(const Descriptor *descriptor)
+{
+    return 1 + descriptor->head.used / sizeof(PackedHead);
+}
+
 /* Makes an empty key with room for so many records. */
-bool key_begin(CallKey *key, Call *call, size_t most_records);
+static inline bool key_begin(CallKey *key, Call *call, size_t most_records)
+{
+    Record *records =
+        call_take(call, most_records * (sizeof *key->records + sizeof *key->values + sizeof *key->bases));
+    if (!records)
+        return false;
+    *key = (CallKey){records, .values = (void *)(records + most_records)};
+    key->bases = (void *)(key->values + most_records);
+    return true;
+}
+
+/* The record's array or constant must have been taken out. */
+static inline void key_add_record(CallKey *key, uint64_t head, uint64_t type, const uint64_t words[NODE_WORDS])
+{
+    const uint64_t factor = 0x5BD1E995;
+    key->hash = ((key->hash + head + type + words[0]) * factor + words[1]) * factor + words[2];
+    key->records[key->count++] = (Record){head, type, {words[0], words[1], words[2]}};
+}
+
+static inline void key_add_words(CallKey *key, uint64_t first, uint64_t second)
+{
+    key_add_record(key, NODE_WORDS_ALONE, 0, (const uint64_t[NODE_WORDS]){first, second});
+}
 
 /* A descriptor must outlast the bases. One that is flawed, or of the other sort, adds a record of its flaw. */
 void key_add_descriptor(CallKey *key, const void *descriptor, bool is_functor);
 /* An array of one number, at an address that may be NULL. */
 void key_add_scalar(CallKey *key, rj_kind kind, void *address);
-void key_add_words(CallKey *key, uint64_t first, uint64_t second);
-
-uint64_t key_hash(const CallKey *key);
 
 /* Readies a call to open iterators: it makes a buffer for each of the key's bases. */
 void begin_opening(Call *call, Buffers *buffers, const CallKey *key);

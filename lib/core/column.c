@@ -25,7 +25,9 @@ static void repeat(char *to, const char *value, size_t size, size_t bytes)
         memcpy(to + done, to, smaller(done, bytes - done));
 }
 
-void column_store(Column column, const Type *type, size_t count, char *to, ptrdiff_t step)
+/* Not inlined, so that the commonest case saves no registers. */
+__attribute__((noinline)) static void store_any(Column column, const Type *type, size_t count, char *to,
+                                                ptrdiff_t step)
 {
     if (column.is_split) {
         for (size_t k = 0; k < type->count; k++)
@@ -42,6 +44,14 @@ void column_store(Column column, const Type *type, size_t count, char *to, ptrdi
         WITH_SIZE(type->size, for (ptrdiff_t i = 0; i < (ptrdiff_t)count; i++)
                                   memmove(to + i * step, column.at + i * column.step, bytes))
     }
+}
+
+void column_store(Column column, const Type *type, size_t count, char *to, ptrdiff_t step)
+{
+    if (!column_is_plain(column, type) || step != (ptrdiff_t)type->size)
+        store_any(column, type, count, to, step);
+    else if (to != column.at)
+        memmove(to, column.at, count * type->size);
 }
 
 char *column_copy(Batch *batch, Column column, const Type *type, size_t count)

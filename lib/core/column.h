@@ -79,9 +79,18 @@ static inline Column split_column(const Column *members)
     return (Column){.members = members, .is_split = true};
 }
 
+/* Whether it is dense and does not stream. One comparison tells, since the flags lie above the step. */
+static inline bool column_is_plain(Column column, const Type *type)
+{
+    uint64_t words[2];
+    memcpy(words, &column, sizeof words);
+    return words[1] == type->size;
+}
+
 static inline bool column_is_dense(Column column, const Type *type, size_t count)
 {
-    return !column.is_split && !column.indirect && (column.step == (ptrdiff_t)type->size || count == 1);
+    return column_is_plain(column, type) ||
+           (!column.is_split && !column.indirect && (column.step == (ptrdiff_t)type->size || count == 1));
 }
 
 /* Of a column that is not split. */

@@ -23,33 +23,48 @@ void subtree_add_bytes(Subtree *tree, const void *bytes, size_t count)
     extend(tree, count);
 }
 
-static void add_packed_root(Subtree *tree, const Descriptor *child)
+static inline void add_packed_root(Subtree *tree, const Descriptor *child)
 {
-    if (tree->flaw)
-        return;
     uint8_t *const start = end_of(tree);
     uint8_t *at = start + sizeof(PackedHead);
+    PackedHead head = {.type = child->type.kind & 15U};
 
     /* The size of a type that is no number. */
-    const bool sized = child->type.kind == RJ_BYTES;
-    const unsigned alignment_bits = sized ? (unsigned)__builtin_ctz(child->type.alignment) : 0;
-    memcpy(at, &child->type.size, sizeof child->type.size);
-    at += sized ? PACKED_SIZE_BYTES : 0;
+    if (child->type.kind == RJ_BYTES) {
+        head.alignment_bits = (unsigned)__builtin_ctz(child->type.alignment) & 15;
+        memcpy(at, &child->type.size, sizeof child->type.size);
+        at += PACKED_SIZE_BYTES;
+    }
 
     /* Each word without its leading zero bytes. */
     unsigned lengths = 0;
     for (size_t k = 0; k < NODE_WORDS; k++) {
-        const unsigned length = child->words[k] ? (71 - (unsigned)__builtin_clzll(child->words[k])) / 8 : 0;
-        memcpy(at, &child->words[k], sizeof(uint64_t));
+        const uint64_t word = child->words[k];
+        if (!word)
+            continue;
+        const unsigned length = (63 ^ (unsigned)__builtin_clzll(word)) / 8 + 1;
+        memcpy(at, &word, sizeof word);
         at += length;
         lengths |= length << 4 * k;
     }
+    head.lengths = lengths & 0xFFF;
 
-    const RootHead root = child->head;
-    const PackedHead head = {root.kind & 63U,        root.children,       root.read_only,
-                             child->type.kind & 15U, alignment_bits & 15, lengths & 0xFFF};
-    memcpy(start, &head, sizeof head);
+    uint32_t bits = 0;
+    memcpy(&bits, &head, sizeof bits);
+    bits |= shape_in(head_bits(child->head));
+    memcpy(start, &bits, sizeof bits);
     extend(tree, (size_t)(at - start));
+}
+
+/* Its own children go before it, and a long constant's value after it. */
+__attribute__((noinline)) static void add_with_contents(Subtree *tree, const Descriptor *child)
+{
+    if (child->head.children)
+        subtree_add_bytes(tree, child->packed, child->head.used);
+    if (!tree->flaw)
+        add_packed_root(tree, child);
+    if (!child->head.children)
+        subtree_add_bytes(tree, child->packed, child->head.used);
 }
 
 void subtree_add_child(Subtree *tree, const void *child)
@@ -59,14 +74,11 @@ void subtree_add_child(Subtree *tree, const void *child)
         tree->flaw = flaw_of(descriptor);
     if (tree->flaw)
         return;
-
-    /* Its own children go before it, and a long constant's value after it. */
-    if (descriptor->head.children)
-        subtree_add_bytes(tree, descriptor->packed, descriptor->head.used);
-    add_packed_root(tree, descriptor);
-    if (!descriptor->head.children)
-        subtree_add_bytes(tree, descriptor->packed, descriptor->head.used);
     tree->children++;
+    if (descriptor->head.used)
+        add_with_contents(tree, descriptor);
+    else
+        add_packed_root(tree, descriptor);
 }
 
 /* Enough for a few nodes. */

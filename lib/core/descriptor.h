@@ -27,14 +27,17 @@ typedef enum {
     FLAW_COUNT
 } Flaw;
 
+/* The two heads begin alike, so that those fields move from one to the other as one. See shape_in. */
 typedef struct {
-    uint32_t kind : 6, children : 5, read_only : 1, type : 4, alignment_bits : 4;
+    uint32_t kind : 6, children : 5, read_only : 1;
+    uint32_t type : 4, alignment_bits : 4;
     uint32_t lengths : 12; /* Of the words, 4 bits each. */
 } PackedHead;
 
 typedef struct {
+    uint32_t kind : 6, children : 5, read_only : 1;
+    uint32_t flaw : 10;
     uint32_t used : 10; /* Packed bytes. */
-    uint32_t flaw : 8, kind : 8, children : 5, read_only : 1;
 } RootHead;
 
 enum {
@@ -52,7 +55,8 @@ typedef struct __attribute__((may_alias)) {
 } Descriptor;
 
 _Static_assert(sizeof(Descriptor) == sizeof(rj_iter) && sizeof(Descriptor) == sizeof(rj_functor), "one format");
-_Static_assert(NODE_SOURCE <= 64 && KIND_COUNT <= 16 && MAX_ELEMENT_BYTES < 1 << 8 * PACKED_SIZE_BYTES,
+_Static_assert(sizeof(rj_type) == sizeof(uint64_t), "a type is one word");
+_Static_assert(NODE_WORDS_ALONE < 64 && KIND_COUNT <= 16 && MAX_ELEMENT_BYTES < 1 << 8 * PACKED_SIZE_BYTES,
                "a PackedHead holds them");
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a word's low bytes come first");
 
@@ -68,23 +72,29 @@ static inline uint64_t head_bits(RootHead head)
     return bits;
 }
 
-static inline uint64_t type_bits(rj_type type)
+/* A node's kind, its count of children and whether it is read-only, from the bits of either head. */
+static inline uint32_t shape_in(uint64_t head)
 {
-    return type.kind | (uint64_t)type.alignment << 16 | (uint64_t)type.size << 32;
+    return head & 0xFFF;
 }
 
+static inline uint64_t type_bits(rj_type type)
+{
+    uint64_t bits = 0;
+    memcpy(&bits, &type, sizeof bits);
+    return bits;
+}
+
+/* A polynomial in the words, whose factor needs no register. */
 static inline uint32_t checksum_of(RootHead head, uint64_t type, const uint64_t *words, const uint64_t *packed)
 {
-    const uint64_t odd = 0x9E3779B97F4A7C15;
-    uint64_t factor = odd * odd;
-    uint64_t sum = (head_bits(head) + 1) * odd + type * factor;
-    for (size_t k = 0; k < NODE_WORDS; k++) {
-        factor *= odd;
-        sum += words[k] * factor;
-    }
+    const uint64_t factor = 0x5BD1E995;
+    uint64_t sum = (head_bits(head) + 1) * factor + type;
+    for (size_t k = 0; k < NODE_WORDS; k++)
+        sum = sum * factor + words[k];
     for (size_t k = 0; k * sizeof *packed < head.used; k++)
-        sum = (sum ^ sum >> 32 ^ packed[k]) * odd;
-    return (uint32_t)(sum >> 32);
+        sum = sum * factor + packed[k];
+    return (uint32_t)(sum ^ sum >> 32);
 }
 
 static inline Flaw flaw_of(const Descriptor *descriptor)
@@ -182,8 +192,8 @@ DESCRIBING void write_descriptor(const Draft *draft, Subtree *tree, uint64_t roo
             copy_short_value(words, draft->value, draft->type->size);
     }
 
-    const RootHead head = {tree->used & 0x3FF, (uint8_t)tree->flaw, (uint8_t)draft->kind, tree->children & 31,
-                           draft->read_only};
+    const RootHead head = {draft->kind & 63, tree->children & 31, draft->read_only, (uint8_t)tree->flaw,
+                           tree->used & 0x3FF};
     root[1] = draft->type ? type_bits(*draft->type) : 0;
     root[0] = head_bits(head) | (uint64_t)checksum_of(head, root[1], words, tree->packed) << 32;
 }

@@ -1,10 +1,12 @@
 #include "lib/core/process.h"
 
+#include <dlfcn.h>
 #include <link.h>
 #include <omp.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 /* 1 in the first process, and one more after each fork. */
 static unsigned generation = 1;
@@ -50,6 +52,52 @@ int each_loaded_object(int (*visit)(struct dl_phdr_info *object, size_t size, vo
     return result;
 }
 
+/* ---- Counting loads ----
+ * Asking the loader takes two locks. But it only ever appends to its list of objects, and never unloads itself or
+ * this library. So while one of those two is the last, no object has been added that is still there. */
+
+static const struct link_map *own_object;
+static const struct link_map *_Atomic permanent_tail;
+static atomic_ullong loads_at_tail;
+
+AT_LOAD static void find_own_object(void)
+{
+#ifdef __GLIBC__
+    Dl_info info;
+    if (!dladdr1(&generation, &info, (void **)&own_object, RTLD_DL_LINKMAP))
+        own_object = NULL;
+#endif
+}
+
+/* The list does not change while this runs. */
+static int read_loads(struct dl_phdr_info *object, size_t size, void *count)
+{
+    (void)size;
+    *(unsigned long long *)count = object->dlpi_adds;
+    if (object->dlpi_adds == loads_at_tail || permanent_tail)
+        return 1;
+
+    const struct link_map *tail = own_object;
+    while (tail && tail->l_next)
+        tail = tail->l_next;
+    loads_at_tail = object->dlpi_adds;
+    if (tail && (tail == own_object || tail->l_addr == getauxval(AT_BASE)))
+        permanent_tail = tail;
+    return 1;
+}
+
+unsigned long long count_of_loads(void)
+{
+    const struct link_map *tail = permanent_tail;
+    if (tail && !__atomic_load_n(&tail->l_next, __ATOMIC_RELAXED))
+        return loads_at_tail;
+    unsigned long long loads = 0;
+    each_loaded_object(read_loads, &loads);
+    return loads;
+}
+
+/* ---- Identifying an object ---- */
+
 typedef struct {
     uintptr_t address;
     Hash identity;
@@ -83,6 +131,8 @@ Hash identity_of_object_at(uintptr_t address)
     each_loaded_object(identify_object, &search);
     return search.identity;
 }
+
+/* ---- Locks ---- */
 
 LOCK_OPENED_BY_FORKS(setting_up)
 

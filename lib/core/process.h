@@ -28,6 +28,8 @@ int start_quiet_thread(pthread_t *thread, void *(*run)(void *), void *argument);
 /* As dl_iterate_phdr, but a fork waits for it: the loader's own lock would stay locked in the child. */
 struct dl_phdr_info;
 int each_loaded_object(int (*visit)(struct dl_phdr_info *object, size_t size, void *state), void *state);
+/* A number above 0 that changes whenever the process has loaded an object, and has it still. */
+unsigned long long count_of_loads(void);
 /* Stands for the loaded object that holds an address: its path, its place and its build ID. Zeros if none does. */
 Hash identity_of_object_at(uintptr_t address);
 

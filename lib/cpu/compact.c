@@ -7,7 +7,7 @@
 typedef struct {
     Total carry; /* Of the run that reaches the batch whose turn it is. */
     size_t kept; /* By the batches before that one. */
-    Operator op;
+    const Operator *op;
 } Compactor;
 
 void cpu_plan_compact(const Step *step, TeamPlan *plan)
@@ -78,7 +78,7 @@ static void write_totals(const Iter *out, Batch *batch, const char *totals, size
 /* The run that was open ends in this batch if another begins here. Then `ended` receives its total. */
 static void carry_on(Compactor *compactor, Batch *batch, Runs runs, const char *totals, Total *ended)
 {
-    const Operator *op = &compactor->op;
+    const Operator *op = compactor->op;
     if (runs.continued)
         total_add(&compactor->carry, op, batch, totals);
     if (last_run(runs).continued)
@@ -98,7 +98,7 @@ static void compact_batch(Worker *worker, size_t number, void *state)
     const Runs runs = by_runs ? runs_of_keys(step->compact.keys, step->compact.test, batch, at) : (Runs){0};
     const Positions kept = by_runs ? heads_of(batch, runs, at) : passing(step, batch, at);
     const char *totals = step->compact.fold.op
-                             ? fold_runs(&compactor->op, batch, iter_read(step->compact.fold.in, batch, at), runs)
+                             ? fold_runs(compactor->op, batch, iter_read(step->compact.fold.in, batch, at), runs)
                              : NULL;
     const Iter *keys_out = step->compact.keys_out;
     const Iter *rest = step->compact.rest;
@@ -129,8 +129,7 @@ void cpu_run_compact(const Step *step, Team *team)
     Compactor compactor;
     compactor.carry.held = false;
     compactor.kept = 0;
-    if (step->compact.fold.op)
-        operator_prepare(&compactor.op, step->compact.fold.op);
+    compactor.op = team->op;
     team_run(team, divide_up(step->length, team->batch_length), compact_batch, &compactor);
 
     Batch *batch = fresh_batch(team->workers);

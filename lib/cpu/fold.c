@@ -1,9 +1,14 @@
 #include "lib/cpu/fold.h"
 
 #include "lib/cpu/run_loops.h"
+#include "lib/cpu/serial_fold.h"
 
-/* After so many, what is left of a run costs little by any method. */
-enum { HALVINGS = 6 };
+enum {
+    /* After so many, what is left of a run costs little by any method. */
+    HALVINGS = 6,
+    /* So many are combined one at a time sooner than the levels of their tree are evaluated. */
+    FEW_ELEMENTS = 32,
+};
 
 /* ---- Finding loops ---- */
 
@@ -39,12 +44,29 @@ void operator_prepare(Operator *op, const Formula *formula)
     const bool zipped = result->kind == TERM_ZIP;
     op->formula = formula;
     op->type = formula->type;
+    op->serial = NULL;
     op->loop_count = zipped ? result->count : 1;
     for (size_t k = 0; k < op->loop_count; k++) {
         op->loops[k] = zipped ? loop_of(result->operands[k], k) : loop_of(result, SIZE_MAX);
         if (!op->loops[k])
             op->loop_count = 0;
     }
+}
+
+static bool has_one_loop(const Operator *op)
+{
+    return op->loop_count && !is_zip(op->type);
+}
+
+const Operator *operator_new(Call *call, const Formula *formula)
+{
+    Operator *op = call_take(call, sizeof *op);
+    if (!op)
+        return NULL;
+    operator_prepare(op, formula);
+    if (!has_one_loop(op))
+        op->serial = serial_fold_new(call, formula);
+    return op;
 }
 
 /* Each member of a zip may have arrays and a table of its own. */
@@ -79,7 +101,7 @@ static DenseRun run_of(rj_fold loop, const char *in, size_t size, Runs runs, siz
     return (DenseRun){loop, in + runs.begins[r] * size, runs.ends[r] - runs.begins[r], size};
 }
 
-static char *fold_by_loop(rj_fold loop, Batch *batch, Column values, const Type *type, Runs runs)
+static inline char *fold_by_loop(rj_fold loop, Batch *batch, Column values, const Type *type, Runs runs)
 {
     const size_t size = type->size;
     const char *in = column_dense(batch, values, type, runs.ends[runs.count - 1]);
@@ -121,7 +143,7 @@ static Column scan_members(const Operator *op, Batch *batch, Column values, Runs
     return split_column(members);
 }
 
-static char *fold_members(const Operator *op, Batch *batch, Column values, Runs runs)
+__attribute__((noinline)) static char *fold_members(const Operator *op, Batch *batch, Column values, Runs runs)
 {
     const Type *zip = op->type;
     Column *members = batch_take_columns(batch, zip->count);
@@ -211,7 +233,7 @@ static Column halved(const Operator *op, Batch *batch, Column values, size_t *co
     return values;
 }
 
-static char *fold_by_sweeps(const Operator *op, Batch *batch, Column values, Runs runs)
+__attribute__((noinline)) static char *fold_by_sweeps(const Operator *op, Batch *batch, Column values, Runs runs)
 {
     size_t end = runs.ends[0];
     if (runs.count == 1 && runs.begins[0] == 0) {
@@ -259,24 +281,76 @@ static Column scan_by_sweeps(const Operator *op, Batch *batch, Column values, Ru
     return dense_column(tree, op->type);
 }
 
-/* ---- Either way ---- */
+/* ---- Without one, and with few elements: one at a time ---- */
+
+static bool is_serial(const Operator *op, Runs runs)
+{
+    return op->serial && runs.ends[runs.count - 1] <= FEW_ELEMENTS;
+}
+
+__attribute__((noinline)) static char *fold_serially(const Operator *op, Batch *batch, Column values, Runs runs)
+{
+    const size_t size = op->type->size;
+    const char *in = column_dense(batch, values, op->type, runs.ends[runs.count - 1]);
+    char *totals = batch_take(batch, runs.count, op->type);
+    for (size_t r = 0; r < runs.count; r++) {
+        const char *first = in + runs.begins[r] * size;
+        copy_value(totals + r * size, first, size);
+        serial_fold(op->serial, batch, runs.ends[r] - runs.begins[r] - 1, first + size, NULL, totals + r * size);
+    }
+    return totals;
+}
+
+static Column scan_serially(const Operator *op, Batch *batch, Column values, Runs runs, Seeds seeds)
+{
+    const size_t size = op->type->size;
+    char *results = with_seeds(op, batch, values, runs, seeds);
+    char *total = batch_take(batch, 1, op->type);
+    for (size_t r = 0; r < runs.count; r++) {
+        char *first = results + runs.begins[r] * size;
+        copy_value(total, first, size);
+        serial_fold(op->serial, batch, runs.ends[r] - runs.begins[r] - 1, first + size, first + size, total);
+    }
+    return dense_column(results, op->type);
+}
+
+/* ---- Any way ---- */
 
 char *fold_runs(const Operator *op, Batch *batch, Column values, Runs runs)
 {
-    if (!op->loop_count)
-        return fold_by_sweeps(op, batch, values, runs);
-    if (is_zip(op->type))
+    if (has_one_loop(op))
+        return fold_by_loop(op->loops[0], batch, values, op->type, runs);
+    if (op->loop_count)
         return fold_members(op, batch, values, runs);
-    return fold_by_loop(op->loops[0], batch, values, op->type, runs);
+    return (is_serial(op, runs) ? fold_serially : fold_by_sweeps)(op, batch, values, runs);
 }
 
 Column scan_runs(const Operator *op, Batch *batch, Column values, Runs runs, Seeds seeds, char *room)
 {
-    if (!op->loop_count)
-        return scan_by_sweeps(op, batch, values, runs, seeds);
-    if (is_zip(op->type))
+    if (has_one_loop(op))
+        return scan_by_loop(op->loops[0], batch, values, op->type, runs, seeds, room);
+    if (op->loop_count)
         return scan_members(op, batch, values, runs, seeds);
-    return scan_by_loop(op->loops[0], batch, values, op->type, runs, seeds, room);
+    return (is_serial(op, runs) ? scan_serially : scan_by_sweeps)(op, batch, values, runs, seeds);
+}
+
+__attribute__((noinline)) static void accumulate_by_evaluation(const Operator *op, Batch *batch, char *total,
+                                                               const char *value)
+{
+    char *const mark = batch->free;
+    const Column operands[] = {dense_column(total, op->type), dense_column(value, op->type)};
+    copy_value(total, column_copy(batch, evaluate(op->formula, batch, 1, operands), op->type, 1), op->type->size);
+    batch->free = mark;
+}
+
+void accumulate(const Operator *op, Batch *batch, char *total, const char *value)
+{
+    if (has_one_loop(op))
+        op->loops[0](1, value, NULL, total);
+    else if (op->serial)
+        serial_fold(op->serial, batch, 1, value, NULL, total);
+    else
+        accumulate_by_evaluation(op, batch, total, value);
 }
 
 void total_set(Total *total, const Operator *op, const char *value)
@@ -288,16 +362,10 @@ void total_set(Total *total, const Operator *op, const char *value)
 
 void total_add(Total *total, const Operator *op, Batch *batch, const char *value)
 {
-    char *const mark = batch->free;
-    if (!total->held) {
+    if (total->held)
+        accumulate(op, batch, total->value, value);
+    else
         total_set(total, op, value);
-    } else if (op->loop_count && !is_zip(op->type)) {
-        op->loops[0](1, value, NULL, total->value);
-    } else {
-        const Column operands[] = {dense_column(total->value, op->type), dense_column(value, op->type)};
-        total_set(total, op, column_copy(batch, evaluate(op->formula, batch, 1, operands), op->type, 1));
-    }
-    batch->free = mark;
 }
 
 void fold_input(Total *total, const Operator *op, Worker *worker, const Iter *in, size_t first, size_t end)

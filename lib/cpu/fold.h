@@ -5,14 +5,18 @@
 
 #include "lib/cpu/runs.h"
 
-typedef struct {
+typedef struct Operator {
     const Formula *formula;
     const Type *type;
     /* Loops that fold the type or each of its members. With none, the formula is evaluated on whole batches. */
     size_t loop_count;
     rj_fold loops[MAX_MEMBERS];
+    const struct SerialFold *serial; /* What takes the evaluations' place for a few elements, or NULL. */
 } Operator;
 
+/* A step's own is made when it is planned, and is `team->op`. NULL with a fault. */
+const Operator *operator_new(Call *call, const Formula *formula);
+/* The same without `serial`, which would take memory. */
 void operator_prepare(Operator *op, const Formula *formula);
 /* Adds what the functions here take from a batch, beyond one evaluation: enough for one call of each. */
 void operator_footprint(const Formula *formula, Footprint *footprint);
@@ -27,6 +31,9 @@ static inline const char *total_value(const Total *total)
 {
     return total->held ? total->value : NULL;
 }
+
+/* Makes `*total` itself combined with `*value`. It leaves the batch as it was. */
+void accumulate(const Operator *op, Batch *batch, char *total, const char *value);
 
 /* Makes it `value`, or empty for NULL. */
 void total_set(Total *total, const Operator *op, const char *value);

@@ -20,6 +20,7 @@ cpu_sources = files(
   'scan_sums.c',
   'segmented_reduce.c',
   'segments.c',
+  'serial_fold.c',
   'sort.c',
   'team.c',
   'tiny_sort.c',

@@ -4,9 +4,9 @@
 
 #include "lib/context/scratch.h"
 
-static struct Cpu *swap_pool(rj_context *context, struct Cpu *pool)
+static struct Cpu *take_pool(rj_context *context)
 {
-    return atomic_exchange(&context->cpu, pool);
+    return atomic_exchange(&context->cpu, NULL);
 }
 
 static void free_pool(struct Cpu *pool)
@@ -53,7 +53,7 @@ Borrowed borrow_pool(rj_context *context, size_t bytes, Fault *fault)
 {
     if (atomic_exchange(&context->cpu_is_lent, true))
         return (Borrowed){new_pool(context, (rj_allocator){0}, bytes, fault), false};
-    struct Cpu *pool = swap_pool(context, NULL);
+    struct Cpu *pool = take_pool(context);
     if (pool && pool->bytes >= bytes)
         return (Borrowed){pool, true};
 
@@ -64,11 +64,15 @@ Borrowed borrow_pool(rj_context *context, size_t bytes, Fault *fault)
     return (Borrowed){new_pool(context, source, bytes, fault), true};
 }
 
+/* Only the call that has borrowed the context's pool puts one there, so the place is still empty. */
 void return_pool(rj_context *context, Borrowed borrowed)
 {
-    free_pool(borrowed.is_contexts ? swap_pool(context, borrowed.pool) : borrowed.pool);
-    if (borrowed.is_contexts)
-        context->cpu_is_lent = false;
+    if (!borrowed.is_contexts) {
+        free_pool(borrowed.pool);
+        return;
+    }
+    atomic_store_explicit(&context->cpu, borrowed.pool, memory_order_release);
+    atomic_store_explicit(&context->cpu_is_lent, false, memory_order_release);
 }
 
 bool cpu_reserve(rj_context *context, size_t bytes, Fault *fault)
@@ -80,5 +84,5 @@ bool cpu_reserve(rj_context *context, size_t bytes, Fault *fault)
 
 void cpu_release(rj_context *context)
 {
-    free_pool(swap_pool(context, NULL));
+    free_pool(take_pool(context));
 }

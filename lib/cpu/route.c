@@ -4,8 +4,8 @@
 
 #include <string.h>
 
+#include "lib/cpu/fold.h"
 #include "lib/cpu/pool.h"
-#include "lib/cpu/team.h"
 #include "lib/job/rehearsal.h"
 #include "lib/job/run_lengths.h"
 
@@ -21,6 +21,7 @@ typedef struct PlannedStep {
 typedef struct {
     Plan plan;
     size_t allowed_threads;
+    bool is_short; /* It runs on the stack, and would use one thread however many were allowed. */
     size_t bytes; /* Of memory. */
     PlannedStep *steps;
 } CpuPlan;
@@ -33,9 +34,12 @@ static const struct {
 
 /* ---- Planning ---- */
 
-static TeamPlan plan_step(const Step *step, size_t threads)
+static TeamPlan plan_step(Call *call, const Step *step, size_t threads)
 {
-    TeamPlan plan = {.threads = 1, .allowed_threads = threads};
+    const Fold *fold = fold_of(step);
+    TeamPlan plan = {.threads = 1, .allowed_threads = threads, .op = fold ? operator_new(call, fold->op) : NULL};
+    if (call_failed(call))
+        return plan;
     EACH_OPERAND(operand, step) {
         iter_footprint(operand_iter(step, operand), &plan.footprint);
         formula_footprint(operand_formula(step, operand), &plan.footprint);
@@ -75,26 +79,30 @@ static Answer plan_job(Call *call, const Request *request)
 
     /* Steps run one after another, so they share their memory. */
     size_t bytes = 0;
+    bool is_serial = plan->allowed_threads > 1 && !job->condition;
     PlannedStep **end = &plan->steps;
     for (const Step *step = job->steps; step; step = step->next) {
         if (step->is_rehearsal && !step_can_fail(step, never, NULL))
             continue;
-        const PlannedStep planned = {step, plan_step(step, plan->allowed_threads), NULL};
+        const PlannedStep planned = {step, plan_step(call, step, plan->allowed_threads), NULL};
         *end = call_copy(call, &planned, sizeof planned);
         if (!*end)
             return (Answer){.verdict = FAILED};
         end = &(*end)->next;
         bytes = larger(bytes, team_bytes(&planned.team));
+        is_serial &= planned.team.threads == 1;
     }
 
     /* The temporaries lie before that. */
     plan->bytes = saturating_add(bytes, temporary_bytes(job));
+    plan->is_short = is_serial && plan->bytes <= STACK_BYTES;
     return (Answer){PLANNED, .plan = &plan->plan};
 }
 
-static bool is_current(const Plan *plan, const Request *request)
+static bool is_current(const Plan *base, const Request *request)
 {
-    return ((const CpuPlan *)plan)->allowed_threads == threads_allowed(request->context->threads);
+    const CpuPlan *plan = (const CpuPlan *)base;
+    return plan->is_short || plan->allowed_threads == threads_allowed(request->context->threads);
 }
 
 static size_t pool_bytes_for(size_t bytes)
@@ -110,7 +118,7 @@ static void measure(const Plan *plan, const Run *run)
 /* ---- Running ---- */
 
 /* Says whether later steps may run. */
-static bool run_step(const PlannedStep *planned, const Run *run, char *memory)
+static inline bool run_step(const PlannedStep *planned, const Run *run, char *memory)
 {
     const Step *step = planned->step;
     Team team;
@@ -130,34 +138,38 @@ static const PlannedStep *replan(const CpuPlan *plan, const PlannedStep *planned
         *end = step ? NEW(run->call, PlannedStep, 1) : NULL;
         if (!*end)
             continue;
-        **end = (PlannedStep){step, plan_step(step, plan->allowed_threads), NULL};
+        **end = (PlannedStep){step, plan_step(run->call, step, plan->allowed_threads), NULL};
         *bytes = larger(*bytes, team_bytes(&(*end)->team));
         end = &(*end)->next;
     }
     return call_failed(run->call) ? NULL : steps;
 }
 
-/* Returns 0, or else the bytes that the steps turn out to need. It has then written only to temporaries. */
-static size_t run_steps(const CpuPlan *plan, const Run *run, char *memory, size_t bytes)
+/* Runs the steps from `planned` on, whose lengths are known only now. They have the memory from `rest` on, which is
+ * `taken` bytes into the run's. It returns as run_steps does. */
+__attribute__((noinline)) static size_t run_replanned(const CpuPlan *plan, const PlannedStep *planned,
+                                                      const Run *run, char *rest, size_t taken, size_t bytes)
 {
-    char *const rest = place_temporaries(run->job, run->bases, memory);
+    size_t needed = 0;
+    planned = replan(plan, planned, run, &needed);
+    if (planned && taken + needed > bytes)
+        return taken + needed;
+    while (planned && run_step(planned, run, rest))
+        planned = planned->next;
+    return 0;
+}
+
+/* Returns 0, or else the bytes that the steps turn out to need. It has then written only to temporaries. */
+static inline size_t run_steps(const CpuPlan *plan, const Run *run, char *memory, size_t bytes)
+{
+    char *const rest = run->job->buffers.temporaries ? place_temporaries(run->job, run->bases, memory) : memory;
 
     /* These are all the steps, or else those that copy counts. */
     const PlannedStep *planned = plan->steps;
     for (; planned && !planned->step->condition; planned = planned->next)
         if (!run_step(planned, run, rest))
             return 0;
-    if (!planned)
-        return 0;
-
-    size_t needed = 0;
-    planned = replan(plan, planned, run, &needed);
-    needed += (size_t)(rest - memory);
-    if (planned && needed > bytes)
-        return needed;
-    while (planned && run_step(planned, run, rest))
-        planned = planned->next;
-    return 0;
+    return planned ? run_replanned(plan, planned, run, rest, (size_t)(rest - memory), bytes) : 0;
 }
 
 /* Not inlined, so that only small jobs pay for the stack. */

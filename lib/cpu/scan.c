@@ -9,25 +9,23 @@
 typedef struct {
     Total carry; /* Of the run that reaches the batch whose turn it is. */
     Total init;
-    Operator op;
+    const Operator *op;
     bool chained; /* The carry is taken from the end of each scanned batch, and nothing is folded. */
     Summer summer;
 } Scanner;
 
 /* One run by an operator's own loops takes far less than the general bound, which still sizes batches and teams:
  * the values made dense to be folded and again to be scanned, the results, and a few single elements. */
-static void tighten_footprint(const Step *step, Footprint *footprint)
+static void tighten_footprint(const Step *step, const Operator *op, Footprint *footprint)
 {
-    Operator op;
-    operator_prepare(&op, step->scan.fold.op);
-    if (!op.loop_count || step->scan.same || step->scan.segments.bounds)
+    if (!op->loop_count || step->scan.same || step->scan.segments.bounds)
         return;
     const Iter *in = step->scan.fold.in;
     const Iter *out = step->scan.out;
-    Footprint columns = {.per_item = op.type->size};
+    Footprint columns = {.per_item = op->type->size};
     if (!is_dense_array(in) || is_zip(in->type)) {
         iter_footprint(in, &columns);
-        columns.per_item += 2 * (size_t)op.type->size;
+        columns.per_item += 2 * (size_t)op->type->size;
     }
     if (!is_dense_array(out))
         iter_footprint(out, &columns);
@@ -47,7 +45,7 @@ void cpu_plan_scan(const Step *step, TeamPlan *plan)
     plan_batches(plan, step->length,
                  plan->allowed_threads == 1 && !may_hold_floats(step->scan.fold.op->type) ? SHORT_BATCH
                                                                                           : LONG_BATCH);
-    tighten_footprint(step, &plan->footprint);
+    tighten_footprint(step, plan->op, &plan->footprint);
     FloatSums sums;
     find_float_sums(&sums, step->scan.fold.op);
     sums_footprint(step, &sums, &plan->footprint);
@@ -56,8 +54,8 @@ void cpu_plan_scan(const Step *step, TeamPlan *plan)
 static void carry_on(Scanner *scanner, Batch *batch, Runs last, const char *total)
 {
     if (!last.continued)
-        total_set(&scanner->carry, &scanner->op, total_value(&scanner->init));
-    total_add(&scanner->carry, &scanner->op, batch, total);
+        total_set(&scanner->carry, scanner->op, total_value(&scanner->init));
+    total_add(&scanner->carry, scanner->op, batch, total);
 }
 
 static const char *element_of(Batch *batch, Column column, const Type *type, size_t index)
@@ -122,7 +120,7 @@ static Runs runs_in(const Step *step, Batch *batch, const Positions *at)
 static void scan_batch(Worker *worker, size_t number, void *state)
 {
     Scanner *scanner = state;
-    const Operator *op = &scanner->op;
+    const Operator *op = scanner->op;
     Team *team = worker->team;
     const Step *step = team->step;
     Batch *batch = fresh_batch(worker);
@@ -168,9 +166,9 @@ static void scan_batch(Worker *worker, size_t number, void *state)
 void cpu_run_scan(const Step *step, Team *team)
 {
     Scanner scanner;
-    operator_prepare(&scanner.op, step->scan.fold.op);
-    total_set(&scanner.init, &scanner.op, read_init(&step->scan.fold, fresh_batch(team->workers)));
-    scanner.chained = team->size == 1 && !may_hold_floats(scanner.op.type);
+    scanner.op = team->op;
+    total_set(&scanner.init, scanner.op, read_init(&step->scan.fold, fresh_batch(team->workers)));
+    scanner.chained = team->size == 1 && !may_hold_floats(scanner.op->type);
     scanner.summer.step = step;
     scanner.summer.init = total_value(&scanner.init);
     find_float_sums(&scanner.summer.sums, step->scan.fold.op);

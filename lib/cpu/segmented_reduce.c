@@ -5,14 +5,16 @@
 
 enum {
     TASK_WORK = 1 << 16,
-    /* A segment that fills this fraction of a batch is read by itself. */
+    /* A segment that fills this fraction of a full batch is read by itself. */
     LONG_FRACTION = 16,
+    /* So many totals are joined to the init one by one sooner than by an evaluation. */
+    FEW_SEGMENTS = 8,
 };
 
 typedef struct {
     Total carry; /* With the init, of the segment in which the task whose turn it is begins. */
     Total init;
-    Operator op;
+    const Operator *op;
     size_t work;
 } Reduction;
 
@@ -66,9 +68,10 @@ static Bundle bundle_up(Batch *batch, Bounds bounds, size_t *next, size_t room)
     size_t length = 0;
     size_t s = *next;
     size_t apart = 0;
+    const size_t longest = larger(room, SHORT_BATCH) / LONG_FRACTION;
     for (const size_t origin = bounds.begins[s]; s < bounds.count; s++) {
         const size_t own = bounds.ends[s] - bounds.begins[s];
-        if (own > room / LONG_FRACTION || length + own > room)
+        if (own > longest || length + own > room)
             break;
         apart |= bounds.begins[s] ^ (origin + length);
         members[count] = s;
@@ -93,21 +96,26 @@ static Positions positions_of(Batch *batch, Bounds bounds, Bundle bundle)
     return (Positions){.count = bundle.length, .list = list};
 }
 
-/* Combines `totals` with the init, into the places `members` of `results`. */
+/* Combines `totals` with the init, into the places `members` of `results`, which hold the init. */
 static void finish(const Reduction *reduction, Batch *batch, const char *totals, const size_t *members,
                    size_t count, char *results)
 {
-    const Type *type = reduction->op.type;
+    const Type *type = reduction->op->type;
+    if (count <= FEW_SEGMENTS) {
+        for (size_t k = 0; k < count; k++)
+            accumulate(reduction->op, batch, results + members[k] * type->size, totals + k * type->size);
+        return;
+    }
     const Column operands[] = {{.at = reduction->init.value}, dense_column(totals, type)};
     const char *finished =
-        column_dense(batch, evaluate(reduction->op.formula, batch, count, operands), type, count);
+        column_dense(batch, evaluate(reduction->op->formula, batch, count, operands), type, count);
     scatter_elements(results, type->size, members, dense_column(finished, type), count, type->size);
 }
 
 /* Reduces one segment or more from `next` on, and returns the first that is left. */
 static size_t reduce_some(const Reduction *reduction, Worker *worker, Bounds bounds, size_t next, char *results)
 {
-    const Operator *op = &reduction->op;
+    const Operator *op = reduction->op;
     Batch *batch = &worker->batch;
     const size_t first = next;
     const Bundle bundle = bundle_up(batch, bounds, &next, worker->team->batch_length);
@@ -127,10 +135,11 @@ static size_t reduce_some(const Reduction *reduction, Worker *worker, Bounds bou
     return first + 1;
 }
 
-static void reduce_segments(const Reduction *reduction, Worker *worker, size_t first, size_t end)
+/* No more than a batch of segments, nor than a group. */
+static void reduce_together(const Reduction *reduction, Worker *worker, size_t first, size_t end)
 {
     const Step *step = worker->team->step;
-    const Type *type = reduction->op.type;
+    const Type *type = reduction->op->type;
     Batch *batch = fresh_batch(worker);
     const Bounds bounds = read_bounds(step->segmented_reduce.segments, batch, first, end);
     char *results = column_copy(batch, (Column){.at = reduction->init.value}, type, bounds.count);
@@ -141,12 +150,19 @@ static void reduce_segments(const Reduction *reduction, Worker *worker, size_t f
                dense_column(results, type));
 }
 
+static void reduce_segments(const Reduction *reduction, Worker *worker, size_t first, size_t end)
+{
+    const size_t at_once = smaller(worker->team->batch_length, SEGMENT_GROUP);
+    for (; first < end; first += at_once)
+        reduce_together(reduction, worker, first, smaller(first + at_once, end));
+}
+
 /* ---- Tasks ---- */
 
 static void run_task(Worker *worker, size_t number, void *state)
 {
     Reduction *reduction = state;
-    const Operator *op = &reduction->op;
+    const Operator *op = reduction->op;
     Team *team = worker->team;
     const Cut from = cut_at(team->step, fresh_batch(worker), number * TASK_WORK);
     const Cut to = cut_at(team->step, fresh_batch(worker), smaller((number + 1) * TASK_WORK, reduction->work));
@@ -156,9 +172,7 @@ static void run_task(Worker *worker, size_t number, void *state)
     fresh_batch(worker);
     fold_input(&head, op, worker, worker->team->step->segmented_reduce.fold.in, from.at, ends ? from.end : to.at);
     fold_input(&tail, op, worker, worker->team->step->segmented_reduce.fold.in, to.begin, ends ? to.at : to.begin);
-    const size_t at_once = smaller(team->batch_length, SEGMENT_GROUP);
-    for (size_t first = from.segment + 1; first < to.segment; first += at_once)
-        reduce_segments(reduction, worker, first, smaller(first + at_once, to.segment));
+    reduce_segments(reduction, worker, from.segment + 1, to.segment);
 
     Batch *batch = fresh_batch(worker);
     team_await_turn(team, number);
@@ -179,10 +193,16 @@ static void run_task(Worker *worker, size_t number, void *state)
 void cpu_run_segmented_reduce(const Step *step, Team *team)
 {
     Reduction reduction;
-    operator_prepare(&reduction.op, step->segmented_reduce.fold.op);
-    total_set(&reduction.init, &reduction.op, read_init(&step->segmented_reduce.fold, fresh_batch(team->workers)));
-    reduction.carry = reduction.init;
+    reduction.op = team->op;
+    total_set(&reduction.init, reduction.op, read_init(&step->segmented_reduce.fold, fresh_batch(team->workers)));
     reduction.work = groups_of(step->segmented_reduce.segments,
                                &team->workers->batch)[step->segmented_reduce.segments.groups->length - 1];
+
+    /* The work of one task cuts no segment. */
+    if (reduction.work <= TASK_WORK) {
+        reduce_segments(&reduction, team->workers, 0, step->length);
+        return;
+    }
+    reduction.carry = reduction.init;
     team_run(team, divide_up(reduction.work, TASK_WORK), run_task, &reduction);
 }

@@ -46,22 +46,30 @@ size_t team_bytes(const TeamPlan *plan)
                           saturating_multiply(plan->threads, sizeof(Worker) + worker_bytes(plan)));
 }
 
+static inline void form_worker(Team *team, size_t number, const TeamPlan *plan, char *const *bases, char *own)
+{
+    Worker *worker = &team->workers[number];
+    worker->batch = (Batch){.bases = bases, .in_place = team->step->in_place};
+    worker->team = team;
+    worker->failed_task = 0;
+    worker->own = own;
+    worker->batch_start = own + round_up(plan->own_bytes, BLOCK_ALIGNMENT);
+}
+
+/* The memory is there, so no size has saturated. */
 void team_form(Team *team, const Step *step, const TeamPlan *plan, char *const *bases, char *memory)
 {
     team->step = step;
+    team->op = plan->op;
     team->batch_length = plan->batch_length;
     team->size = plan->threads;
     team->threads = plan->allowed_threads;
     team->workers = (void *)memory;
     team->shared = memory + team->size * sizeof(Worker);
-    char *own = team->shared + whole_blocks(plan->shared_bytes);
-    for (Worker *worker = team->workers; worker < team->workers + team->size; worker++, own += worker_bytes(plan)) {
-        worker->batch = (Batch){.bases = bases, .in_place = step->in_place};
-        worker->team = team;
-        worker->failed_task = 0;
-        worker->own = own;
-        worker->batch_start = own + whole_blocks(plan->own_bytes);
-    }
+    char *own = team->shared + round_up(plan->shared_bytes, BLOCK_ALIGNMENT);
+    form_worker(team, 0, plan, bases, own);
+    for (size_t number = 1; number < team->size; number++)
+        form_worker(team, number, plan, bases, own + number * worker_bytes(plan));
 }
 
 const DataError *team_error(const Team *team)
@@ -112,10 +120,9 @@ static void work_together(Team *team, size_t count, Task *task, void *state)
     }
 }
 
-void team_run(Team *team, size_t count, Task *task, void *state)
+void team_run_many(Team *team, size_t count, Task *task, void *state)
 {
     atomic_init(&team->next_task, 0);
-    atomic_init(&team->turn, 0);
     if (team->size > 1 && count > 1)
         work_together(team, count, task, state);
     else
@@ -128,14 +135,9 @@ void team_stop(Team *team)
 }
 
 /* Tasks start in order, so the one whose turn it is has a thread. Yielding lets it have a core too. */
-void team_await_turn(Team *team, size_t number)
+void team_spin_until_turn(Team *team, size_t number)
 {
     for (size_t spins = 0; atomic_load_explicit(&team->turn, memory_order_acquire) != number; spins++)
         if (spins >= SPINS_BEFORE_YIELD)
             sched_yield();
-}
-
-void team_end_turn(Team *team, size_t number)
-{
-    atomic_store_explicit(&team->turn, number + 1, memory_order_release);
 }

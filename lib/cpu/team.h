@@ -16,6 +16,7 @@ typedef struct {
     size_t allowed_threads; /* Given: the most that will be started. */
     size_t own_bytes;       /* For each worker. */
     size_t shared_bytes;    /* For the team. */
+    const struct Operator *op; /* Given: that of the step's fold, if it has one. */
 } TeamPlan;
 
 /* Sets `batch_length`, from `most` down as the footprint demands, and `threads`, for `length` elements.
@@ -38,6 +39,7 @@ typedef struct Worker {
 
 typedef struct Team {
     const Step *step;
+    const struct Operator *op; /* As in the plan. */
     size_t batch_length;
     size_t size;     /* Of `workers`. Fewer may turn up. */
     Worker *workers; /* Outside team_run the first is the caller's. */
@@ -87,13 +89,36 @@ size_t span_length(size_t length, size_t batch_length);
 
 typedef void Task(Worker *worker, size_t number, void *state);
 
+/* The rest of team_run, for any count but 1. */
+void team_run_many(Team *team, size_t count, Task *task, void *state);
+
 /* Runs the tasks from 0 to below `count`, which start in that order, and returns when all have ended. */
-void team_run(Team *team, size_t count, Task *task, void *state);
+static inline void team_run(Team *team, size_t count, Task *task, void *state)
+{
+    atomic_init(&team->turn, 0);
+    if (count == 1)
+        task(team->workers, 0, state);
+    else
+        team_run_many(team, count, task, state);
+}
+
 /* From within a task: no further one starts. */
 void team_stop(Team *team);
+
+/* The rest of team_await_turn, for a task that has to wait. */
+void team_spin_until_turn(Team *team, size_t number);
+
 /* What tasks do between these two, they do one at a time and in order. If any task calls them, all must, once. */
-void team_await_turn(Team *team, size_t number);
-void team_end_turn(Team *team, size_t number);
+static inline void team_await_turn(Team *team, size_t number)
+{
+    if (atomic_load_explicit(&team->turn, memory_order_acquire) != number)
+        team_spin_until_turn(team, number);
+}
+
+static inline void team_end_turn(Team *team, size_t number)
+{
+    atomic_store_explicit(&team->turn, number + 1, memory_order_release);
+}
 
 /* A primitive is two functions. The first cannot fail, and calls plan_batches. The second notes what goes
  * wrong in a worker's batch. */

@@ -9,9 +9,22 @@ static size_t pairs_among(size_t count)
 
 void cpu_plan_tiny_sort(const Step *step, TeamPlan *plan)
 {
-    /* The elements, the two sides of the pairs, and the answers. */
+    /* The elements, the two sides of the pairs, and the answers. Listing pairs writes a row past their end. */
     footprint_add(&plan->footprint, step->sort.in->type, 4);
-    plan->batch_length = larger(pairs_among(step->length), step->length);
+    plan->batch_length = pairs_among(step->length) + LONGEST_TINY_SORT;
+}
+
+/* Each row is written at the greatest length, which takes a few vector stores and no loop. The next row overwrites
+ * what is too much. */
+__attribute__((always_inline)) static inline void list_pairs(char *restrict laters, char *restrict earliers,
+                                                             const char *restrict elements, size_t count,
+                                                             size_t size)
+{
+    for (size_t later = 1, first = 0; later < count; first += later * size, later++) {
+        memcpy(earliers + first, elements, LONGEST_TINY_SORT * size);
+        for (size_t k = 0; k < LONGEST_TINY_SORT; k++)
+            memcpy(laters + first + k * size, elements + later * size, size);
+    }
 }
 
 /* For each `later`, and each `earlier` below it, the answer at `pairs_among(later) + earlier` says whether the
@@ -20,14 +33,9 @@ static const bool *compare_all(const SortStep *sort, Batch *batch, const char *e
 {
     const Type *type = sort->in->type;
     const size_t pairs = pairs_among(count);
-    char *laters = batch_take(batch, pairs, type);
-    char *earliers = batch_take(batch, pairs, type);
-    for (size_t later = 1; later < count; later++) {
-        const size_t first = pairs_among(later) * type->size;
-        memcpy(earliers + first, elements, later * type->size);
-        WITH_SIZE(type->size, for (size_t k = 0; k < later; k++)
-                                  memcpy(laters + first + k * bytes, elements + later * bytes, bytes))
-    }
+    char *laters = batch_take(batch, pairs + LONGEST_TINY_SORT, type);
+    char *earliers = batch_take(batch, pairs + LONGEST_TINY_SORT, type);
+    WITH_SIZE(type->size, list_pairs(laters, earliers, elements, count, bytes))
     const Column sides[] = {dense_column(laters, type), dense_column(earliers, type)};
     return (const bool *)column_dense(batch, evaluate(sort->before, batch, pairs, sides), sort->before->type,
                                       pairs);
@@ -39,7 +47,8 @@ void cpu_run_tiny_sort(const Step *step, Team *team)
     const Type *type = sort->in->type;
     const Positions all = {.count = step->length};
     Batch *batch = fresh_batch(team->workers);
-    const char *elements = column_copy(batch, iter_read(sort->in, batch, all), type, all.count);
+    char *elements = batch_take(batch, LONGEST_TINY_SORT, type);
+    column_store(iter_read(sort->in, batch, all), type, all.count, elements, type->size);
     const bool *answers = compare_all(sort, batch, elements, all.count);
 
     /* Whatever the answers, this gives a permutation. */

@@ -12,7 +12,7 @@
 #include "lib/dispatch/warnings.h"
 
 /* The CPU is the last resort, so if it declines, that is the call's fault. */
-static bool plan_for_cpu(Invocation *invocation, const char *why)
+static inline bool plan_for_cpu(Invocation *invocation, const char *why)
 {
     invocation->report.route = RJ_ROUTE_CPU;
     invocation->report.why = why;
@@ -82,13 +82,13 @@ __attribute__((noinline)) static bool try_offload(Invocation *invocation, Fault 
 static void route_host_arrays(Invocation *invocation, Fault *reason)
 {
     Run *run = &invocation->run;
-    const char *why = reason_to_stay(run);
+    const char *why = run->context->backend == RJ_CPU ? "the context is RJ_CPU" : reason_to_stay(run);
     if (!why) {
         if (run->job->without_loop.function ? try_only_route(invocation, reason) : try_offload(invocation, reason))
             return;
         why = reason->message;
     }
-    if (!call_failed(run->call) && follow_stream(run) && plan_for_cpu(invocation, why))
+    if (!call_failed(run->call) && (!run->has_driver || follow_stream(run)) && plan_for_cpu(invocation, why))
         run_plan(invocation, run);
 }
 

@@ -1,6 +1,5 @@
 #include "lib/dispatch/invocation.h"
 
-#include "lib/core/trace.h"
 #include "lib/job/finish.h"
 
 /* ---- Describe ---- */
@@ -22,7 +21,6 @@ static bool make_key(CallKey *key, Call *call, const char *algorithm, Parameter 
     /* A description converts constants, and so depends on how the thread rounds. */
     key_add_words(key, (uintptr_t)algorithm, float_mode());
     for (Parameter *parameter = parameters; parameter < parameters + count; parameter++) {
-        const size_t before = key->count;
         if (is_descriptor(parameter))
             key_add_descriptor(key, parameter->given, parameter->kind == PARAMETER_FUNCTOR);
         else if (parameter->kind == PARAMETER_NUMBER)
@@ -30,7 +28,7 @@ static bool make_key(CallKey *key, Call *call, const char *algorithm, Parameter 
         else
             key_add_scalar(key, parameter->kind == PARAMETER_BOOL_RESULT ? RJ_BOOL : RJ_U64,
                            (void *)parameter->given);
-        parameter->record_count = key->count - before;
+        parameter->end_of_records = key->count;
     }
     return true;
 }
@@ -41,9 +39,9 @@ static Iter *open_result(Call *call, const Node *node)
     return node->buffer->is_null ? temporary(call, node->type, fixed_length(1)) : iter_open(call, node);
 }
 
-static void open_parameter(Call *call, const Parameter *parameter, const Record *records)
+static void open_parameter(Call *call, const Parameter *parameter, const Record *records, size_t count)
 {
-    Node *node = tree_of(call, records, parameter->record_count, parameter->name);
+    Node *node = tree_of(call, records, count, parameter->name);
     if (!node)
         return;
     switch (parameter->kind) {
@@ -80,10 +78,10 @@ __attribute__((noinline)) static void begin_job(Invocation *invocation, const Pa
     begin_opening(call, &cached->job.buffers, key);
 
     /* The first record is the algorithm's own. */
-    const Record *records = key->records + 1;
+    size_t first = 1;
     for (size_t k = 0; k < count && !call_failed(call); k++) {
-        open_parameter(call, &parameters[k], records);
-        records += parameters[k].record_count;
+        open_parameter(call, &parameters[k], key->records + first, parameters[k].end_of_records - first);
+        first = parameters[k].end_of_records;
     }
 }
 
@@ -133,42 +131,19 @@ void invocation_resume(Invocation *invocation, rj_context *context, RecordedCall
     invocation->key.bases = recorded->bases;
 }
 
-bool bind_job(Invocation *invocation)
+void end_description(Invocation *invocation)
 {
-    Call *call = &invocation->call;
     CachedJob *cached = invocation->cached;
-    if (needs_job(call) && job_finish(call)) {
+    if (job_finish(&invocation->call)) {
         cached->is_finished = true;
         cached->end_of_job = cached->arena.top;
     }
-    call->arena = &call->own_arena;
-    if (call_failed(call))
-        return false;
-
-    /* The key has the arguments' bases, but no room for those of temporaries. */
-    const Job *job = &cached->job;
-    char **bases = invocation->key.bases;
-    if (job->buffers.temporaries) {
-        bases = NEW(call, char *, job->buffers.count);
-        if (!bases)
-            return false;
-        memcpy((void *)bases, (void *)invocation->key.bases, job->buffers.argument_count * sizeof *bases);
-    }
-
-    rj_context *context = invocation->run.context;
-    Report *report = &invocation->report;
-    report->job = job->summary;
-    report->dry = context->dry_run.active;
-    report->architecture = context->dry_run.architecture;
-    invocation->run = (Run){call, context, report, job, job->all_or_nothing, context->async, .bases = bases};
-    return true;
 }
 
 /* ---- Plan ---- */
 
 /* The route gets a call of its own, so its reason for declining is no fault of the user's call. */
-__attribute__((noinline)) static Answer make_plan(CachedJob *cached, const Route *route, const Request *request,
-                                                  Fault *reason)
+Answer plan_anew(CachedJob *cached, const Route *route, const Request *request, Fault *reason)
 {
     arena_rewind(&cached->arena, cached->end_of_job);
     Call planning;
@@ -181,41 +156,4 @@ __attribute__((noinline)) static Answer make_plan(CachedJob *cached, const Route
     if (answer.verdict != PLANNED)
         *reason = planning.fault;
     return answer;
-}
-
-/* A dry run always plans, since that is what readies its context's GPU. */
-Answer find_plan(Invocation *invocation, const Route *route, bool checks_functions, Fault *reason)
-{
-    CachedJob *cached = invocation->cached;
-    const Plan *kept = cached->plan;
-    const Request request = {&cached->job, invocation->run.context, &invocation->report, checks_functions};
-    if (kept && kept->route == route && !invocation->report.dry && route->is_current &&
-        route->is_current(kept, &request))
-        return (Answer){PLANNED, .plan = kept};
-    return make_plan(cached, route, &request, reason);
-}
-
-/* ---- Run ---- */
-
-void run_plan(Invocation *invocation, const Run *run)
-{
-    const Plan *plan = invocation->cached->plan;
-    if (run->report->dry)
-        plan->route->measure(plan, run);
-    else
-        plan->route->run(plan, run);
-
-    /* What went wrong may make the route decline the next time. */
-    if (call_failed(run->call))
-        invocation->cached->plan = NULL;
-}
-
-void invocation_end(Invocation *invocation)
-{
-    if (invocation->cached)
-        job_cache_release(invocation->cached, &invocation->spare);
-    if (invocation->recorded)
-        recorded_calls_free(invocation->recorded);
-    call_end(&invocation->call);
-    trace_end();
 }

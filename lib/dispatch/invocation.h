@@ -2,10 +2,13 @@
  *
  *     describe    the algorithm builds a job from its arguments, unless the thread has kept one that serves
  *     plan        a route makes a plan of the job, unless the job has kept one that is current
- *     run         the plan is bound to this call's arrays, and run */
+ *     run         the plan is bound to this call's arrays, and run
+ *
+ * What a warm call does after finding its job is inline here. */
 #ifndef DISPATCH_INVOCATION_H
 #define DISPATCH_INVOCATION_H
 
+#include "lib/core/trace.h"
 #include "lib/dispatch/recording.h"
 
 typedef enum {
@@ -22,7 +25,7 @@ typedef struct {
     ParameterKind kind;
     const void *given;   /* The address of the argument, or for a result the pointer itself. */
     void *opened;        /* Where its Iter *, Functor * or uint64_t goes, if the job must be described. */
-    size_t record_count; /* Its share of the call's key. */
+    size_t end_of_records; /* Where its share of the call's key ends. */
 } Parameter;
 
 typedef struct {
@@ -56,19 +59,81 @@ static inline bool needs_job(Call *call)
     return !call_failed(call) && !invocation_of(call)->cached->is_finished;
 }
 
+/* Finishes the job that the algorithm has described. */
+void end_description(Invocation *invocation);
+
 /* After the algorithm's last step. It finishes a new job, and gives `invocation->run` the job and its bases. */
-bool bind_job(Invocation *invocation);
+static inline bool bind_job(Invocation *invocation)
+{
+    Call *call = &invocation->call;
+    if (needs_job(call))
+        end_description(invocation);
+    call->arena = &call->own_arena;
+    if (call_failed(call))
+        return false;
+
+    /* The key has the arguments' bases, but no room for those of temporaries. */
+    const Job *job = &invocation->cached->job;
+    char **bases = invocation->key.bases;
+    if (job->buffers.temporaries) {
+        bases = call_take(call, job->buffers.count * sizeof *bases);
+        if (!bases)
+            return false;
+        for (size_t k = 0; k < job->buffers.count; k++)
+            bases[k] = k < job->buffers.argument_count ? invocation->key.bases[k] : NULL;
+    }
+
+    rj_context *context = invocation->run.context;
+    Report *report = &invocation->report;
+    report->job = job->summary;
+    report->dry = context->dry_run.active;
+    report->architecture = context->dry_run.architecture;
+    invocation->run = (Run){call, context, report, job, job->all_or_nothing, context->async, .bases = bases};
+    return true;
+}
 
 /* ---- Plan ---- */
 
-/* Without a plan, `reason` receives the fault. A plan lasts until the next is asked for. */
-Answer find_plan(Invocation *invocation, const Route *route, bool checks_functions, Fault *reason);
+/* The rest of find_plan, for a job that has kept none that is current. */
+Answer plan_anew(CachedJob *cached, const Route *route, const Request *request, Fault *reason);
+
+/* Without a plan, `reason` receives the fault. A plan lasts until the next is asked for. A dry run always plans,
+ * since that is what readies its context's GPU. */
+static inline Answer find_plan(Invocation *invocation, const Route *route, bool checks_functions, Fault *reason)
+{
+    CachedJob *cached = invocation->cached;
+    const Plan *kept = cached->plan;
+    const Request request = {&cached->job, invocation->run.context, &invocation->report, checks_functions};
+    if (kept && kept->route == route && !invocation->report.dry && route->is_current &&
+        route->is_current(kept, &request))
+        return (Answer){PLANNED, .plan = kept};
+    return plan_anew(cached, route, &request, reason);
+}
 
 /* ---- Run ---- */
 
 /* Runs the job's latest plan. A dry run only measures it. */
-void run_plan(Invocation *invocation, const Run *run);
+static inline void run_plan(Invocation *invocation, const Run *run)
+{
+    const Plan *plan = invocation->cached->plan;
+    if (run->report->dry)
+        plan->route->measure(plan, run);
+    else
+        plan->route->run(plan, run);
 
-void invocation_end(Invocation *invocation);
+    /* What went wrong may make the route decline the next time. */
+    if (call_failed(run->call))
+        invocation->cached->plan = NULL;
+}
+
+static inline void invocation_end(Invocation *invocation)
+{
+    if (invocation->cached)
+        job_cache_release(invocation->cached, &invocation->spare);
+    if (invocation->recorded)
+        recorded_calls_free(invocation->recorded);
+    call_end(&invocation->call);
+    trace_end();
+}
 
 #endif

@@ -10,11 +10,13 @@ enum {
     CACHED_JOBS = 64,
     /* Jobs with one key that differ in their assumptions. More would slow a call whose constants keep changing. */
     MOST_VARIANTS = 4,
+    HINT_BITS = 8,
 };
 
 typedef struct {
     size_t count;
     size_t next_victim;
+    uint8_t hints[1 << HINT_BITS]; /* By some bits of its hash, where the last such key was found. */
     uint64_t hashes[CACHED_JOBS];
     CachedJob jobs[CACHED_JOBS];
 } JobCache;
@@ -52,16 +54,29 @@ __attribute__((cold)) static JobCache *make_cache(void)
     }
     cache->count = 0;
     cache->next_victim = 0;
+    memset(cache->hints, CACHED_JOBS, sizeof cache->hints);
     own_cache = cache;
     return cache;
 }
 
 /* ---- Claiming a job ---- */
 
-static bool has_key(const CachedJob *cached, const CallKey *key)
+static bool is_usable(const CachedJob *cached)
 {
-    return cached->record_count == key->count &&
-           memcmp(cached->records, key->records, key->count * sizeof(Record)) == 0;
+    return cached->is_finished && cached->registry_version == registry_version;
+}
+
+static inline bool serves(const CachedJob *cached, const CallKey *key)
+{
+    return !cached->is_claimed && is_usable(cached) && cached->record_count == key->count &&
+           memcmp(cached->records, key->records, key->count * sizeof(Record)) == 0 &&
+           assumptions_hold(&cached->job, key->bases);
+}
+
+static uint8_t *hint_for(JobCache *cache, const CallKey *key)
+{
+    const uint64_t odd = 0x9E3779B97F4A7C15;
+    return &cache->hints[key->hash * odd >> (64 - HINT_BITS)];
 }
 
 /* An unused place, or else the oldest job that no call is at work on. NULL if there is none. */
@@ -91,41 +106,43 @@ CachedJob *claim_empty(CachedJob *place)
     return place;
 }
 
-CachedJob *job_cache_claim(const CallKey *key, CachedJob *spare)
+/* Among the jobs with the key's hash, finds one that serves, or else one to replace. */
+__attribute__((noinline)) static CachedJob *search(const CallKey *key, CachedJob *spare)
 {
     JobCache *cache = own_cache ? own_cache : make_cache();
     if (!cache)
         return claim_empty(spare);
 
-    /* Among the jobs with this hash, find one that serves, or else one to replace. */
-    const uint64_t hash = key_hash(key);
     CachedJob *replaced = NULL;
     size_t variants = 0;
     for (size_t k = 0; k < cache->count; k++) {
         CachedJob *cached = &cache->jobs[k];
-        if (cache->hashes[k] != hash || cached->is_claimed)
+        if (cache->hashes[k] != key->hash || cached->is_claimed)
             continue;
-        const bool is_usable = cached->is_finished && cached->registry_version == registry_version;
-        if (is_usable && has_key(cached, key) && assumptions_hold(&cached->job, key->bases)) {
+        if (serves(cached, key)) {
+            *hint_for(cache, key) = (uint8_t)k;
             cached->is_claimed = true;
             return cached;
         }
         variants++;
-        if (!is_usable || (!replaced && variants >= MOST_VARIANTS))
+        if (!is_usable(cached) || (!replaced && variants >= MOST_VARIANTS))
             replaced = cached;
     }
 
     CachedJob *place = replaced ? replaced : evict(cache);
     if (!place)
         return claim_empty(spare);
-    cache->hashes[place - cache->jobs] = hash;
+    cache->hashes[place - cache->jobs] = key->hash;
     arena_end(&place->arena);
     return claim_empty(place);
 }
 
-void job_cache_release(CachedJob *cached, const CachedJob *spare)
+CachedJob *job_cache_claim(const CallKey *key, CachedJob *spare)
 {
-    cached->is_claimed = false;
-    if (cached == spare)
-        arena_end(&cached->arena);
+    JobCache *cache = own_cache;
+    const size_t hint = cache ? *hint_for(cache, key) : CACHED_JOBS;
+    if (hint == CACHED_JOBS || !serves(&cache->jobs[hint], key))
+        return search(key, spare);
+    cache->jobs[hint].is_claimed = true;
+    return &cache->jobs[hint];
 }

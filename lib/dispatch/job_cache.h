@@ -24,6 +24,12 @@ typedef struct {
 CachedJob *job_cache_claim(const CallKey *key, CachedJob *spare);
 /* Claims an unset place, which need not be in a cache. */
 CachedJob *claim_empty(CachedJob *place);
-void job_cache_release(CachedJob *cached, const CachedJob *spare);
+
+static inline void job_cache_release(CachedJob *cached, const CachedJob *spare)
+{
+    cached->is_claimed = false;
+    if (cached == spare)
+        arena_end(&cached->arena);
+}
 
 #endif

@@ -151,8 +151,6 @@ static bool could_follow_pointer(const Job *job)
 const char *reason_to_stay(const Run *run)
 {
     const Job *job = run->job;
-    if (run->context->backend == RJ_CPU)
-        return "the context is RJ_CPU";
     if (job->without_loop.function)
         return could_follow_pointer(job) ? "a function is given what could be a pointer to host memory" : NULL;
 

@@ -5,7 +5,7 @@
 
 #include "lib/bindings/run.h"
 
-/* Why the job should run on the CPU, or NULL if it should be tried on the GPU. */
+/* Why an RJ_AUTO context's job should run on the CPU, or NULL if it should be tried on the GPU. */
 const char *reason_to_stay(const Run *run);
 /* Tells the rule how that went. */
 void note_offload(const Run *run, rj_status status);

@@ -30,6 +30,12 @@ Term *term_literal(Builder *builder, rj_kind kind, uint64_t value)
     return with_index(term_new(builder, TERM_LITERAL, number_type(kind), NULL, 0), value);
 }
 
+void store_literal(const Term *term, void *value)
+{
+    const Type *type = is_number(term->type) ? term->type : number_type(RJ_U8);
+    conversion_loop(number_type(RJ_U64), type)(1, value, &term->index, NULL);
+}
+
 Term *term_member(Builder *builder, Term *zip, size_t index)
 {
     if (!zip)
@@ -206,6 +212,15 @@ Term *term_convert(Builder *builder, Term *term, const Type *type)
 
 /* ---- Listing ---- */
 
+static DenseLoop dense_loop_of(const Term *term)
+{
+    if (term->kind == TERM_OPERATION)
+        return operation_loop(term->operation, term->operands[0]->type);
+    if (term->kind == TERM_CONVERT && is_number(term->operands[0]->type))
+        return conversion_loop(term->operands[0]->type, term->type);
+    return NULL;
+}
+
 /* Flips `listed` on the terms that do not yet have the value `mark`, operands first. */
 static void visit(Term *term, bool mark, Formula *formula)
 {
@@ -215,6 +230,7 @@ static void visit(Term *term, bool mark, Formula *formula)
     for (size_t k = 0; k < term->count; k++)
         visit(term->operands[k], mark, formula);
     term->place = formula->count++;
+    term->loop = dense_loop_of(term);
     if (formula->terms)
         formula->terms[term->place] = term;
 }

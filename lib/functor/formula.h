@@ -35,6 +35,7 @@ typedef struct Term {
         const Function *function;
         struct Iter *source;
     };
+    DenseLoop loop; /* On the CPU, of an operation or a conversion of a number. NULL for any other term. */
     DataErrorKind error;
     bool writes;  /* A call may write through this pointer. */
     size_t place; /* In the formula's list. */
@@ -60,6 +61,15 @@ static inline const Term *formula_result(const Formula *formula)
 {
     return formula->terms[formula->count - 1];
 }
+
+/* Whether it is a call whose results must be converted to bools: a callback may store any nonzero byte for true. */
+static inline bool needs_truths(const Term *term)
+{
+    return term->kind == TERM_CALL && term->type->kind == RJ_BOOL && term->function->callback.call;
+}
+
+/* Writes a TERM_LITERAL's value as its type has it. */
+void store_literal(const Term *term, void *value);
 
 /* ---- Building terms. As everything in a call, these return NULL on a fault and accept it. ---- */
 

@@ -1,7 +1,6 @@
 #include "lib/cuda/runtime/driver.h"
 
 #include <dlfcn.h>
-#include <link.h>
 #include <stdatomic.h>
 #include <string.h>
 
@@ -85,13 +84,6 @@ bool driver_start(Fault *fault)
     return !start_fault.status || fault_set(fault, start_fault.status, "%s", start_fault.message);
 }
 
-static int count_loads(struct dl_phdr_info *object, size_t size, void *count)
-{
-    (void)size;
-    *(unsigned long long *)count = object->dlpi_adds;
-    return 1;
-}
-
 /* Looking for the driver searches the disk, so it is done only when something has been loaded since the
  * last look. */
 bool driver_is_loaded(void)
@@ -99,8 +91,7 @@ bool driver_is_loaded(void)
     static atomic_ullong loads_seen;
     if (loaded)
         return true;
-    unsigned long long loads = 0;
-    each_loaded_object(count_loads, &loads);
+    const unsigned long long loads = count_of_loads();
     if (loads == loads_seen)
         return loaded;
     pthread_mutex_lock(&lock);
