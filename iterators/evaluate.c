@@ -12,9 +12,14 @@ typedef struct {
     Column *values;
 } Evaluation;
 
-static Column operand(const Evaluation *e, const Term *term, size_t k)
+/* Word by word, since a wider load would wait for the two stores that have just made it. */
+static inline Column operand(const Evaluation *e, const Term *term, size_t k)
 {
-    return e->values[term->operands[k]->place];
+    const volatile uint64_t *stored = (const void *)&e->values[term->operands[k]->place];
+    const uint64_t words[] = {stored[0], stored[1]};
+    Column column;
+    memcpy(&column, words, sizeof column);
+    return column;
 }
 
 static const char *dense_operand(const Evaluation *e, const Term *term, size_t k)

@@ -247,14 +247,25 @@ Formula *fit_conversion(Call *call, const char *argument, const Type *from, cons
 
 /* ---- On the CPU. Columns last until the batch is reset. ---- */
 
+/* A compiler passes positions on by one load of their first two words. If those have just been stored one by one,
+ * that load waits for as long as a short read takes. So they are stored as one. */
+static inline Positions as_argument(Positions at)
+{
+    const size_t pair __attribute__((vector_size(2 * sizeof(size_t)))) = {at.first, at.count};
+    Positions whole;
+    memcpy(&whole, &pair, sizeof pair);
+    whole.list = at.list;
+    return whole;
+}
+
 static inline Column iter_read(const Iter *it, Batch *batch, Positions at)
 {
-    return it->kind->read(it, batch, at);
+    return it->kind->read(it, batch, as_argument(at));
 }
 
 static inline void iter_write(const Iter *it, Batch *batch, Positions at, Column column)
 {
-    it->kind->write(it, batch, at, column);
+    it->kind->write(it, batch, as_argument(at), column);
 }
 
 /* Applies a formula to `count` elements of each argument, in order. */

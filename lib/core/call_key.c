@@ -18,10 +18,10 @@ static inline rj_type type_of_bits(uint64_t bits)
     return type;
 }
 
+/* Nothing asks a record for a number's alignment. */
 static inline uint64_t number_bits(uint32_t kind)
 {
-    const Type *type = number_type(kind);
-    return type_bits((rj_type){(uint16_t)kind, (uint16_t)type->alignment, type->size});
+    return kind | (uint64_t)number_type(kind)->size << 8 * offsetof(rj_type, size);
 }
 
 /* ---- From arguments to records. Every call does this, so it is kept short. ---- */
@@ -93,7 +93,7 @@ static inline Record unpack_record(const uint8_t **at)
     if (head.type == RJ_BYTES) {
         const uint32_t size = (uint32_t)unpack_word(at, PACKED_SIZE_BYTES);
         record.type = type_bits((rj_type){RJ_BYTES, (uint16_t)(1U << head.alignment_bits), size});
-    } else if (head.type != RJ_VOID) {
+    } else {
         record.type = number_bits(head.type);
     }
     for (size_t k = 0; k < NODE_WORDS; k++)

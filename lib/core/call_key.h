@@ -11,7 +11,7 @@
  * constant's words are zeros. */
 typedef struct {
     uint64_t head; /* Its shape, as in a descriptor, and in the high half the number of its buffer. */
-    uint64_t type; /* The bits of an rj_type, or 0. */
+    uint64_t type; /* The bits of an rj_type, which is void for none. */
     uint64_t words[NODE_WORDS];
 } Record;
 

@@ -25,6 +25,14 @@ static void repeat(char *to, const char *value, size_t size, size_t bytes)
         memcpy(to + done, to, smaller(done, bytes - done));
 }
 
+__attribute__((always_inline)) static inline void move_strided(char *to, ptrdiff_t to_step, const char *from,
+                                                               ptrdiff_t from_step, size_t count, size_t size)
+{
+#pragma GCC unroll 4
+    for (ptrdiff_t i = 0; i < (ptrdiff_t)count; i++)
+        memmove(to + i * to_step, from + i * from_step, size);
+}
+
 /* Not inlined, so that the commonest case saves no registers. */
 __attribute__((noinline)) static void store_any(Column column, const Type *type, size_t count, char *to,
                                                 ptrdiff_t step)
@@ -41,8 +49,7 @@ __attribute__((noinline)) static void store_any(Column column, const Type *type,
         for (size_t i = 0; i < count; i++)
             memmove(to + (ptrdiff_t)i * step, column_at(column, i), type->size);
     } else {
-        WITH_SIZE(type->size, for (ptrdiff_t i = 0; i < (ptrdiff_t)count; i++)
-                                  memmove(to + i * step, column.at + i * column.step, bytes))
+        WITH_SIZE(type->size, move_strided(to, step, column.at, column.step, count, bytes))
     }
 }
 

@@ -8,6 +8,8 @@
 
 /* A carry takes several additions, one after another, which this many numbers hide. */
 enum { BLOCK = 32 };
+/* Beyond a short array there may be no page, and each prefetch there would walk the page tables in vain. */
+enum { SHORTEST_PREFETCHED = 32 };
 
 #define T float
 #define NAMED(name) name##_f32

@@ -26,8 +26,10 @@ VECTOR_LOOP static T NAMED(scan)(const T *in, T *out, size_t count, Carry carry)
         NAMED(Four) so_far = {none, none, none, none};
         for (; i + 4 <= end; i += 4) {
             NAMED(Four) x;
-            RJ_PREFETCH_(in + i, 0)
-            RJ_PREFETCH_(out + i, 1)
+            if (count >= SHORTEST_PREFETCHED) {
+                RJ_PREFETCH_(in + i, 0)
+                RJ_PREFETCH_(out + i, 1)
+            }
             memcpy(&x, in + i, sizeof x);
             x += (NAMED(Four)){none, x[0], none, x[2]};
             x += (NAMED(Four)){none, none, x[1], x[1]};

@@ -316,13 +316,18 @@ static Column scan_serially(const Operator *op, Batch *batch, Column values, Run
 
 /* ---- Any way ---- */
 
-char *fold_runs(const Operator *op, Batch *batch, Column values, Runs runs)
+__attribute__((always_inline)) static inline char *fold_any(const Operator *op, Batch *batch, Column values, Runs runs)
 {
     if (has_one_loop(op))
         return fold_by_loop(op->loops[0], batch, values, op->type, runs);
     if (op->loop_count)
         return fold_members(op, batch, values, runs);
     return (is_serial(op, runs) ? fold_serially : fold_by_sweeps)(op, batch, values, runs);
+}
+
+char *fold_runs(const Operator *op, Batch *batch, Column values, Runs runs)
+{
+    return fold_any(op, batch, values, runs);
 }
 
 Column scan_runs(const Operator *op, Batch *batch, Column values, Runs runs, Seeds seeds, char *room)
@@ -368,6 +373,11 @@ void total_add(Total *total, const Operator *op, Batch *batch, const char *value
         total_set(total, op, value);
 }
 
+void total_add_all(Total *total, const Operator *op, Batch *batch, Column values, size_t count)
+{
+    total_add(total, op, batch, fold_any(op, batch, values, ONE_RUN(0, count)));
+}
+
 void fold_input(Total *total, const Operator *op, Worker *worker, const Iter *in, size_t first, size_t end)
 {
     const Team *team = worker->team;
@@ -376,7 +386,7 @@ void fold_input(Total *total, const Operator *op, Worker *worker, const Iter *in
     for (char *const mark = batch->free; first < end; first += team->batch_length, batch->free = mark) {
         const Positions at = batch_from(team, first, end);
         const Column values = iter_read(in, batch, at);
-        total_add(total, op, batch, fold_runs(op, batch, values, ONE_RUN(0, at.count)));
+        total_add_all(total, op, batch, values, at.count);
     }
 }
 

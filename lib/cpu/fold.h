@@ -39,6 +39,8 @@ void accumulate(const Operator *op, Batch *batch, char *total, const char *value
 void total_set(Total *total, const Operator *op, const char *value);
 /* Takes in one operand on the right. It leaves the batch as it was. */
 void total_add(Total *total, const Operator *op, Batch *batch, const char *value);
+/* The same with the total of `count` values, which takes from the batch. */
+void total_add_all(Total *total, const Operator *op, Batch *batch, Column values, size_t count);
 
 /* Makes it the total of the input from `first` to below `end`. It leaves the worker's batch as it was. */
 void fold_input(Total *total, const Operator *op, Worker *worker, const Iter *in, size_t first, size_t end);

@@ -34,7 +34,7 @@ __attribute__((noinline)) static void add_spans(Total *total, Team *team)
     for (size_t first = 0; first < spans; first += team->batch_length) {
         Batch *batch = fresh_batch(team->workers);
         const Column totals = dense_column(team->shared + first * op->type->size, op->type);
-        total_add(total, op, batch, fold_runs(op, batch, totals, ONE_RUN(0, batch_from(team, first, spans).count)));
+        total_add_all(total, op, batch, totals, batch_from(team, first, spans).count);
     }
 }
 
@@ -49,7 +49,7 @@ void cpu_run_reduce(const Step *step, Team *team)
     total_set(&total, op, read_init(fold, batch));
     if (step->length <= team->batch_length) {
         const Column values = iter_read(fold->in, batch, (Positions){.count = step->length});
-        total_add(&total, op, batch, fold_runs(op, batch, values, ONE_RUN(0, step->length)));
+        total_add_all(&total, op, batch, values, step->length);
     } else {
         add_spans(&total, team);
     }

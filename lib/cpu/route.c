@@ -10,7 +10,7 @@
 #include "lib/job/run_lengths.h"
 
 /* A job that needs no more than this runs on the stack. */
-enum { STACK_BYTES = 24576 };
+enum { STACK_BYTES = 65536 };
 
 typedef struct PlannedStep {
     const Step *step;

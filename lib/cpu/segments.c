@@ -1,13 +1,48 @@
 #include "lib/cpu/segments.h"
 
+/* The term that gives both bounds, if a formula makes them of a zip. Otherwise NULL. */
+static inline const Term *pair_from_zip(const Iter *bounds)
+{
+    if (bounds->kind->node != NODE_TRANSFORMED || bounds->children[0]->kind != &zip_kind)
+        return NULL;
+    const Term *pair = formula_result(bounds->formula);
+    return pair->kind == TERM_ZIP ? pair : NULL;
+}
+
+/* The dense array among the zip's members that the term is a conversion of, or NULL. */
+static inline const Iter *converted_array(const Term *bound, const Iter *zipped)
+{
+    const Term *given = bound->kind == TERM_CONVERT ? bound->operands[0] : NULL;
+    if (!given || given->kind != TERM_MEMBER || given->operands[0]->kind != TERM_ARGUMENT)
+        return NULL;
+    const Iter *array = zipped->children[given->index];
+    return is_dense_array(array) ? array : NULL;
+}
+
+__attribute__((noinline)) static Bounds read_any_bounds(const Iter *bounds, Batch *batch, size_t first,
+                                                        size_t count)
+{
+    const Column pairs = iter_read(bounds, batch, (Positions){first, count, NULL});
+    const Type *bound = bounds->type->members[0];
+    return (Bounds){count, (const void *)column_dense(batch, column_member(pairs, bounds->type, 0), bound, count),
+                    (const void *)column_dense(batch, column_member(pairs, bounds->type, 1), bound, count)};
+}
+
+/* Most bounds are arrays of narrower integers. To widen a few of those costs far less than to evaluate the formula
+ * that says so. */
 Bounds read_bounds(Segments segments, Batch *batch, size_t first, size_t end)
 {
     const size_t count = end - first;
-    const Column pairs = iter_read(segments.bounds, batch, (Positions){first, count, NULL});
-    const Type *bound = segments.bounds->type->members[0];
-    return (Bounds){
-        count, (const void *)column_dense(batch, column_member(pairs, segments.bounds->type, 0), bound, count),
-        (const void *)column_dense(batch, column_member(pairs, segments.bounds->type, 1), bound, count)};
+    const Term *pair = pair_from_zip(segments.bounds);
+    const Iter *begins = pair ? converted_array(pair->operands[0], segments.bounds->children[0]) : NULL;
+    const Iter *ends = begins ? converted_array(pair->operands[1], segments.bounds->children[0]) : NULL;
+    if (!ends)
+        return read_any_bounds(segments.bounds, batch, first, count);
+
+    size_t *wide = batch_take_bytes(batch, 2 * count * sizeof *wide, sizeof *wide);
+    pair->operands[0]->loop(count, wide, array_address(begins, batch->bases) + first * begins->type->size, NULL);
+    pair->operands[1]->loop(count, wide + count, array_address(ends, batch->bases) + first * ends->type->size, NULL);
+    return (Bounds){count, wide, wide + count};
 }
 
 Bounds read_group(Segments segments, Batch *batch, size_t first)

@@ -1,6 +1,7 @@
 /* Merging evaluates the comparator once for each element and level, and so few elements leave those batches nearly
  * empty. Here one evaluation compares every pair, and an insertion sort then looks its answers up. */
 #include "lib/cpu/sort.h"
+#include "lib/job/sort.h"
 
 static size_t pairs_among(size_t count)
 {
@@ -22,8 +23,10 @@ __attribute__((always_inline)) static inline void list_pairs(char *restrict late
 {
     for (size_t later = 1, first = 0; later < count; first += later * size, later++) {
         memcpy(earliers + first, elements, LONGEST_TINY_SORT * size);
+        char value[MAX_SORTED_BYTES];
+        memcpy(value, elements + later * size, size);
         for (size_t k = 0; k < LONGEST_TINY_SORT; k++)
-            memcpy(laters + first + k * size, elements + later * size, size);
+            memcpy(laters + first + k * size, value, size);
     }
 }
 
