@@ -6,17 +6,10 @@
 /* A longer array is taken to lie outside a core's own caches. */
 #define CACHED_BYTES ((size_t)4 << 20)
 
-/* As describe_iter, but the commonest descriptor is spared its calls: with nothing below it, the root is all. */
 rj_iter rj_array_of(rj_type type, const void *first, size_t length, ptrdiff_t stride_bytes, bool read_only)
 {
-    Subtree none;
-    uint64_t root[ROOT_WORDS];
-    write_descriptor(&(Draft){NODE_ARRAY, read_only, &type, .words = {(uintptr_t)first, length, word_from_signed(stride_bytes)}}, &none, root);
-    rj_iter result;
-#pragma GCC unroll 8
-    for (size_t k = 0; k < ROOT_WORDS; k++)
-        result.opaque[k] = root[k];
-    return result;
+    RETURN_LEAF(rj_iter, &(Draft){NODE_ARRAY, read_only, &type,
+                                  .words = {(uintptr_t)first, length, word_from_signed(stride_bytes)}});
 }
 
 /* A buffer's base is aligned for its type, so the offset tells how the elements are aligned. */

@@ -24,6 +24,7 @@ static void set_up(rj_context *context, rj_backend backend, int device, Fault *f
     context->logs = log_variable(fault);
     context->release_cpu = cpu_release;
     context->host_reaches = host_can_reach;
+    context->explain = rj_explain;
 }
 
 /* ---- Default contexts ----

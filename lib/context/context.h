@@ -55,8 +55,9 @@ struct rj_context {
     int device;
     bool logs, is_default;
     Fault unusable; /* What every call answers, for a default context that could not be set up as asked. */
-    void (*release_cpu)(rj_context *context); /* Frees `cpu`, for layers that do not know that backend. */
-    bool (*host_reaches)(const void *memory); /* Likewise, for those that do not know the GPU's. */
+    void (*release_cpu)(rj_context *context);          /* Frees `cpu`, for layers that do not know that backend. */
+    bool (*host_reaches)(const void *memory);          /* Likewise, for those that do not know the GPU's. */
+    const char *(*explain)(const rj_context *context); /* Likewise: the last report in words, for the log. */
 
     atomic_int threads; /* 0 leaves it to OpenMP. */
     atomic_bool async;

@@ -56,7 +56,7 @@ rj_status report_call(rj_context *rj, const Report *report, bool why_is_brief, c
     rj->last_reported = caller;
     lock_give(&rj->lock);
     if (rj->logs)
-        log_line("%s", rj_explain(rj));
+        log_line("%s", rj->explain(rj));
     return fault->status;
 }
 

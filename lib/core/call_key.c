@@ -104,7 +104,8 @@ static inline Record unpack_record(const uint8_t **at)
 __attribute__((always_inline)) static inline void add_root(CallKey *key, const Descriptor *root)
 {
     const uint64_t *words = root->words;
-    add_record(key, (Record){shape_in(head_bits(root->head)), type_bits(root->type), {words[0], words[1], words[2]}},
+    add_record(key,
+               (Record){shape_in(head_bits(root->head)), type_bits(root->type), {words[0], words[1], words[2]}},
                (const uint8_t *)root->packed);
 }
 

@@ -23,6 +23,7 @@ typedef struct {
     uint64_t hash; /* Of the records. It only has to spare most comparisons of whole keys. */
     char **bases;  /* One for each array and constant among them. */
     size_t base_count;
+    size_t base_room;               /* What `bases` could hold. */
     uint64_t (*values)[NODE_WORDS]; /* Where the bases of short constants point. */
 } CallKey;
 
@@ -39,7 +40,7 @@ static inline bool key_begin(CallKey *key, Call *call, size_t most_records)
         call_take(call, most_records * (sizeof *key->records + sizeof *key->values + sizeof *key->bases));
     if (!records)
         return false;
-    *key = (CallKey){records, .values = (void *)(records + most_records)};
+    *key = (CallKey){records, .base_room = most_records, .values = (void *)(records + most_records)};
     key->bases = (void *)(key->values + most_records);
     return true;
 }

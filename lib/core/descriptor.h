@@ -218,4 +218,14 @@ DESCRIBING rj_functor describe_functor(const Draft *draft)
     return functor_from_words(root, &tree);
 }
 
+/* The same for a draft with nothing below its root, as the commonest are, with no call. It is a macro because GCC
+ * builds a result in place only if the function that returns it also declares it. */
+#define RETURN_LEAF(T, ...) \
+    Subtree none; \
+    uint64_t root[ROOT_WORDS]; \
+    write_descriptor(__VA_ARGS__, &none, root); \
+    T result; \
+    _Pragma("GCC unroll 8") for (size_t k = 0; k < ROOT_WORDS; k++) result.opaque[k] = root[k]; \
+    return result
+
 #endif

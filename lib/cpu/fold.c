@@ -316,7 +316,8 @@ static Column scan_serially(const Operator *op, Batch *batch, Column values, Run
 
 /* ---- Any way ---- */
 
-__attribute__((always_inline)) static inline char *fold_any(const Operator *op, Batch *batch, Column values, Runs runs)
+__attribute__((always_inline)) static inline char *fold_any(const Operator *op, Batch *batch, Column values,
+                                                            Runs runs)
 {
     if (has_one_loop(op))
         return fold_by_loop(op->loops[0], batch, values, op->type, runs);

@@ -20,7 +20,8 @@ static void reduce_span(Worker *worker, size_t number, void *state)
     const size_t size = team->op->type->size;
     Total total;
     fresh_batch(worker);
-    fold_input(&total, team->op, worker, team->step->reduce.fold.in, first, smaller(first + span, team->step->length));
+    fold_input(&total, team->op, worker, team->step->reduce.fold.in, first,
+               smaller(first + span, team->step->length));
     memcpy(team->shared + number * size, total.value, size);
 }
 

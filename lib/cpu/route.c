@@ -22,7 +22,7 @@ typedef struct {
     Plan plan;
     size_t allowed_threads;
     bool is_short; /* It runs on the stack, and would use one thread however many were allowed. */
-    size_t bytes; /* Of memory. */
+    size_t bytes;  /* Of memory. */
     PlannedStep *steps;
 } CpuPlan;
 

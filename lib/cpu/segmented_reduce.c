@@ -112,8 +112,19 @@ static void finish(const Reduction *reduction, Batch *batch, const char *totals,
     scatter_elements(results, type->size, members, dense_column(finished, type), count, type->size);
 }
 
+/* Joins a long segment's total to `result`, which holds the init. Not inlined, so that short ones do not pay for
+ * its aligned stack. */
+__attribute__((noinline)) static void reduce_long(const Reduction *reduction, Worker *worker, size_t begin,
+                                                  size_t end, char *result)
+{
+    Total total;
+    fold_input(&total, reduction->op, worker, worker->team->step->segmented_reduce.fold.in, begin, end);
+    accumulate(reduction->op, &worker->batch, result, total.value);
+}
+
 /* Reduces one segment or more from `next` on, and returns the first that is left. */
-static size_t reduce_some(const Reduction *reduction, Worker *worker, Bounds bounds, size_t next, char *results)
+static inline size_t reduce_some(const Reduction *reduction, Worker *worker, Bounds bounds, size_t next,
+                                 char *results)
 {
     const Operator *op = reduction->op;
     Batch *batch = &worker->batch;
@@ -128,10 +139,7 @@ static size_t reduce_some(const Reduction *reduction, Worker *worker, Bounds bou
     }
     if (next > first)
         return next;
-    Total total;
-    fold_input(&total, op, worker, worker->team->step->segmented_reduce.fold.in, bounds.begins[first],
-               bounds.ends[first]);
-    finish(reduction, batch, total.value, &first, 1, results);
+    reduce_long(reduction, worker, bounds.begins[first], bounds.ends[first], results + first * op->type->size);
     return first + 1;
 }
 

@@ -41,7 +41,8 @@ Bounds read_bounds(Segments segments, Batch *batch, size_t first, size_t end)
 
     size_t *wide = batch_take_bytes(batch, 2 * count * sizeof *wide, sizeof *wide);
     pair->operands[0]->loop(count, wide, array_address(begins, batch->bases) + first * begins->type->size, NULL);
-    pair->operands[1]->loop(count, wide + count, array_address(ends, batch->bases) + first * ends->type->size, NULL);
+    pair->operands[1]->loop(count, wide + count, array_address(ends, batch->bases) + first * ends->type->size,
+                            NULL);
     return (Bounds){count, wide, wide + count};
 }
 

@@ -72,15 +72,6 @@ void team_form(Team *team, const Step *step, const TeamPlan *plan, char *const *
         form_worker(team, number, plan, bases, own + number * worker_bytes(plan));
 }
 
-const DataError *team_error(const Team *team)
-{
-    const Worker *first = team->workers;
-    for (const Worker *other = first + 1; other < team->workers + team->size; other++)
-        if (other->batch.error.kind && (!first->batch.error.kind || other->failed_task < first->failed_task))
-            first = other;
-    return &first->batch.error;
-}
-
 /* ---- Running tasks ---- */
 
 /* Without other threads there is no need to lock the bus. */

@@ -13,9 +13,9 @@ typedef struct {
     Footprint footprint; /* It comes with one read or write of each iterator and one evaluation of each formula. */
     size_t batch_length; /* The most elements in a batch. See plan_batches. */
     size_t threads;      /* The most that are worth starting. */
-    size_t allowed_threads; /* Given: the most that will be started. */
-    size_t own_bytes;       /* For each worker. */
-    size_t shared_bytes;    /* For the team. */
+    size_t allowed_threads;    /* Given: the most that will be started. */
+    size_t own_bytes;          /* For each worker. */
+    size_t shared_bytes;       /* For the team. */
     const struct Operator *op; /* Given: that of the step's fold, if it has one. */
 } TeamPlan;
 
@@ -131,7 +131,15 @@ PRIMITIVES(DECLARE_CPU_PRIMITIVE)
 
 size_t team_bytes(const TeamPlan *plan);
 void team_form(Team *team, const Step *step, const TeamPlan *plan, char *const *bases, char *memory);
+
 /* That of the earliest task. */
-const DataError *team_error(const Team *team);
+static inline const DataError *team_error(const Team *team)
+{
+    const Worker *first = team->workers;
+    for (const Worker *other = first + 1; other < team->workers + team->size; other++)
+        if (other->batch.error.kind && (!first->batch.error.kind || other->failed_task < first->failed_task))
+            first = other;
+    return &first->batch.error;
+}
 
 #endif

@@ -17,9 +17,8 @@ void cpu_plan_tiny_sort(const Step *step, TeamPlan *plan)
 
 /* Each row is written at the greatest length, which takes a few vector stores and no loop. The next row overwrites
  * what is too much. */
-__attribute__((always_inline)) static inline void list_pairs(char *restrict laters, char *restrict earliers,
-                                                             const char *restrict elements, size_t count,
-                                                             size_t size)
+__attribute__((always_inline)) static inline void
+list_pairs(char *restrict laters, char *restrict earliers, const char *restrict elements, size_t count, size_t size)
 {
     for (size_t later = 1, first = 0; later < count; first += later * size, later++) {
         memcpy(earliers + first, elements, LONGEST_TINY_SORT * size);

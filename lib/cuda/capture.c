@@ -1,5 +1,6 @@
 #include "lib/cuda/capture.h"
 
+#include "lib/cuda/runtime/device.h"
 #include "lib/cuda/runtime/graph_memory.h"
 #include "lib/cuda/runtime/pointers.h"
 
@@ -28,6 +29,7 @@ void capture_job(const CudaPlan *plan, const Run *run)
         return;
     }
 
+    device_relax_capture_mode();
     Workspace *workspace = graph_memory_for_capture(run->context, pool_bytes_of(plan), fault);
     if (!workspace)
         return;

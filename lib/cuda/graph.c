@@ -113,12 +113,13 @@ Graph *graph_create(rj_context *context, BoundJobs jobs, Fault *fault)
         return NULL;
     }
     bool is_captured = false;
-    Gpu *gpu = gpu_enter_any_stream(context, &is_captured, fault);
+    Gpu *gpu = gpu_enter_to_queue(context, &is_captured, fault);
     if (!gpu) {
         free(graph);
         return NULL;
     }
 
+    device_relax_capture_mode();
     graph->device = gpu->device;
     const bool is_built = allocate(graph, jobs, context, fault) && build_once(graph, jobs, gpu, fault);
     gpu_leave(context);
@@ -143,17 +144,6 @@ void graph_destroy(Graph *graph)
 
 /* ---- Launching ---- */
 
-/* NULL with a fault, or if the stream is being captured. */
-static Gpu *enter(rj_context *context, Fault *fault)
-{
-    bool is_captured = false;
-    Gpu *gpu = gpu_enter_any_stream(context, &is_captured, fault);
-    if (!gpu || !is_captured)
-        return gpu;
-    gpu_leave(context);
-    return NULL;
-}
-
 /* A launch that waits keeps earlier calls' data errors apart from its own, which goes to `error`. */
 static bool launch(const Instance *instance, rj_context *context, bool waits, DataError *error, Fault *fault)
 {
@@ -166,7 +156,7 @@ static bool launch(const Instance *instance, rj_context *context, bool waits, Da
 
 bool graph_launch(const Graph *graph, rj_context *context, bool waits, Fault *fault)
 {
-    if (!enter(context, fault))
+    if (!gpu_enter_unless_captured(context, fault))
         return fault->status;
     DataError error = {0};
     launch(&graph->once, context, waits, &error, fault);
@@ -197,7 +187,7 @@ static void add_loop(Graph *graph, const Queue *queue, BoundJobs jobs, BoundJobs
 /* The driver lets a launch finish even if its graph is destroyed, so there is no need to wait for the old loop. */
 bool graph_make_loop(Graph *graph, rj_context *context, BoundJobs jobs, BoundJob test, Fault *fault)
 {
-    Gpu *gpu = enter(context, fault);
+    Gpu *gpu = gpu_enter_unless_captured(context, fault);
     if (!gpu)
         return false;
     destroy_instance(&graph->loop);
@@ -225,7 +215,7 @@ static bool store_state(Graph *graph, const rj_context *context, const LoopState
 
 bool graph_launch_loop(Graph *graph, rj_context *context, size_t limit, size_t *rounds, bool waits, Fault *fault)
 {
-    const Gpu *gpu = enter(context, fault);
+    const Gpu *gpu = gpu_enter_unless_captured(context, fault);
     if (!gpu)
         return fault->status;
 

@@ -45,14 +45,17 @@ static CudaPlan *begin_plan(Call *call, const Route *route, const Request *reque
 static bool load(const StepPlan *steps, Call *call, rj_context *context, Report *report)
 {
     const Loader loader = {call, &context->gpu->device, report, .remembers_refusals = context->backend == RJ_AUTO};
-    return load_kernels(steps, &loader) || (gpu_make_room(context, &call->fault) && load_kernels(steps, &loader));
+    if (load_kernels(steps, &loader))
+        return true;
+    device_relax_capture_mode();
+    return gpu_make_room(context, &call->fault) && load_kernels(steps, &loader);
 }
 
 /* A job that is moved to the GPU unasked must be able to go back, so it is never captured. */
 static Gpu *enter(const CudaPlan *plan, rj_context *context, bool *is_captured, Fault *fault)
 {
     *is_captured = false;
-    return plan->checks_functions ? gpu_enter(context, fault) : gpu_enter_any_stream(context, is_captured, fault);
+    return plan->checks_functions ? gpu_enter(context, fault) : gpu_enter_to_queue(context, is_captured, fault);
 }
 
 static bool plan_for_gpu(Call *call, const Job *job, const Gpu *gpu, CudaPlan *plan)
@@ -68,6 +71,7 @@ static Answer plan_job(Call *call, const Request *request)
     CudaPlan *plan = begin_plan(call, &cuda_route, request, &culprit);
     const Gpu *gpu = plan ? enter(plan, request->context, &is_captured, &call->fault) : NULL;
     if (gpu) {
+        device_relax_capture_mode();
         if (plan_for_gpu(call, request->job, gpu, plan))
             load(plan->steps, call, request->context, request->report);
         gpu_leave(request->context);
@@ -189,6 +193,10 @@ static void run_loaded(const CudaPlan *plan, const Run *run)
     Fault *fault = &run->call->fault;
     const bool has_host_arrays = uses_memory(run, IN_HOST_MEMORY);
     const bool blocks = !run->is_async || has_host_arrays;
+
+    /* Only a call that neither waits nor grows the pool does nothing but queue. */
+    if (blocks || pool_bytes_of(plan) > gpu->workspace.pool.bytes)
+        device_relax_capture_mode();
 
     /* A call that blocks keeps earlier calls' data errors apart from its own. */
     if (has_host_arrays && (run->job->counts || reads_pageable_memory(run)))

@@ -129,6 +129,7 @@ void invocation_resume(Invocation *invocation, rj_context *context, RecordedCall
     begin(invocation, context, recorded->cached.job.summary.algorithm, false);
     invocation->cached = &recorded->cached;
     invocation->key.bases = recorded->bases;
+    invocation->key.base_room = 0;
 }
 
 void end_description(Invocation *invocation)

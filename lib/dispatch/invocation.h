@@ -23,8 +23,8 @@ typedef enum {
 typedef struct {
     const char *name; /* For messages. */
     ParameterKind kind;
-    const void *given;   /* The address of the argument, or for a result the pointer itself. */
-    void *opened;        /* Where its Iter *, Functor * or uint64_t goes, if the job must be described. */
+    const void *given;     /* The address of the argument, or for a result the pointer itself. */
+    void *opened;          /* Where its Iter *, Functor * or uint64_t goes, if the job must be described. */
     size_t end_of_records; /* Where its share of the call's key ends. */
 } Parameter;
 
@@ -72,15 +72,14 @@ static inline bool bind_job(Invocation *invocation)
     if (call_failed(call))
         return false;
 
-    /* The key has the arguments' bases, but no room for those of temporaries. */
+    /* The key has the arguments' bases, and often room for those of the temporaries. */
     const Job *job = &invocation->cached->job;
     char **bases = invocation->key.bases;
-    if (job->buffers.temporaries) {
-        bases = call_take(call, job->buffers.count * sizeof *bases);
+    if (job->buffers.temporaries && job->buffers.count > invocation->key.base_room) {
+        bases = NEW(call, char *, job->buffers.count);
         if (!bases)
             return false;
-        for (size_t k = 0; k < job->buffers.count; k++)
-            bases[k] = k < job->buffers.argument_count ? invocation->key.bases[k] : NULL;
+        memcpy((void *)bases, (void *)invocation->key.bases, job->buffers.argument_count * sizeof *bases);
     }
 
     rj_context *context = invocation->run.context;

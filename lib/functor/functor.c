@@ -4,13 +4,13 @@
 
 rj_functor rj_builtin(rj_operator op)
 {
-    return describe_functor(&(Draft){NODE_BUILTIN, .words = {(uint64_t)op}});
+    RETURN_LEAF(rj_functor, &(Draft){NODE_BUILTIN, .words = {(uint64_t)op}});
 }
 
 rj_functor rj_functor_of(rj_address address, int signature, const char *name)
 {
-    return describe_functor(
-        &(Draft){NODE_FUNCTION, .words = {(uintptr_t)address, (unsigned)signature, (uintptr_t)name}});
+    RETURN_LEAF(rj_functor,
+                &(Draft){NODE_FUNCTION, .words = {(uintptr_t)address, (unsigned)signature, (uintptr_t)name}});
 }
 
 rj_functor rj_functor_from(const rj_definition *definition)

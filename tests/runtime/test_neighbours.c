@@ -145,6 +145,30 @@ TEST_ON(ON_GPU, a_first_call_on_another_stream_loads_allocates_and_frees_beside_
     run_child(works_beside_a_capture, NULL);
 }
 
+TEST_ON(ON_GPU, warm_async_calls_queue_and_grow_the_pool_beside_a_capture)
+{
+    const uint32_t *items = random_array(uint32_t, N);
+    uint32_t *in = placed(items, N);
+    uint32_t *out = blank(uint32_t, N);
+    uint32_t *want = host_array(uint32_t, N);
+    for (size_t i = 0; i < N; i++)
+        want[i] = i ? compose32(want[i - 1], items[i]) : items[i];
+
+    /* The second call has its plan but no pool, and the third has both. */
+    void *stream = NULL;
+    assert_ok(rj_set_async(rj, true));
+    for (int round = 0; round < 3; round++) {
+        if (round == 1) {
+            assert_ok(rj_release_scratch(rj));
+            stream = begin_capture(NON_BLOCKING);
+        }
+        assert_ok(rj_inclusive_scan(rj, rj_array(in, N), rj_array(out, N), rj_fn(compose32)));
+    }
+    end_capture(stream);
+    assert_ok(rj_wait(rj));
+    assert_items(out, want, N);
+}
+
 TEST_ON(ON_GPU, another_cuda_context_stays_current_and_its_streams_are_refused)
 {
     void *other = NULL;

@@ -136,11 +136,12 @@ bool device_is_usable(int ordinal, Fault *fault)
 static _Thread_local struct {
     unsigned depth;
     uint64_t pushed; /* A stack of bits: whether each entry had to push the context. */
+    bool is_relaxed; /* The thread's capture mode is, until the outermost entry ends. */
     int users_capture_mode;
 } entered;
 
 /* A thread that uses CUDA's runtime has the primary context current already. */
-bool device_enter(const Device *device, Fault *fault)
+bool device_enter_to_queue(const Device *device, Fault *fault)
 {
     CUcontext current = NULL;
     const bool pushes = driver.current_context(&current) || current != device->context;
@@ -148,20 +149,36 @@ bool device_enter(const Device *device, Fault *fault)
         return false;
     entered.pushed = entered.pushed << 1 | pushes;
     entered.depth++;
-    if (entered.depth == 1) {
-        entered.users_capture_mode = CU_STREAM_CAPTURE_MODE_RELAXED;
-        driver.exchange_capture_mode(&entered.users_capture_mode);
-    }
+    return true;
+}
+
+void device_relax_capture_mode(void)
+{
+    if (entered.is_relaxed)
+        return;
+    entered.is_relaxed = true;
+    entered.users_capture_mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    driver.exchange_capture_mode(&entered.users_capture_mode);
+}
+
+bool device_enter(const Device *device, Fault *fault)
+{
+    if (!device_enter_to_queue(device, fault))
+        return false;
+    device_relax_capture_mode();
     return true;
 }
 
 void device_leave(void)
 {
-    CUcontext left = NULL;
-    entered.depth--;
-    if (!entered.depth)
-        driver.exchange_capture_mode(&entered.users_capture_mode);
-    if (entered.pushed & 1)
-        driver.pop_context(&left);
+    const bool has_pushed = entered.pushed & 1;
     entered.pushed >>= 1;
+    entered.depth--;
+    if (!entered.depth && entered.is_relaxed) {
+        entered.is_relaxed = false;
+        driver.exchange_capture_mode(&entered.users_capture_mode);
+    }
+    CUcontext left = NULL;
+    if (has_pushed)
+        driver.pop_context(&left);
 }

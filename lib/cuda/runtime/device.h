@@ -43,4 +43,9 @@ bool device_is_live(const Device *device);
 bool device_enter(const Device *device, Fault *fault);
 void device_leave(void);
 
+/* The two halves of device_enter. Queueing work spoils no capture and needs only the first, which saves two calls
+ * of the driver. Anything that allocates, frees or waits needs the second, which may be repeated. */
+bool device_enter_to_queue(const Device *device, Fault *fault);
+void device_relax_capture_mode(void);
+
 #endif

@@ -47,24 +47,46 @@ static bool follow_device(rj_context *context, Fault *fault)
     return true;
 }
 
+CaptureState capture_state(void *stream, Fault *fault)
+{
+    int status = 0;
+    const CUresult result = driver.is_capturing(stream, &status);
+    if (!result)
+        return status ? CAPTURED : NOT_CAPTURED;
+    if (fault && result == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT)
+        fault_set(fault, RJ_ERROR_ARGUMENT,
+                  "stream: the legacy stream waits for one that is being captured into a graph; "
+                  "give rj_set_stream that stream, or a non-blocking stream outside the capture");
+    else if (fault)
+        driver_check(result, "asking about the stream", fault);
+    return CAPTURE_UNKNOWN;
+}
+
 /* cudaStreamPerThread is another stream in each thread, and no thread can name another's. So whoever leaves work on
  * it records an event, and whoever comes next waits for that. */
 static bool leaves_work_on_own_stream(const rj_context *context)
 {
-    int capturing = 0;
     return (uintptr_t)context->stream == PER_THREAD_STREAM && context->gpu->busy && context->gpu->handover &&
-           !driver.is_capturing(context->stream, &capturing) && !capturing;
+           capture_state(context->stream, NULL) == NOT_CAPTURED;
 }
 
-bool gpu_enter_device(rj_context *context, Fault *fault)
+static inline bool take_gpu(rj_context *context, Fault *fault)
 {
     lock_take(&context->gpu_lock);
-    if (!follow_device(context, fault) || !device_enter(&context->gpu->device, fault)) {
+    if (!follow_device(context, fault) || !device_enter_to_queue(&context->gpu->device, fault)) {
         lock_give(&context->gpu_lock);
         return false;
     }
     if (leaves_work_on_own_stream(context))
         driver.await_event(context->stream, context->gpu->handover, 0);
+    return true;
+}
+
+bool gpu_enter_device(rj_context *context, Fault *fault)
+{
+    if (!take_gpu(context, fault))
+        return false;
+    device_relax_capture_mode();
     return true;
 }
 
@@ -76,18 +98,6 @@ void gpu_leave(rj_context *context)
     lock_give(&context->gpu_lock);
 }
 
-static bool ask_if_captured(const rj_context *context, bool *is_captured, Fault *fault)
-{
-    int status = 0;
-    const CUresult result = driver.is_capturing(context->stream, &status);
-    *is_captured = !result && status;
-    if (result != CUDA_ERROR_STREAM_CAPTURE_IMPLICIT)
-        return driver_check(result, "asking about the stream", fault);
-    return fault_set(fault, RJ_ERROR_ARGUMENT,
-                     "stream: the legacy stream waits for one that is being captured into a graph; "
-                     "give rj_set_stream that stream, or a non-blocking stream outside the capture");
-}
-
 static bool refuse_capture(Fault *fault)
 {
     return fault_set(fault, RJ_ERROR_ARGUMENT,
@@ -97,8 +107,8 @@ static bool refuse_capture(Fault *fault)
 
 bool gpu_is_not_captured(const rj_context *context, Fault *fault)
 {
-    bool is_captured = false;
-    return ask_if_captured(context, &is_captured, fault) && (!is_captured || refuse_capture(fault));
+    const CaptureState state = capture_state(context->stream, fault);
+    return state == CAPTURED ? refuse_capture(fault) : state == NOT_CAPTURED;
 }
 
 static bool allocate_fixed_memory(Gpu *gpu, Fault *fault)
@@ -118,31 +128,46 @@ static bool allocate_fixed_memory(Gpu *gpu, Fault *fault)
 
 static bool set_up(Gpu *gpu, Fault *fault)
 {
-    if (gpu->mapped || allocate_fixed_memory(gpu, fault))
+    device_relax_capture_mode();
+    if (allocate_fixed_memory(gpu, fault))
         return true;
     gpu_free_fixed_memory(gpu);
     return false;
 }
 
-Gpu *gpu_enter_any_stream(rj_context *context, bool *is_captured, Fault *fault)
+Gpu *gpu_enter_to_queue(rj_context *context, bool *is_captured, Fault *fault)
 {
-    if (!gpu_enter_device(context, fault))
+    if (!take_gpu(context, fault))
         return NULL;
-    if (ask_if_captured(context, is_captured, fault) && set_up(context->gpu, fault))
+    const CaptureState state = capture_state(context->stream, fault);
+    *is_captured = state == CAPTURED;
+    if (state != CAPTURE_UNKNOWN && (context->gpu->mapped || set_up(context->gpu, fault)))
         return context->gpu;
     gpu_leave(context);
     return NULL;
 }
 
-Gpu *gpu_enter(rj_context *context, Fault *fault)
+Gpu *gpu_enter_unless_captured(rj_context *context, Fault *fault)
 {
     bool is_captured = false;
-    Gpu *gpu = gpu_enter_any_stream(context, &is_captured, fault);
-    if (!gpu || !is_captured)
-        return gpu;
-    refuse_capture(fault);
-    gpu_leave(context);
-    return NULL;
+    Gpu *gpu = gpu_enter_to_queue(context, &is_captured, fault);
+    if (!gpu)
+        return NULL;
+    if (is_captured) {
+        gpu_leave(context);
+        return NULL;
+    }
+    device_relax_capture_mode();
+    return gpu;
+}
+
+/* An earlier fault wins. */
+Gpu *gpu_enter(rj_context *context, Fault *fault)
+{
+    Gpu *gpu = gpu_enter_unless_captured(context, fault);
+    if (!gpu)
+        refuse_capture(fault);
+    return gpu;
 }
 
 bool gpu_synchronize(rj_context *context, DataError *error, Fault *fault)

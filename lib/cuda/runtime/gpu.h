@@ -35,12 +35,19 @@ static inline bool is_built_in_stream(const void *stream)
 /* Takes the context's GPU for this thread, makes the device current, and readies `context->gpu` for work on the
  * context's stream. gpu_leave undoes that, unless it fails. */
 Gpu *gpu_enter(rj_context *context, Fault *fault);
-/* The same, but a stream that is being captured into a graph is no fault. */
-Gpu *gpu_enter_any_stream(rj_context *context, bool *is_captured, Fault *fault);
-/* The same, but it readies nothing, and does not touch the stream. */
+/* The same, but for a stream that is being captured into a graph it gives NULL with no fault. */
+Gpu *gpu_enter_unless_captured(rj_context *context, Fault *fault);
+/* The same, but it enters such a stream too, and only as device_enter_to_queue does. */
+Gpu *gpu_enter_to_queue(rj_context *context, bool *is_captured, Fault *fault);
+/* As gpu_enter, but it readies nothing, and does not touch the stream. */
 bool gpu_enter_device(rj_context *context, Fault *fault);
 void gpu_leave(rj_context *context);
 
+typedef enum { NOT_CAPTURED, CAPTURED, CAPTURE_UNKNOWN } CaptureState;
+
+/* Whether a stream is being captured into a graph. If that is unknown, `fault` says why, unless it is NULL. */
+CaptureState capture_state(void *stream, Fault *fault);
+/* False with a fault, unless the context's stream is known not to be. */
 bool gpu_is_not_captured(const rj_context *context, Fault *fault);
 /* Waits for the stream, and takes the data error that its kernels reported. */
 bool gpu_synchronize(rj_context *context, DataError *error, Fault *fault);

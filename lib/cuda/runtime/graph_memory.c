@@ -30,6 +30,7 @@ typedef struct GraphMemory {
 /* The lock guards the list and the owners. Only its owner uses a GraphMemory or takes it off the list, and that
  * holds its own gpu_lock. One with no owner is anybody's, once it is released. */
 static GraphMemory *list;
+static atomic_size_t listed; /* Its length, which may be read without the lock. */
 LOCK_AWAITED_BY_FORKS(lock)
 
 /* ---- The list ---- */
@@ -41,6 +42,7 @@ static void put_on_list(GraphMemory *memory)
     pthread_mutex_lock(&lock);
     memory->next = list;
     list = memory;
+    listed++;
     pthread_mutex_unlock(&lock);
 }
 
@@ -52,8 +54,10 @@ static GraphMemory *take_off_list(Test *test, const rj_context *context)
     while (*place && !test(*place, context))
         place = &(*place)->next;
     GraphMemory *memory = *place;
-    if (memory)
+    if (memory) {
         *place = memory->next;
+        listed--;
+    }
     pthread_mutex_unlock(&lock);
     return memory;
 }
@@ -81,6 +85,8 @@ static bool has_error(const GraphMemory *memory, const rj_context *context)
 
 GraphsHeld graphs_held_by(const rj_context *context)
 {
+    if (!listed)
+        return NO_GRAPHS;
     GraphsHeld held = NO_GRAPHS;
     pthread_mutex_lock(&lock);
     for (const GraphMemory *memory = list; memory && held != LIVE_GRAPHS; memory = memory->next) {

@@ -18,14 +18,14 @@ bool cuda_drain(rj_context *context, Fault *fault)
 }
 
 /* The user launches captured graphs unseen, so as long as there is one, the stream may hold work of Ramjet's. */
-static bool await_graphs(rj_context *context, Fault *fault)
+static bool await_calls_and_graphs(rj_context *context, Fault *fault)
 {
     const GraphsHeld held = graphs_held_by(context);
     if (held == NO_GRAPHS)
-        return true;
-    if (!(held == LIVE_GRAPHS ? gpu_enter(context, fault) != NULL : gpu_enter_device(context, fault)))
+        return cuda_drain(context, fault);
+    if (held == LIVE_GRAPHS ? !gpu_enter(context, fault) : !gpu_enter_device(context, fault))
         return false;
-    if (held != LIVE_GRAPHS || gpu_synchronize(context, &context->gpu->queued, fault))
+    if (held == LIVE_GRAPHS ? gpu_synchronize(context, &context->gpu->queued, fault) : cuda_drain(context, fault))
         graph_memory_collect(context, fault);
     gpu_leave(context);
     return !fault->status;
@@ -34,7 +34,7 @@ static bool await_graphs(rj_context *context, Fault *fault)
 bool cuda_wait(rj_context *context, Fault *fault)
 {
     lock_take(&context->gpu_lock);
-    if (context->gpu && cuda_drain(context, fault) && await_graphs(context, fault)) {
+    if (context->gpu && await_calls_and_graphs(context, fault)) {
         data_error_check(&context->gpu->queued, fault);
         context->gpu->queued.kind = NO_DATA_ERROR;
     }
@@ -45,10 +45,9 @@ bool cuda_wait(rj_context *context, Fault *fault)
 bool cuda_is_capturing(rj_context *context)
 {
     Fault ignored = {RJ_OK, ""};
-    int status = 0;
     if (!context->gpu || !gpu_enter_device(context, &ignored))
         return false;
-    const bool is_capturing = !driver.is_capturing(context->stream, &status) && status;
+    const bool is_capturing = capture_state(context->stream, NULL) == CAPTURED;
     gpu_leave(context);
     return is_capturing;
 }
@@ -84,19 +83,18 @@ static bool shares_capture(const rj_context *context, void *stream)
  * so then the host does. A user's allocator gets its block back on the stream that it was made for. */
 static bool hand_over(rj_context *context, void *stream, Fault *fault)
 {
-    int capturing = 0;
     if (context->gpu_allocator.allocate && !gpu_release_pool(context, fault))
         return false;
     if (!context->gpu->busy)
         return !shares_capture(context, stream) || join(context, stream, fault);
-    if (cuda_is_capturing(context))
+    if (capture_state(context->stream, NULL) == CAPTURED)
         return fault_set(
             fault, RJ_ERROR_ARGUMENT,
             "stream: the context's present one is being captured into a graph, and may still hold calls "
             "from before that; call rj_wait before the capture begins");
     if (!gpu_is_not_captured(context, fault))
         return false;
-    if (driver.is_capturing(stream, &capturing) || capturing)
+    if (capture_state(stream, NULL) != NOT_CAPTURED)
         return gpu_drain(context, fault);
     return join(context, stream, fault);
 }
