@@ -72,6 +72,7 @@ static inline bool are_ready(const Evaluation *e, const Term *term)
 __attribute__((noinline)) static bool loop_in_pieces(const Evaluation *e, const Term *term, char *out)
 {
     Cursors cursors;
+    cursors.at[1] = NULL;
     point_at_arrays(e, term, out, &cursors);
     bool fine = true;
     EACH_PIECE(n, &cursors, e->count)

@@ -57,8 +57,10 @@ static bool locate_by_driver(Run *run, const Buffer *buffer, Question *last, Loc
     const char *base = run->bases[buffer->index];
     const Extent used = extent_at(base, buffer->used);
     const uintptr_t address = smaller(larger((uintptr_t)base, used.begin), used.end - 1);
-    if (address != last->address)
-        *last = (Question){address, pointer_info(address)};
+    if (address != last->address) {
+        last->address = address;
+        last->info = pointer_info(address);
+    }
     const PointerInfo *info = &last->info;
     if (info->lost && is_out_of_reach(address))
         return driver_check(info->lost, "locating an array", &run->call->fault);

@@ -11,6 +11,12 @@ static inline RootHead shape_of(uint64_t head)
     return shape;
 }
 
+static inline NodeKind kind_of(uint64_t head)
+{
+    const RootHead shape = shape_of(head);
+    return shape.kind;
+}
+
 static inline rj_type type_of_bits(uint64_t bits)
 {
     rj_type type;
@@ -52,7 +58,7 @@ static inline char *take_value(Record *record, uint64_t *value)
 __attribute__((always_inline)) static inline const uint8_t *add_record(CallKey *key, Record record,
                                                                        const uint8_t *rest)
 {
-    const NodeKind kind = shape_of(record.head).kind;
+    const NodeKind kind = kind_of(record.head);
     const size_t size = type_of_bits(record.type).size;
     if (kind == NODE_ARRAY || kind == NODE_CONSTANT) {
         const size_t buffer = key->base_count++;
@@ -188,7 +194,7 @@ static void attach_buffer(Call *call, Node *node, const Record *record)
 
 static Node *node_of(Call *call, const Record *record, const char *argument, Node *const *children, size_t count)
 {
-    Node *node = node_new(call, shape_of(record->head).kind, argument, children, count);
+    Node *node = node_new(call, kind_of(record->head), argument, children, count);
     if (!node)
         return NULL;
     node->read_only = shape_of(record->head).read_only;
@@ -202,7 +208,7 @@ static Node *node_of(Call *call, const Record *record, const char *argument, Nod
 
 Node *tree_of(Call *call, const Record *records, size_t count, const char *argument)
 {
-    if (shape_of(records->head).kind == NODE_FLAWED)
+    if (kind_of(records->head) == NODE_FLAWED)
         return refuse(call, (Flaw)records->words[0], argument);
 
     /* Each node takes the place of its children, on top of a stack. */
