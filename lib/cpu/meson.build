@@ -23,6 +23,7 @@ cpu_sources = files(
   'segmented_reduce.c',
   'segments.c',
   'selection.c',
+  'serial_fold.c',
   'sort.c',
   'team.c',
   'tiny_sort.c',
