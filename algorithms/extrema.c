@@ -20,32 +20,11 @@ static Contest contest_of(Call *call, Iter *in, Functor *before)
     return (Contest){ZIP(call, places), functor_by(call, functor_member(call, INDEX), before)};
 }
 
-static Term *least(Builder *builder, const Functor *self, Use use, const Arguments *arguments)
-{
-    (void)use;
-    Term *a = arguments->at[0];
-    Term *b = arguments->at[1];
-    return term_select(builder, apply(builder, self->children[0], USE_ORDER, ARGUMENTS(b, a)), b, a);
-}
-
-static Term *greatest(Builder *builder, const Functor *self, Use use, const Arguments *arguments)
-{
-    (void)use;
-    Term *a = arguments->at[0];
-    Term *b = arguments->at[1];
-    return term_select(builder, apply(builder, self->children[0], USE_ORDER, ARGUMENTS(a, b)), b, a);
-}
-
 static Term *twice(Builder *builder, const Functor *self, Use use, const Arguments *arguments)
 {
     (void)self;
     (void)use;
     return term_zip(builder, (Term *[]){arguments->at[0], arguments->at[0]}, 2);
-}
-
-static Functor *judge(Call *call, Contest contest, Recipe *extreme)
-{
-    return contest.before ? functor_recipe(call, extreme, contest.before->argument, contest.before) : NULL;
 }
 
 static Iter *winner_to(Call *call, Iter *index)
@@ -66,7 +45,7 @@ rj_status rj_min_element(rj_context *rj, rj_iter in, rj_functor before, size_t *
     BEGIN_CALL(rj, INPUT(in), FUNCTOR(before), RESULT(index));
     if (needs_job(call)) {
         const Contest contest = contest_of(call, args.in, args.before);
-        add_contest(call, contest.entries, judge(call, contest, least), winner_to(call, args.index));
+        add_contest(call, contest.entries, functor_least(call, contest.before), winner_to(call, args.index));
     }
     return dispatch(call);
 }
@@ -76,7 +55,7 @@ rj_status rj_max_element(rj_context *rj, rj_iter in, rj_functor before, size_t *
     BEGIN_CALL(rj, INPUT(in), FUNCTOR(before), RESULT(index));
     if (needs_job(call)) {
         const Contest contest = contest_of(call, args.in, args.before);
-        add_contest(call, contest.entries, judge(call, contest, greatest), winner_to(call, args.index));
+        add_contest(call, contest.entries, functor_greatest(call, contest.before), winner_to(call, args.index));
     }
     return dispatch(call);
 }
@@ -86,9 +65,10 @@ rj_status rj_minmax_element(rj_context *rj, rj_iter in, rj_functor before, size_
     BEGIN_CALL(rj, INPUT(in), FUNCTOR(before), RESULT(min_index), RESULT(max_index));
     if (needs_job(call)) {
         const Contest contest = contest_of(call, args.in, args.before);
-        add_contest(call, transformed(call, contest.entries, functor_recipe(call, twice, "in", NULL), USE_MAP),
-                    functor_members(call, judge(call, contest, least), judge(call, contest, greatest)),
-                    ZIP(call, winner_to(call, args.min_index), winner_to(call, args.max_index)));
+        add_contest(
+            call, transformed(call, contest.entries, functor_recipe(call, twice, "in", NULL), USE_MAP),
+            functor_members(call, functor_least(call, contest.before), functor_greatest(call, contest.before)),
+            ZIP(call, winner_to(call, args.min_index), winner_to(call, args.max_index)));
     }
     return dispatch(call);
 }

@@ -162,7 +162,8 @@ __attribute__((noinline)) static size_t run_replanned(const CpuPlan *plan, const
 /* Returns 0, or else the bytes that the steps turn out to need. It has then written only to temporaries. */
 static inline size_t run_steps(const CpuPlan *plan, const Run *run, char *memory, size_t bytes)
 {
-    char *const rest = run->job->buffers.temporaries ? place_temporaries(run->job, CPU_SIDE, run->bases, memory) : memory;
+    char *const rest =
+        run->job->buffers.temporaries ? place_temporaries(run->job, CPU_SIDE, run->bases, memory) : memory;
 
     /* These are all the steps, or else those that copy counts. */
     const PlannedStep *planned = plan->steps;

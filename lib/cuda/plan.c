@@ -23,7 +23,7 @@ static void pack_arguments(Call *call, StepPlan *plan)
         .relocations = call_copy(call, packing.relocations, packing.relocation_count * sizeof(Relocation))};
 }
 
-static StepPlan *plan_step(Call *call, const Step *step, const CudaPlan *whole)
+static StepPlan *plan_step(Call *call, const Job *job, const Step *step, const CudaPlan *whole)
 {
 #define LAUNCHER_ROW(primitive, name, Parameters) [primitive] = plan_##name,
     static void (*const launchers[])(Call *, const Step *, StepPlan *) = {PRIMITIVES(LAUNCHER_ROW)};
@@ -31,6 +31,7 @@ static StepPlan *plan_step(Call *call, const Step *step, const CudaPlan *whole)
     if (!plan)
         return NULL;
     plan->card = &whole->card;
+    plan->is_for_graph = job->suits_graph;
     plan->spec.step = step;
     plan->spec.liftings = whole->liftings;
     launchers[step->primitive](call, step, plan);
@@ -57,7 +58,7 @@ bool plan_steps(Call *call, const Job *job, CudaPlan *plan)
             continue;
         if (step->is_rehearsal && !step_can_fail(step, lifted_call_can_fail, plan->liftings))
             continue;
-        StepPlan *planned = plan_step(call, step, plan);
+        StepPlan *planned = plan_step(call, job, step, plan);
         if (!planned)
             return false;
         *end = planned;

@@ -107,6 +107,7 @@ bool keep_run(RecordedCall *recorded, const Run *run)
 
     recorded->is_for_gpu = is_for_gpu(run);
     recorded->has_host_arrays = uses_memory(run, IN_HOST_MEMORY);
+    recorded->cached.job.suits_graph = !recorded->has_host_arrays;
     const Location *shared = first_known_to_driver(run);
     recorded->ordinal = recorded->is_for_gpu ? run->context->device : shared ? shared->ordinal : -1;
     recorded->mirrored = mirrored_argument(run);

@@ -122,3 +122,29 @@ Functor *functor_alarm(Call *call, const char *argument, DataErrorKind error)
         functor->words[2] = error;
     return functor;
 }
+
+static Term *least(Builder *builder, const Functor *self, Use use, const Arguments *arguments)
+{
+    (void)use;
+    Term *a = arguments->at[0];
+    Term *b = arguments->at[1];
+    return term_select(builder, apply(builder, self->children[0], USE_ORDER, ARGUMENTS(b, a)), b, a);
+}
+
+static Term *greatest(Builder *builder, const Functor *self, Use use, const Arguments *arguments)
+{
+    (void)use;
+    Term *a = arguments->at[0];
+    Term *b = arguments->at[1];
+    return term_select(builder, apply(builder, self->children[0], USE_ORDER, ARGUMENTS(a, b)), b, a);
+}
+
+Functor *functor_least(Call *call, Functor *before)
+{
+    return before ? functor_recipe(call, least, before->argument, before) : NULL;
+}
+
+Functor *functor_greatest(Call *call, Functor *before)
+{
+    return before ? functor_recipe(call, greatest, before->argument, before) : NULL;
+}

@@ -55,6 +55,9 @@ Functor *functor_member(Call *call, size_t index);
 Functor *functor_not(Call *call, Functor *predicate);
 Functor *functor_by(Call *call, Functor *key, Functor *then);
 Functor *functor_members(Call *call, Functor *first, Functor *second);
+/* Operators that give one of their operands, by an order. Of equal ones they give the first. */
+Functor *functor_least(Call *call, Functor *before);
+Functor *functor_greatest(Call *call, Functor *before);
 /* Gives its integer as a uint64_t. One that is negative or above `highest` is RJ_ERROR_RANGE. */
 Functor *functor_at_most(Call *call, const char *argument, uint64_t highest);
 /* The same for a truth: `error` is reported if it holds. */

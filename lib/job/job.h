@@ -63,6 +63,8 @@ typedef struct Job {
     Alias *aliases;
     Missing without_text;
     Missing without_loop;
+
+    bool suits_graph; /* It has been recorded into a plan, and has no array in host memory. */
 } Job;
 
 /* ---- While `call->job` is described ---- */

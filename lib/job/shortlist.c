@@ -8,19 +8,6 @@
 /* With fewer elements, or shorter rows, one sort of everything takes less time than these steps. */
 enum { SHORTEST_INPUT = 1 << 18, SHORTEST_ROW = 4 };
 
-static Term *least(Builder *builder, const Functor *self, Use use, const Arguments *arguments)
-{
-    (void)use;
-    Term *a = arguments->at[0];
-    Term *b = arguments->at[1];
-    return term_select(builder, apply(builder, self->children[0], USE_ORDER, ARGUMENTS(b, a)), b, a);
-}
-
-static Functor *functor_least(Call *call, Functor *before)
-{
-    return functor_recipe(call, least, before->argument, before);
-}
-
 static Iter *least_of_rows(Call *call, Iter *in, size_t count, size_t width, Functor *before)
 {
     Iter *least = temporary(call, in->type, fixed_length(count));

@@ -7,6 +7,8 @@ enum {
     THREADS = 256,
     /* What a thread has in flight, of the widest of what it reads, holds and writes. */
     THREAD_BYTES = 32,
+    /* In a graph, a kernel copies this much sooner than the driver, whose node cannot overlap its neighbours. */
+    MOST_BYTES_IN_GRAPH = 1024,
 };
 
 /* The driver can copy one dense array to another wherever they are, but it cannot heed an earlier check, nor
@@ -26,6 +28,52 @@ static size_t items_of(Iter *in)
     while (items < 16 && 2 * items * bytes <= THREAD_BYTES)
         items *= 2;
     return items;
+}
+
+static Iter *as_bytes(Call *call, const Iter *array, size_t bytes, bool strided)
+{
+    Iter *copy = call_copy(call, array, sizeof *array);
+    if (!copy)
+        return NULL;
+    copy->type = number_type(RJ_U8);
+    copy->length = bytes;
+    copy->array.stride = 1;
+    copy->array.strided = strided;
+    copy->array.alignment = 1;
+    return copy;
+}
+
+/* A transfer as the one copy of bytes that the precompiled table has, which is from a strided array. */
+static const Step *as_copy_of_bytes(Call *call, const Step *step, size_t bytes)
+{
+    const CopyStep copy = {.in = as_bytes(call, step->copy.in, bytes, true),
+                           .out = as_bytes(call, step->copy.out, bytes, false)};
+    return call_copy(call, &(Step){PRIMITIVE_COPY, bytes, .copy = copy}, sizeof *step);
+}
+
+static void plan_plain_copy(Call *call, const Step *step, StepPlan *plan)
+{
+    static const char *const entries[] = {"copy", NULL};
+    const size_t items = items_of(step->copy.in);
+    plan->spec.variant = (Variant){"copy.cuh", {{"THREADS", THREADS}, {"ITEMS", items}}};
+    plan->entries = entries;
+
+    /* A length that turns out short gets a thread for each element. */
+    const size_t tile = step->exact_length ? THREADS : THREADS * items;
+    const PlainParameters q = {{.length = step->length}};
+    add_tiled_launch(call, plan, (Launch){0, {divide_up(step->length, tile), THREADS, 0}, PARAMETERS(q)});
+}
+
+static void plan_transfer(Call *call, const Step *step, StepPlan *plan)
+{
+    const size_t bytes = step->length * step->copy.in->type->size;
+    if (!plan->is_for_graph || bytes > MOST_BYTES_IN_GRAPH) {
+        add_transfer(call, plan, bytes);
+        return;
+    }
+    plan->spec.step = as_copy_of_bytes(call, step, bytes);
+    if (plan->spec.step)
+        plan_plain_copy(call, plan->spec.step, plan);
 }
 
 static void plan_copy_of_previous(Call *call, const Step *step, StepPlan *plan)
@@ -48,29 +96,14 @@ static void plan_copy_of_previous(Call *call, const Step *step, StepPlan *plan)
 
 void plan_copy(Call *call, const Step *step, StepPlan *plan)
 {
-    static const char *const entries[] = {"copy", NULL};
-    Iter *in = step->copy.in;
-    if (step->reads_previous) {
+    if (step->reads_previous)
         plan_copy_of_previous(call, step, plan);
-        return;
-    }
-    if (plan_transpose(call, step, plan))
-        return;
-    if (is_transfer(step)) {
-        add_transfer(call, plan, step->length * in->type->size);
-        return;
-    }
-    if (suits_wide_copy(step)) {
+    else if (is_transfer(step))
+        plan_transfer(call, step, plan);
+    else if (suits_transpose(step))
+        plan_transpose(call, step, plan);
+    else if (suits_wide_copy(step))
         plan_wide_copy(call, step, plan);
-        return;
-    }
-
-    const size_t items = items_of(in);
-    plan->spec.variant = (Variant){"copy.cuh", {{"THREADS", THREADS}, {"ITEMS", items}}};
-    plan->entries = entries;
-
-    /* A length that turns out short gets a thread for each element. */
-    const size_t tile = step->exact_length ? THREADS : THREADS * items;
-    const PlainParameters q = {{.length = step->length}};
-    add_tiled_launch(call, plan, (Launch){0, {divide_up(step->length, tile), THREADS, 0}, PARAMETERS(q)});
+    else
+        plan_plain_copy(call, step, plan);
 }

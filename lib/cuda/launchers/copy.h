@@ -4,7 +4,8 @@
 
 #include "lib/cuda/launchers/launcher.h"
 
-/* False, with nothing planned, unless one side is a transposed matrix that tiles would copy faster. */
-bool plan_transpose(Call *call, const Step *step, StepPlan *plan);
+/* Whether one side is a transposed matrix, which tiles copy faster. */
+bool suits_transpose(const Step *step);
+void plan_transpose(Call *call, const Step *step, StepPlan *plan);
 
 #endif

@@ -65,8 +65,9 @@ typedef struct {
 } KernelArguments;
 
 typedef struct StepPlan {
-    /* The launcher is given these two, but for the variant, which it sets. With no file, it needs no kernel. */
+    /* The launcher is given these, but for the variant, which it sets. With no file, it needs no kernel. */
     const Card *card;
+    bool is_for_graph;
     KernelSpec spec;
 
     /* It sets these. */

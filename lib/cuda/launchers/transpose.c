@@ -13,17 +13,23 @@ enum {
     LEAST_WIDTH = 8,
 };
 
-bool plan_transpose(Call *call, const Step *step, StepPlan *plan)
+bool suits_transpose(const Step *step)
 {
-    static const char *const entries[] = {"transpose", NULL};
     const size_t size = step->copy.in->type->size;
     const size_t in_width = transposed_width(step->copy.in);
     const size_t out_width = transposed_width(step->copy.out);
     const size_t width = in_width + out_width;
     if (step->copy.mask || step->exact_length || !size || size > WIDEST_ELEMENT || (in_width && out_width))
         return false;
-    if (width < LEAST_WIDTH || step->length % width || step->length == width)
-        return false;
+    return width >= LEAST_WIDTH && step->length % width == 0 && step->length > width;
+}
+
+void plan_transpose(Call *call, const Step *step, StepPlan *plan)
+{
+    static const char *const entries[] = {"transpose", NULL};
+    const size_t size = step->copy.in->type->size;
+    const size_t in_width = transposed_width(step->copy.in);
+    const size_t width = in_width ? in_width : transposed_width(step->copy.out);
 
     /* The tile is about square, but no more than twice as high or as wide as the matrix. It takes a low one's
      * columns whole. */
@@ -47,5 +53,4 @@ bool plan_transpose(Call *call, const Step *step, StepPlan *plan)
     const TransposeParameters q = {width, height, (unsigned)(height < width ? tiles_down : tiles_right)};
     add_launch(call, plan,
                (Launch){0, {tiles_down * tiles_right, THREADS, (tile + tile_height) * size}, PARAMETERS(q)});
-    return true;
 }

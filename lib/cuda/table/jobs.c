@@ -92,6 +92,8 @@ bool call_common_jobs(rj_context *rj)
     bool fine = !rj_copy(rj, rj_indices(1000), some(RJ_U64));
     /* This one brings results to the device from a call that ran on the CPU: see lib/dispatch/fallback.c. */
     fine = fine && !rj_transform_where(rj, some(RJ_U8), some(RJ_U8), some(RJ_U8), rj_identity);
+    /* This one makes the short copies of a plan: see lib/cuda/launchers/copy.c. */
+    fine = fine && !rj_copy(rj, rj_strided(some(RJ_U8), 2), some(RJ_U8));
     for (size_t k = 0; k < COUNT_OF(bytes); k++)
         fine = fine && !rj_find_if(rj, some(bytes[k]), rj_nonzero, NULL);
     for (size_t k = 0; k < COUNT_OF(numbers); k++)
