@@ -22,6 +22,9 @@ typedef struct {
     size_t next[2][STREAMS], end[STREAMS], *listed[STREAMS];
 } Walk;
 
+/* Up to this length, comparing every pair at once takes less time than searching for cuts. */
+enum { LONGEST_SHORT_MERGE = 24 };
+
 /* A short input has a stream for each element, since a search takes fewer rounds than a walk does. */
 static size_t stream_length(const Step *step)
 {
@@ -40,7 +43,11 @@ void cpu_plan_merge(const Step *step, TeamPlan *plan)
     iter_footprint(step->merge.keys.second, &plan->footprint);
     formula_footprint(step->merge.before, &plan->footprint);
     footprint_add(&plan->footprint, number_type(RJ_U64), 2);
+    if (step->length <= LONGEST_SHORT_MERGE)
+        footprint_add(&plan->footprint, step->merge.keys.first->type, 4);
     plan_batches(plan, step->length, SHORT_BATCH);
+    if (step->length <= LONGEST_SHORT_MERGE)
+        plan->batch_length = larger(step->length, step->merge.keys.first->length * step->merge.keys.second->length);
     plan->own_bytes = streams_in(step, plan->batch_length) * stream_length(step) * sizeof(size_t);
 }
 
@@ -210,6 +217,71 @@ static void move(Worker *worker, const Iter *const *inputs, const Iter *out, con
         move_batch(fresh_batch(worker), inputs, out, sources + (at - first), batch_from(worker->team, at, end));
 }
 
+static void move_all(Worker *worker, const size_t *sources, size_t first, size_t count)
+{
+    const MergeStep *merge = &worker->team->step->merge;
+    move(worker, (const Iter *[]){merge->keys.first, merge->keys.second}, merge->keys.out, sources, first, count);
+    if (merge->values.out)
+        move(worker, (const Iter *[]){merge->values.first, merge->values.second}, merge->values.out, sources, first,
+             count);
+}
+
+/* ---- Short inputs ---- */
+
+/* Element `a * second->length + b` of the two columns is the pair of those two elements. */
+static void pair_up(const MergeSides *keys, Batch *batch, Column pairs[2])
+{
+    const Type *type = keys->first->type;
+    const size_t rows = keys->first->length;
+    const size_t width = keys->second->length;
+    const char *first = column_dense(batch, iter_read(keys->first, batch, (Positions){.count = rows}), type, rows);
+    const char *second =
+        column_dense(batch, iter_read(keys->second, batch, (Positions){.count = width}), type, width);
+    char *firsts = batch_take(batch, rows * width, type);
+    char *seconds = batch_take(batch, rows * width, type);
+    for (size_t a = 0; a < rows; a++) {
+        WITH_SIZE(
+            type->size, for (size_t b = 0; b < width; b++) {
+                memcpy(firsts + (a * width + b) * bytes, first + a * bytes, bytes);
+                memcpy(seconds + (a * width + b) * bytes, second + b * bytes, bytes);
+            })
+    }
+    pairs[0] = dense_column(firsts, type);
+    pairs[1] = dense_column(seconds, type);
+}
+
+/* One walk looks its answers up. Returns how many it keeps. */
+static size_t merge_short(Worker *worker)
+{
+    const MergeStep *merge = &worker->team->step->merge;
+    const size_t a_end = merge->keys.first->length;
+    const size_t b_end = merge->keys.second->length;
+    const bool *first_leads = NULL;
+    const bool *second_leads = NULL;
+    if (a_end && b_end) {
+        Column pairs[2];
+        pair_up(&merge->keys, fresh_batch(worker), pairs);
+        second_leads = overtakes(worker, a_end * b_end, (Column[]){pairs[1], pairs[0]});
+        first_leads = merge->count_out ? overtakes(worker, a_end * b_end, pairs) : NULL;
+    }
+
+    const SetRule keeps = merge->count_out ? merge->keeps : (SetRule){true, true, true};
+    const bool kept[] = {false, keeps.first, keeps.second, keeps.matched};
+    size_t sources[LONGEST_SHORT_MERGE];
+    size_t count = 0;
+    for (size_t a = 0, b = 0; a < a_end || b < b_end;) {
+        const bool has_pair = a < a_end && b < b_end;
+        const bool takes_a = has_pair ? !second_leads[a * b_end + b] : a < a_end;
+        const bool takes_b = !takes_a || (has_pair && first_leads && !first_leads[a * b_end + b]);
+        sources[count] = takes_a ? a : b | IN_SECOND;
+        count += kept[takes_a + 2 * takes_b];
+        a += takes_a;
+        b += takes_b;
+    }
+    move_all(worker, sources, 0, count);
+    return count;
+}
+
 /* ---- Tasks ---- */
 
 static size_t tile_length(const Team *team)
@@ -242,16 +314,16 @@ static void merge_tile(Worker *worker, size_t number, void *state)
     *kept += count;
     team_end_turn(team, number);
 
-    move(worker, walk.inputs, merge->keys.out, sources, first, count);
-    if (merge->values.out)
-        move(worker, (const Iter *[]){merge->values.first, merge->values.second}, merge->values.out, sources, first,
-             count);
+    move_all(worker, sources, first, count);
 }
 
 void cpu_run_merge(const Step *step, Team *team)
 {
     size_t kept = 0;
-    team_run(team, divide_up(step->length, tile_length(team)), merge_tile, &kept);
+    if (step->length <= LONGEST_SHORT_MERGE)
+        kept = merge_short(team->workers);
+    else
+        team_run(team, divide_up(step->length, tile_length(team)), merge_tile, &kept);
     if (!step->merge.count_out)
         return;
     Batch *batch = fresh_batch(team->workers);

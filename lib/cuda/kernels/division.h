@@ -35,10 +35,15 @@ SHARED_FUNCTION Word odd_groups(Word most, Word group)
     return groups > 1 ? (groups - 1 + groups % 2) * group : group;
 }
 
+/* A tile of this many items for each thread takes less time than a look-back does. */
+enum { LEAST_SPLIT_ITEMS = 20 };
+
 /* The items for each thread: `most`, unless the input is short. */
 SHARED_FUNCTION Word tile_items(Word length, Word threads, Word group, Word most)
 {
-    return odd_groups(least_of(most, parts_in(length, threads * WANTED_TILES) + 8), group);
+    const Word for_one_tile = least_of(parts_in(length, threads) + 2 * group - 1, LEAST_SPLIT_ITEMS);
+    const Word for_card = parts_in(length, threads * WANTED_TILES) + 8;
+    return odd_groups(least_of(most, for_card > for_one_tile ? for_card : for_one_tile), group);
 }
 
 /* ---- Reductions ---- */
@@ -136,14 +141,16 @@ SHARED_FUNCTION Word bin_span_for(Word length, Word bins, Word warps)
 enum {
     /* The items in a short sort's tiles. More choices than one would cost a long sort 6%. */
     SHORT_ITEMS = 8,
+    /* The card does this many waves of them in the time of one long tile. */
+    SHORT_WAVES = 3,
     /* Shares of the buckets begin on whole cache lines. */
     SHARE_UNIT = 128,
 };
 
-/* Short tiles are done sooner, if they all run at once, as those of `resident_threads` do. */
+/* Short tiles are done sooner, unless there are enough long ones to fill the `resident_threads`. */
 SHARED_FUNCTION Word pass_items(Word length, Word resident_threads, Word most)
 {
-    return length <= SHORT_ITEMS * resident_threads ? least_of(SHORT_ITEMS, most) : most;
+    return length <= SHORT_WAVES * SHORT_ITEMS * resident_threads ? least_of(SHORT_ITEMS, most) : most;
 }
 
 SHARED_FUNCTION Word bucket_share_length(Word length, Word most_shares, Word window)

@@ -7,7 +7,10 @@ enum {
     THREAD_BYTES = 64,
     MOST_ROUNDS = 4,
     /* Of reduce_columns, that a multiprocessor should hold unless values are wide. */
-    COLUMN_BLOCKS = 4,
+    COLUMN_BLOCKS = 2,
+    COLUMN_THREADS = 512,
+    /* The neighbours in memory that its blocks read together. With half as many it takes a tenth longer. */
+    COLUMN_BYTES = 256,
 };
 
 /* A vector of narrow elements, or several of wider ones. */
@@ -40,20 +43,20 @@ static bool are_columns(const Step *step)
 static void plan_columns(Call *call, const Step *step, RowsParameters q, StepPlan *plan)
 {
     static const char *const entries[] = {"reduce_columns", NULL};
-    plan->spec.variant =
-        (Variant){"reduce_columns.cuh",
-                  {{"BLOCKS", step->reduce_rows.fold.op->type->size <= sizeof(float) ? COLUMN_BLOCKS : 1},
-                   {"THREADS", THREADS},
-                   {"CHUNK_ITEMS", chunk_of(step)},
-                   {"PIECE", ROW_PIECE}}};
+    const size_t size = step->reduce_rows.fold.op->type->size;
+    plan->spec.variant = (Variant){"reduce_columns.cuh",
+                                   {{"THREADS", COLUMN_THREADS},
+                                    {"BLOCKS", size <= sizeof(float) ? COLUMN_BLOCKS : 1},
+                                    {"CHUNK_ITEMS", chunk_of(step)},
+                                    {"PIECE", ROW_PIECE}}};
     plan->entries = entries;
 
     /* Shared memory holds the total of each round. */
     const size_t rounds = divide_up(smaller(q.width, ROW_PIECE), q.lanes * chunk_of(step));
-    q.teams = (unsigned)smaller((size_t)1 << levels_for(rounds), THREADS / 32);
-    const size_t pieces = THREADS / q.teams;
-    const Grid grid = {divide_up(step->length, pieces), THREADS,
-                       rounds * pieces * step->reduce_rows.fold.op->type->size};
+    const size_t most_teams = COLUMN_THREADS / larger(COLUMN_BYTES >> levels_for(larger(size, 4)), 32);
+    q.teams = (unsigned)smaller((size_t)1 << levels_for(rounds), most_teams);
+    const size_t pieces = COLUMN_THREADS / q.teams;
+    const Grid grid = {divide_up(step->length, pieces), COLUMN_THREADS, rounds * pieces * size};
     add_tiled_launch(call, plan, (Launch){0, grid, PARAMETERS(q)});
 }
 

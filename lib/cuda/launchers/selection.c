@@ -20,7 +20,7 @@ enum {
     /* A thread's share of them in find_rank, and the sample for a round. */
     ENTRIES_FOR_THREAD = 16,
     MOST_SAMPLES = 6144,
-    /* Of a segment, for each of the threads that select from it. */
+    /* Of a segment, for each of the threads that select from it. A top-k does less with each. */
     ELEMENTS_FOR_THREAD = 64,
     /* The draws for a round of a top-k. */
     MOST_DRAWN = 8192,
@@ -83,7 +83,8 @@ static size_t threads_for_segment(const Step *step, const Card *card)
     const SelectionStep *selection = &step->selection;
     if (!selection->segments.bounds || step->length < BLOCKS * card->multiprocessors)
         return THREADS;
-    const size_t for_length = selection->in->length / step->length / ELEMENTS_FOR_THREAD;
+    const size_t for_length =
+        selection->in->length / step->length / ELEMENTS_FOR_THREAD / (selection->ranks ? 1 : 2);
     const size_t for_wanted = 4 * selection->k / ENTRIES_FOR_THREAD;
     return smaller((size_t)1 << levels_for(larger(larger(for_length, for_wanted), 32)), THREADS);
 }
@@ -170,7 +171,7 @@ void plan_selection(Call *call, const Step *step, StepPlan *plan)
                                     {"FILTER_THREADS", FILTER_THREADS},
                                     {"FILTER_BLOCKS", FILTER_BLOCKS},
                                     {"ITEMS", items_of(selection, plan->spec.liftings)},
-                                    {"CANDIDATE_ITEMS", 4},
+                                    {"CANDIDATE_ITEMS", smaller(items_of(selection, plan->spec.liftings), 8)},
                                     {"MOST_DRAWN", MOST_DRAWN},
                                     {"ENTRY_BYTES", entry_bytes(selection)},
                                     {"FIXED_BYTES", FIXED_BYTES},

@@ -112,13 +112,15 @@ DEVICE Ranked find_rank(const Arguments &p, u32 count, u32 least, u32 most)
                 before |= rest & -rest;
 
         /* Count those before it, and draw a pivot from each side. */
-        const u32 random = hash_of(thread_index(), round);
-        const Votes warp = {warp_sum(count_ones(before)), warp_max(nominate(before, random)),
-                            warp_max(nominate(open & ~before, random))};
-        if (lane_index() == 0) {
-            atomic_add(&votes[turn].count, warp.count);
-            atomic_max(&votes[turn].before, warp.before);
-            atomic_max(&votes[turn].after, warp.after);
+        if (ballot(open)) {
+            const u32 random = hash_of(thread_index(), round);
+            const Votes warp = {warp_sum(count_ones(before)), warp_max(nominate(before, random)),
+                                warp_max(nominate(open & ~before, random))};
+            if (lane_index() == 0) {
+                atomic_add(&votes[turn].count, warp.count);
+                atomic_max(&votes[turn].before, warp.before);
+                atomic_max(&votes[turn].after, warp.after);
+            }
         }
         sync_block();
         const Votes block = votes[turn];

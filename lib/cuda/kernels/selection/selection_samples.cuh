@@ -32,11 +32,10 @@ DEVICE Strata strata_of(const List &list, u32 count, u32 seed)
     return {list, population / count, ((u32)(population % count) << 16) / count, seed};
 }
 
-DEVICE Entry draw(const Arguments &p, const Strata &strata, u32 number)
+DEVICE Index place_of_draw(const Strata &strata, u32 number)
 {
     const Index offset = (u64)hash_of(number, strata.seed) * smaller<Index>(strata.width, ~0u) >> 32;
-    const Index first = strata.list.begin + number * strata.width + (number * strata.remainder >> 16);
-    return entry_at(p, strata.list, first + offset);
+    return strata.list.begin + number * strata.width + (number * strata.remainder >> 16) + offset;
 }
 
 /* Holds `count` draws, which may be the whole list. */
@@ -47,7 +46,7 @@ DEVICE Sample draw_sample(const Arguments &p, const List &list, u32 count, u32 s
     for (u32 first = thread_index(); first < count; first += DRAW_BATCH * block_threads()) {
         Entry entries[DRAW_BATCH];
         EACH(b, DRAW_BATCH)
-            entries[b] = draw(p, strata, smaller(first + b * block_threads(), count - 1));
+            entries[b] = entry_at(p, list, place_of_draw(strata, smaller(first + b * block_threads(), count - 1)));
         EACH(b, DRAW_BATCH)
             if (first + b * block_threads() < count)
                 shared_entries()[first + b * block_threads()] = entries[b];
@@ -56,36 +55,52 @@ DEVICE Sample draw_sample(const Arguments &p, const List &list, u32 count, u32 s
 }
 
 /* A top-k needs only the least of its sample. So each entry that this holds is the least of several draws, which
- * can only move a pivot later, and that is safe. `next(number)` gives each of `drawn` entries, which are at least
- * `held`. */
-template <class Next> DEVICE void hold_least(const Arguments &p, u32 held, u32 drawn, Next next)
+ * can only move a pivot later, and that is safe. `place(number)` ascends through the list, for `drawn` numbers,
+ * which are at least `held`. Entries of the input therefore come in their order, and need no tie-break. */
+template <bool FROM_INPUT, class Place>
+DEVICE void hold_least(const Arguments &p, const List &list, u32 held, u32 drawn, Place place)
 {
+    const auto draw = [&](u32 number) {
+        const Index at = place(number);
+        return FROM_INPUT ? Entry{get<In>(p, at), at} : list.candidates[at];
+    };
     ROLLED
     for (u32 slot = thread_index(); slot < held; slot += block_threads()) {
-        Entry least = next(slot);
+        /* The last batch repeats the slot's last draw. */
+        const u32 last = slot + (drawn - 1 - slot) / held * held;
+        Entry least = draw(slot);
         ROLLED
-        for (u32 first = slot + held; first < drawn; first += DRAW_BATCH * held) {
+        for (u32 first = slot + held; first <= last; first += DRAW_BATCH * held) {
             Entry others[DRAW_BATCH];
             EACH(b, DRAW_BATCH)
-                others[b] = next(first + b * held < drawn ? first + b * held : first);
+                others[b] = draw(smaller(first + b * held, last));
             EACH(b, DRAW_BATCH)
-                if (goes_before(p, others[b], least))
+                if (FROM_INPUT ? Test::apply(p, others[b].item, least.item) : goes_before(p, others[b], least))
                     least = others[b];
         }
         shared_entries()[slot] = least;
     }
 }
 
-/* Random reads fetch whole sectors, so one entry in SPARSITY costs a tenth of a pass. */
-constexpr u32 SPARSITY = 128;
+template <class Place>
+DEVICE Sample least_of_draws(const Arguments &p, const List &list, u32 held, u32 drawn, Place place)
+{
+    if (list.candidates)
+        hold_least<false>(p, list, held, drawn, place);
+    else
+        hold_least<true>(p, list, held, drawn, place);
+    return {held, drawn, list.end - list.begin};
+}
+
+/* Random reads fetch whole sectors, so one entry in SPARSITY costs a twentieth of a pass. */
+constexpr u32 SPARSITY = 256;
 
 DEVICE Sample draw_least(const Arguments &p, const List &list, u32 held, u32 most_drawn, u32 seed)
 {
     const Index population = list.end - list.begin;
     const u32 drawn = larger<u32>(held, smaller<Index>(population / SPARSITY, most_drawn));
     const Strata strata = strata_of(list, drawn, seed);
-    hold_least(p, held, drawn, [&](u32 number) { return draw(p, strata, number); });
-    return {held, drawn, population};
+    return least_of_draws(p, list, held, drawn, [&](u32 number) { return place_of_draw(strata, number); });
 }
 
 /* The same of a whole list that is short enough to stay in the cache. Its reads are coalesced, and it leaves no
@@ -95,8 +110,7 @@ DEVICE Sample take_least(const Arguments &p, const List &list, u32 held)
     const u32 population = list.end - list.begin;
     if (!list.candidates && thread_index() == 0)
         In::prefetch(p, list.begin, population);
-    hold_least(p, held, population, [&](u32 number) { return entry_at(p, list, list.begin + number); });
-    return {held, population, population};
+    return least_of_draws(p, list, held, population, [&](u32 number) { return list.begin + number; });
 }
 
 /* Narrows a bracket to pivots that lie at least `deviations` standard deviations outside the wanted ranks, and
