@@ -73,6 +73,7 @@ static void reset(void)
     FUNCTORS(RESET_FUNCTOR)
     offsets_out = numbers(5);
     segments = rj_rows(2, 2);
+    ranks = rj_constant(1);
 }
 
 static bool takes(const Algorithm *algorithm, const char *name)

@@ -2,8 +2,8 @@
 """Has real NVRTCs compile the kernels that the stand-in recorded.
 
 Each NVRTC's front end, where the versions differ most, compiles every kernel. Optimising and assembling take three
-quarters of the time, so the NVRTCs take turns at that: one of them makes each kernel's cubin for sm_90. Each also makes
-a sample for sm_75.
+quarters of the time, so each NVRTC makes cubins only of a sample of its own, for sm_90 and for sm_75. The suite's run
+on a card makes them all.
 """
 
 import argparse
@@ -15,7 +15,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 KERNELS = Path(__file__).resolve().parents[2] / "lib/cuda/kernels"
-SAMPLE_STEP = 16
+SM_90_STEP = 6
+SM_75_STEP = 24
 
 
 class Task(NamedTuple):
@@ -80,8 +81,8 @@ def main() -> int:
     logs: list[str | None] = []
     complaints: list[str] = []
     for turn, library in enumerate(arguments.libraries):
-        tasks = [Task(path, 90, k % len(arguments.libraries) == turn) for k, path in enumerate(paths)]
-        tasks += [Task(path, 75, True) for path in paths[turn::SAMPLE_STEP]]
+        tasks = [Task(path, 90, k % SM_90_STEP == turn) for k, path in enumerate(paths)]
+        tasks += [Task(path, 75, True) for path in paths[turn::SM_75_STEP]]
         # Each library has processes of its own. If NVRTC ends one, this raises an error.
         with ProcessPoolExecutor() as pool:
             own_logs = list(pool.map(functools.partial(complaint, library.resolve()), tasks))

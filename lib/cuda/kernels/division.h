@@ -141,16 +141,14 @@ SHARED_FUNCTION Word bin_span_for(Word length, Word bins, Word warps)
 enum {
     /* The items in a short sort's tiles. More choices than one would cost a long sort 6%. */
     SHORT_ITEMS = 8,
-    /* The card does this many waves of them in the time of one long tile. */
-    SHORT_WAVES = 3,
     /* Shares of the buckets begin on whole cache lines. */
     SHARE_UNIT = 128,
 };
 
-/* Short tiles are done sooner, unless there are enough long ones to fill the `resident_threads`. */
+/* Short tiles are done sooner, if they all run at once, as those of `resident_threads` do. */
 SHARED_FUNCTION Word pass_items(Word length, Word resident_threads, Word most)
 {
-    return length <= SHORT_WAVES * SHORT_ITEMS * resident_threads ? least_of(SHORT_ITEMS, most) : most;
+    return length <= SHORT_ITEMS * resident_threads ? least_of(SHORT_ITEMS, most) : most;
 }
 
 SHARED_FUNCTION Word bucket_share_length(Word length, Word most_shares, Word window)

@@ -7,6 +7,7 @@ kernel_files = files(
   'common/block.cuh',
   'common/flags.cuh',
   'common/intrinsics.cuh',
+  'common/intrinsics_atomic.cuh',
   'common/look_back.cuh',
   'common/merge_path.cuh',
   'common/rows.cuh',

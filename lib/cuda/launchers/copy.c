@@ -1,7 +1,6 @@
 #include "lib/cuda/launchers/copy.h"
 
 #include "lib/cuda/launchers/tiles.h"
-#include "lib/cuda/launchers/wide_copy.h"
 
 enum {
     THREADS = 256,

@@ -8,4 +8,8 @@
 bool suits_transpose(const Step *step);
 void plan_transpose(Call *call, const Step *step, StepPlan *plan);
 
+/* Whether the elements hold a struct that is too large for registers, or a wide one that is only moved. */
+bool suits_wide_copy(const Step *step);
+void plan_wide_copy(Call *call, const Step *step, StepPlan *plan);
+
 #endif

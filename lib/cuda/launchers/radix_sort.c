@@ -174,8 +174,7 @@ static Division divide(const Step *step, const Card *card)
     /* An input that turns out shorter has shorter tiles and shares, and so may have more. */
     if (step->exact_length) {
         const size_t short_tile = d.pass.threads * pass_items(0, d.resident_threads, d.pass.items);
-        d.tiles = larger(
-            d.tiles, divide_up(smaller(step->length, SHORT_WAVES * SHORT_ITEMS * d.resident_threads), short_tile));
+        d.tiles = larger(d.tiles, divide_up(smaller(step->length, SHORT_ITEMS * d.resident_threads), short_tile));
         d.shares = smaller(divide_up(step->length, bucket_share_length(0, d.most_shares, window)), d.most_shares);
     }
 

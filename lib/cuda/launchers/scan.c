@@ -2,11 +2,25 @@
 #include "lib/cuda/launchers/tiles.h"
 #include "lib/functor/float_sums.h"
 
+static bool sums_floats(const Formula *op)
+{
+    FloatSums sums;
+    find_float_sums(&sums, op);
+    return sums.count > 0;
+}
+
+static bool sums_one_float(const Formula *op)
+{
+    return sums_floats(op) && !is_zip(op->type);
+}
+
 static Tiles tiles_of(const Step *step, const Card *card)
 {
     const ScanStep *scan = &step->scan;
     const Type *type = scan->fold.in->type;
     TileNeeds needs = {.total_bytes = type->size, .flags = scan->segments.bounds ? 2 : 0};
+    if (sums_one_float(scan->fold.op))
+        needs.thread_bytes = type->size;
     /* With runs, a tile's total comes with a flag: whether one begins in it. */
     if (scan->keys || scan->segments.bounds)
         needs.total_bytes = round_up(type->size, 4) + larger(type->alignment, 4);
@@ -23,12 +37,10 @@ static unsigned groups_ahead(const Iter *groups, const Tiles *tiles)
 static Variant variant_of(const Step *step, const Tiles *tiles)
 {
     const Formula *op = step->scan.fold.op;
-    FloatSums sums;
-    find_float_sums(&sums, op);
     Variant variant = tiles->variant;
     variant.file = "scan.cuh";
-    variant_add(&variant, (Define){"SUMS_FLOATS", sums.count > 0});
-    variant_add(&variant, (Define){"SUMS_ONE_FLOAT", sums.count && !is_zip(op->type)});
+    variant_add(&variant, (Define){"SUMS_FLOATS", sums_floats(op)});
+    variant_add(&variant, (Define){"SUMS_ONE_FLOAT", sums_one_float(op)});
     variant_add(&variant, index_bytes(step->scan.segments, step->length));
     return variant;
 }

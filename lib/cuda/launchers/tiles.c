@@ -9,6 +9,8 @@ enum {
     BLOCKS = 3,
     H100_SHARED_BYTES = 227 << 10,
     MAX_FLAGS = 63,
+    /* Nothing prefetches a strided array, and shorter tiles overlap their waits better. */
+    MOST_STRIDED_ITEMS = 28,
     MAX_STAGED_KEY_BYTES = MAX_HELD_KEY_BYTES,
 };
 
@@ -21,6 +23,12 @@ size_t tree_words(size_t tiles, size_t total_bytes)
 static size_t group_of(size_t size)
 {
     return !size ? VECTOR_BYTES : VECTOR_BYTES % size ? 1 : VECTOR_BYTES / size;
+}
+
+/* NULL is not. */
+static bool is_strided(const Iter *it)
+{
+    return it && is_array(it) && it->array.strided;
 }
 
 /* An input that turns out shorter gets fewer items for each thread, but at least a third of those that would make
@@ -45,7 +53,8 @@ Tiles tiles_for(const Step *step, Iter *keys, Iter *values, const Card *card, Ti
     const size_t threads = item_bytes <= MAX_STAGED_KEY_BYTES ? THREADS : THREADS / 2;
     const size_t warps = threads / 32;
     const size_t flag_bytes = warps * larger(needs.flags * FLAG_WORDS, 1) * sizeof(uint32_t);
-    const size_t fixed = round_up((warps + MAX_LEVELS) * needs.total_bytes + flag_bytes, 256);
+    const size_t total_bytes = (warps + MAX_LEVELS) * needs.total_bytes;
+    const size_t fixed = round_up(threads * needs.thread_bytes + total_bytes + flag_bytes, 256);
     const size_t blocks = larger(2, BLOCKS * card->shared_bytes / H100_SHARED_BYTES);
     const size_t room = (card->shared_bytes + RESERVED_BYTES) / blocks - RESERVED_BYTES - fixed;
 
@@ -53,6 +62,8 @@ Tiles tiles_for(const Step *step, Iter *keys, Iter *values, const Card *card, Ti
     size_t most = room / (threads * larger(item_bytes, 1));
     if (keys || needs.flags)
         most = smaller(most, MAX_FLAGS);
+    if (is_strided(keys) || is_strided(values))
+        most = smaller(most, larger(MOST_STRIDED_ITEMS, group));
     const size_t items = tile_items(step->length, threads, group, most);
 
     const size_t tile = threads * items;

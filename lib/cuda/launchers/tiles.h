@@ -11,9 +11,10 @@ enum {
 
 /* What a kernel needs beyond one slot for each element, which holds its key and then its value. */
 typedef struct {
-    size_t spare_bytes; /* Of shared memory, for each element. */
-    size_t total_bytes; /* At least the size of what a tile posts. */
-    size_t flags;       /* The sets of bits, with one for each element, that it keeps in shared memory. */
+    size_t spare_bytes;  /* Of shared memory, for each element. */
+    size_t thread_bytes; /* Of shared memory, for each thread. */
+    size_t total_bytes;  /* At least the size of what a tile posts. */
+    size_t flags;        /* The sets of bits, with one for each element, that it keeps in shared memory. */
 } TileNeeds;
 
 typedef struct {

@@ -1,5 +1,5 @@
 /* The shape and launch of kernels/wide_copy.cuh. */
-#include "lib/cuda/launchers/wide_copy.h"
+#include "lib/cuda/launchers/copy.h"
 
 enum {
     THREADS = 256,

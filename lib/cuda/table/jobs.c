@@ -40,11 +40,14 @@ static bool totals_by_key(rj_context *rj, rj_iter in, rj_kind kind, rj_functor o
 static bool totals_by_segment(rj_context *rj, rj_kind kind, rj_functor op)
 {
     static const rj_kind offsets[] = {RJ_I32, RJ_U64};
+    /* Only long work has a kernel of its own to check the segments. */
+    const rj_iter elements = unreal(kind, 1 << 26);
     bool fine = true;
-    for (size_t k = 0; k < COUNT_OF(offsets); k++)
-        fine = fine &&
-               !rj_segmented_reduce(rj, rj_offsets(some(offsets[k])), some(kind), some(kind), rj_constant(0), op) &&
-               !rj_segmented_inclusive_scan(rj, rj_offsets(some(offsets[k])), some(kind), some(kind), op);
+    for (size_t k = 0; k < COUNT_OF(offsets); k++) {
+        const rj_iter segments = rj_offsets(unreal(offsets[k], 1 << 20));
+        fine = fine && !rj_segmented_reduce(rj, segments, elements, elements, rj_constant(0), op) &&
+               !rj_segmented_inclusive_scan(rj, segments, elements, elements, op);
+    }
     return fine;
 }
 

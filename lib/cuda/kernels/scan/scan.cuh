@@ -56,6 +56,9 @@ DEVICE bool has_head(const Total &)
 
 /* The start of shared memory. The tile's elements follow it. */
 struct alignas(128) Shared {
+#if SUMS_ONE_FLOAT
+    Item lanes[WARPS][32];
+#endif
     Total warps[WARPS], levels[MAX_LEVELS];
 #if HAS_SEGMENTS
     Edges edges;

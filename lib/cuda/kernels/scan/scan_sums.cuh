@@ -81,20 +81,41 @@ DEVICE Item sum_own(const Arguments &p, Item *own, u32 count, u64 heads)
     return value_of(last);
 }
 
+/* Calls `visit(lane, value)` for each lane of the warp but the last, in order. */
+template <class Visit> DEVICE void each_lane(const Item &own, Visit visit)
+{
+#if SUMS_ONE_FLOAT
+    /* Vectors from shared memory are far faster at this than shuffles. */
+    Item *row = ((Shared *)shared_memory())->lanes[warp_index()];
+    sync_warp();
+    row[lane_index()] = own;
+    sync_warp();
+    EACH(vector, 32 / GROUP) {
+        Item values[GROUP];
+        load_dense<true>((const char *)(row + vector * GROUP), values);
+        EACH(k, GROUP)
+            if (vector * GROUP + k < 31)
+                visit(vector * GROUP + k, values[k]);
+    }
+#else
+    constexpr u32 UNROLLED = sizeof(Item) <= 16 ? 31 : 1;
+    UNROLL_BY(UNROLLED)
+    for (u32 lane = 0; lane < 31; lane++)
+        visit(lane, shuffle(own, lane));
+#endif
+}
+
 /* Joins, strictly from left to right, the totals of the lanes that this lane names in `lanes`. Those are the warp's
  * first few. So a lane's prefix is exactly the previous lane's prefix plus that lane's value. */
 DEVICE Total total_of_lanes(const Arguments &p, const Total &own, u32 lanes)
 {
     const u32 heads = HAS_RUNS ? ballot(has_head(own)) & lanes : 0;
     const u32 terms = heads ? lanes >> highest_one(heads) << highest_one(heads) : lanes;
-    constexpr u32 UNROLLED = sizeof(Item) <= 16 ? 31 : 1;
     Sum sum = sum_if(false, own.tail);
-    UNROLL_BY(UNROLLED)
-    for (u32 lane = 0; lane < 31; lane++) {
-        const Item next = shuffle(own.tail, lane);
+    each_lane(own.tail, [&](u32 lane, const Item &next) {
         if (terms >> lane & 1)
             sum = sum_if(true, add(p, sum, next));
-    }
+    });
     return total_of(value_of(sum), heads);
 }
 
