@@ -34,7 +34,8 @@ static Tagged *sorted(const Tagged *items, size_t n)
     return copy;
 }
 
-/* One block takes the first two alone. The others have rounds before that, the last of them two for a median. */
+/* One block takes the first two alone. The others have a round before that, and on a card a median of the last has
+ * two. */
 static size_t length_at(size_t k)
 {
     const size_t lengths[] = {300, 9001, 70001, running_on(ON_STANDIN) ? 400003 : 3000017};

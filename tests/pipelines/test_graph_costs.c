@@ -41,6 +41,26 @@ TEST_ON(ON_STANDIN, an_async_plan_neither_waits_nor_allocates)
     rj_plan_destroy(plan);
 }
 
+static size_t kernels_to_copy_in_a_plan(size_t count)
+{
+    const int32_t *items = random_integers(count, N);
+    const rj_iter in = input(items, count);
+    int32_t *out = blank(int32_t, count);
+    rj_plan *plan = plan_of(rj_copy(rj, in, rj_array(out, count)));
+    const StandinCounts before = standin_counts();
+    assert_ok(rj_plan_run(plan));
+    const size_t kernels = counts_since(before).kernels;
+    assert_items(out, items, count);
+    rj_plan_destroy(plan);
+    return kernels;
+}
+
+TEST_ON(ON_STANDIN, a_plan_makes_a_short_copy_with_a_kernel_and_leaves_a_long_one_to_the_driver)
+{
+    assert_int_equal(kernels_to_copy_in_a_plan(3), 1);
+    assert_int_equal(kernels_to_copy_in_a_plan(1000), 0);
+}
+
 static size_t blocks_to_scan(size_t count, size_t capacity)
 {
     const rj_iter it = rj_truncated(rj_array(blank(int32_t, capacity), capacity), input_of(size_t, count));

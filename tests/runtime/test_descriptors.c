@@ -191,7 +191,7 @@ static rj_status call_any(rj_iter a, rj_iter b, rj_iter c, rj_iter d, rj_functor
 {
     size_t number = 0;
     size_t *result = one_in(8) ? NULL : &number;
-    switch (random_below(47)) {
+    switch (random_below(48)) {
     case 0:
         return rj_copy(rj, a, b);
     case 1:
@@ -284,6 +284,8 @@ static rj_status call_any(rj_iter a, rj_iter b, rj_iter c, rj_iter d, rj_functor
         return rj_scatter_reduce(rj, a, b, c, d, f);
     case 45:
         return rj_histogram_range(rj, a, b, c);
+    case 46:
+        return rj_segmented_nth_value(rj, any_segments(), a, b, f, c);
     default:
         return rj_histogram_even(rj, a, b, c, d);
     }
