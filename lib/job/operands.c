@@ -133,6 +133,7 @@ static const Operand selection_operands[] = {
     {"Groups", "HAS_GROUPS", offsetof(Step, selection.segments.groups), OPERAND_INPUT, .has_own_length = true},
     {"Ranks", "HAS_RANKS", offsetof(Step, selection.ranks), .use = OPERAND_INPUT},
     {"Out", "HAS_OUT", offsetof(Step, selection.out), OPERAND_OUTPUT, .has_own_length = true},
+    {"Op", NULL, offsetof(Step, selection.key_formula), .use = OPERAND_FORMULA},
     {"Test", NULL, offsetof(Step, selection.before), .use = OPERAND_FORMULA},
     COMMON_OPERANDS,
 };

@@ -58,6 +58,11 @@ void add_selection(Call *call, Selection given)
         return;
     SelectionStep selection = {.in = s.in, .ranks = s.ranks, .k = s.k.most, .longest = s.in->length};
     selection.before = fit(call, s.before, USE_ORDER, s.in->type, s.in->type);
+    const SortKey *key = selection.before ? fit_sort_key(call, s.before, s.in->type) : NULL;
+    if (key && key->count == 1 && s.in->type->size <= sizeof(uint64_t)) {
+        selection.key = key;
+        selection.key_formula = key->formula;
+    }
 
     /* The step's length is that of the input, or the number of segments. */
     Length length = length_in(s.in);

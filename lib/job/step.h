@@ -167,6 +167,9 @@ typedef struct {
 typedef struct {
     Iter *in;
     Formula *before;
+    /* As for a sort, but only of small elements whose key is one word. */
+    const SortKey *key;
+    Formula *key_formula;
     Segments segments;
     size_t longest; /* No segment is longer. */
     Iter *ranks;    /* A uint64_t for each segment, below its length. Then `k` is 1. Without these, each is 0. */

@@ -1,11 +1,20 @@
 /* Top-k and the element at a rank, of long inputs and of segments, against a stable sort. An element carries its
  * place in bits that the order ignores, so a wrong one among equals shows. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "tests/harness/harness.h"
 
 RJ_DECLARE(typedef struct { int32_t key, place; } Tagged;);
 RJ_FUNCTION(bool, key_before, (Tagged a, Tagged b), { return a.key < b.key; });
+
+RJ_FUNCTION(int32_t, key_of, (Tagged a), { return a.key; });
+
+/* One order, as a comparator or as a numeric key, which has a method of its own. */
+static rj_functor order_at(size_t turn)
+{
+    return turn % 2 ? rj_by(rj_fn(key_of), rj_less) : rj_fn(key_before);
+}
 
 typedef enum { SPREAD, FEW, EQUAL, ASCENDING, DESCENDING, PERIODIC, SHAPES } Shape;
 
@@ -55,9 +64,11 @@ SLOW_TEST(top_k_of_any_shape_of_data_is_the_start_of_the_stable_order)
             const Tagged *want = sorted(items, n);
             const rj_iter in = input(items, n);
             for (size_t row = 0; row < COUNT(wanted) && wanted[row] <= n / 4; row++) {
-                Tagged *out = blank(Tagged, wanted[row]);
-                assert_ok(rj_top_k(rj, in, rj_array(out, wanted[row]), rj_fn(key_before)));
-                assert_items(out, want, wanted[row]);
+                for (size_t turn = 0; turn < 2; turn++) {
+                    Tagged *out = blank(Tagged, wanted[row]);
+                    assert_ok(rj_top_k(rj, in, rj_array(out, wanted[row]), order_at(turn)));
+                    assert_items(out, want, wanted[row]);
+                }
             }
         }
     }
@@ -72,12 +83,37 @@ TEST(nth_value_of_any_shape_of_data_is_that_of_the_stable_order)
             const rj_iter in = input(items, n);
             const size_t ranks[] = {n / 2, shape % 2 ? 0 : n - 1, random_below(n)};
             for (size_t row = 0; row < COUNT(ranks); row++) {
-                Tagged *out = blank(Tagged, 1);
-                assert_ok(rj_nth_value(rj, in, ranks[row], rj_fn(key_before), rj_scalar(out)));
-                assert_items(out, want + ranks[row], 1);
+                for (size_t turn = 0; turn < 2; turn++) {
+                    Tagged *out = blank(Tagged, 1);
+                    assert_ok(rj_nth_value(rj, in, ranks[row], order_at(turn), rj_scalar(out)));
+                    assert_items(out, want + ranks[row], 1);
+                }
             }
         }
     }
+}
+
+/* Random bits hold NaNs, and keys that span the whole range of their type. */
+#define CHECK_NUMBERS(T, before) \
+    do { \
+        enum { N = 20011, K = 300 }; \
+        T *items = host_array(T, N); \
+        for (size_t i = 0; i < N; i++) \
+            memcpy(items + i, &(uint64_t){random_bits()}, sizeof(T)); \
+        T *want = placed(items, N); \
+        T *out = blank(T, K + 1); \
+        assert_ok(rj_sort(rj, rj_array(want, N), before)); \
+        assert_ok(rj_top_k(rj, input(items, N), rj_array(out, K), before)); \
+        assert_ok(rj_nth_value(rj, input(items, N), N / 3, before, rj_scalar(out + K))); \
+        assert_items(out, fetched(want, K), K); \
+        assert_items(out + K, fetched(want + N / 3, 1), 1); \
+    } while (0)
+
+SLOW_TEST(selection_among_numbers_of_any_width_follows_the_sort)
+{
+    CHECK_NUMBERS(int8_t, rj_less);
+    CHECK_NUMBERS(float, rj_greater);
+    CHECK_NUMBERS(int64_t, rj_greater);
 }
 
 /* What one sample misses, as it does any short run of low keys, a later pass must find. */
@@ -145,7 +181,7 @@ SLOW_TEST(segmented_top_k_is_the_start_of_each_segments_stable_order)
         const Tagged *items = tagged(layout.length, shape);
         Tagged *out = blank(Tagged, layout.count * K);
         assert_ok(rj_segmented_top_k(rj, segments_of(layout), input(items, layout.length),
-                                     rj_array(out, layout.count * K), K, rj_fn(key_before)));
+                                     rj_array(out, layout.count * K), K, order_at(shape / 2)));
         for (size_t s = 0; s < layout.count; s++) {
             const size_t length = (size_t)(layout.ends[s] - layout.begins[s]);
             const size_t filled = length < K ? length : K;
@@ -167,7 +203,7 @@ static void check_quantiles(Layout layout, Shape shape)
     }
     Tagged *out = blank(Tagged, layout.count);
     assert_ok(rj_segmented_nth_value(rj, segments_of(layout), input(items, layout.length),
-                                     input(ranks, layout.count), rj_fn(key_before), rj_array(out, layout.count)));
+                                     input(ranks, layout.count), order_at(shape / 2), rj_array(out, layout.count)));
     assert_items(out, want, layout.count);
 }
 
@@ -219,6 +255,10 @@ RJ_FUNCTION(bool, unruly_before, (uint32_t a, uint32_t b, uint32_t rule), {
     return rule == 0 || (rule == 1 && a <= b) || (rule == 2 && (a * 2654435761U ^ b * 40503U) >> 13 & 1);
 });
 
+/* It answers differently every time. */
+RJ_FUNCTION(uint32_t, unruly_key, (uint32_t x, uint32_t *calls),
+            { return (x + __atomic_fetch_add(calls, 1, __ATOMIC_RELAXED)) * 2654435761U; });
+
 SLOW_TEST(selection_by_an_inconsistent_comparator_ends_with_elements_of_the_input)
 {
     enum { N = 50000, K = 30 };
@@ -226,8 +266,9 @@ SLOW_TEST(selection_by_an_inconsistent_comparator_ends_with_elements_of_the_inpu
     for (size_t i = 0; i < N; i++)
         items[i] = (uint32_t)(i * 7919 % N);
     const rj_iter in = input(items, N);
-    for (uint32_t rule = 0; rule < 4; rule++) {
-        const rj_functor before = rj_bind(rj_fn(unruly_before), rj_constant(rule));
+    const rj_functor key = rj_bind(rj_fn(unruly_key), input_of(uint32_t, 0));
+    for (uint32_t rule = 0; rule < 5; rule++) {
+        const rj_functor before = rule < 4 ? rj_bind(rj_fn(unruly_before), rj_constant(rule)) : rj_by(key, rj_less);
         uint32_t *out = blank(uint32_t, K + 1);
         assert_ok(rj_top_k(rj, in, rj_array(out, K), before));
         assert_ok(rj_nth_value(rj, in, N / 2, before, rj_scalar(out + K)));

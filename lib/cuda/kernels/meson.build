@@ -62,6 +62,7 @@ kernel_files = files(
   'selection/selection_block.cuh',
   'selection/selection_entries.cuh',
   'selection/selection_filter.cuh',
+  'selection/selection_rank.cuh',
   'selection/selection_samples.cuh',
   'transpose.cuh',
   'wide_copy.cuh',

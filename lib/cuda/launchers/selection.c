@@ -11,10 +11,11 @@ enum {
     /* What a thread has in flight. */
     THREAD_BYTES = 64,
     FIXED_BYTES = 96,
+    BUCKETS_BYTES = 96,
     PROGRESS_BYTES = 192,
 
-    /* Of entries in shared memory: those that a block finds ranks among, and those that one gathers. Every GPU has
-     * room for the first. */
+    /* Of shared memory: where a block finds ranks, and where one gathers entries. Every GPU has room for the first.
+     */
     RANKED_BYTES = 63 << 10,
     GATHERED_BYTES = 32 << 10,
     /* A thread's share of them in find_rank, and the sample for a round. */
@@ -55,6 +56,16 @@ static size_t entry_bytes(const SelectionStep *selection)
     return round_up(round_up(type->size, index) + index, type->alignment);
 }
 
+static size_t bucket_bytes(const SelectionStep *selection, size_t threads)
+{
+    return selection->key ? BUCKETS_BYTES + threads * VECTOR_BYTES : 0;
+}
+
+static size_t most_entries(const SelectionStep *selection)
+{
+    return (RANKED_BYTES - bucket_bytes(selection, THREADS)) / entry_bytes(selection);
+}
+
 /* A power of two. The comparator is inlined several times for each. */
 static size_t items_of(const SelectionStep *selection, const Lifting *liftings)
 {
@@ -66,7 +77,7 @@ static size_t items_of(const SelectionStep *selection, const Lifting *liftings)
 /* The entries that choose_pivots holds. */
 static size_t samples_of(const SelectionStep *selection)
 {
-    return selection->ranks ? smaller(RANKED_BYTES / entry_bytes(selection), MOST_SAMPLES) : THREADS;
+    return selection->ranks ? smaller(most_entries(selection), MOST_SAMPLES) : THREADS;
 }
 
 /* A median's bracket keeps about 4.5 / sqrt(samples) of the list. */
@@ -91,7 +102,8 @@ static size_t threads_for_segment(const Step *step, const Card *card)
 
 static Grid grid_with_entries(const SelectionStep *selection, size_t blocks, size_t threads, size_t entries)
 {
-    return (Grid){blocks, threads, FIXED_BYTES + entries * entry_bytes(selection)};
+    return (Grid){blocks, threads,
+                  FIXED_BYTES + bucket_bytes(selection, threads) + entries * entry_bytes(selection)};
 }
 
 /* A long segment is longer than a share, so it holds the first element of one. */
@@ -165,6 +177,7 @@ void plan_selection(Call *call, const Step *step, StepPlan *plan)
 {
     static const char *const entries[] = {"choose_pivots", "filter_candidates", "select_ranks", NULL};
     const SelectionStep *selection = &step->selection;
+    const uint64_t flip = selection->key ? selection->key->flips[0] : 0;
     plan->spec.variant = (Variant){"selection.cuh",
                                    {{"THREADS", THREADS},
                                     {"BLOCKS", selection->in->type->size <= sizeof(Word) ? BLOCKS : 1},
@@ -174,7 +187,11 @@ void plan_selection(Call *call, const Step *step, StepPlan *plan)
                                     {"CANDIDATE_ITEMS", smaller(items_of(selection, plan->spec.liftings), 8)},
                                     {"MOST_DRAWN", MOST_DRAWN},
                                     {"ENTRY_BYTES", entry_bytes(selection)},
+                                    {"KEY_BYTES", selection->key ? selection->key->bytes[0] : 0},
+                                    {"FLIP_HIGH", flip >> 32},
+                                    {"FLIP_LOW", (uint32_t)flip},
                                     {"FIXED_BYTES", FIXED_BYTES},
+                                    {"BUCKETS_BYTES", BUCKETS_BYTES},
                                     {"PROGRESS_BYTES", PROGRESS_BYTES},
                                     {"INDEX_BYTES", index_size(selection)}}};
     plan->entries = entries;
@@ -188,7 +205,7 @@ void plan_selection(Call *call, const Step *step, StepPlan *plan)
     const size_t threads = threads_for_segment(step, plan->card);
     const size_t segments = selection->segments.bounds ? step->length : 1;
     const size_t sorted = selection->ranks ? 0 : (size_t)1 << levels_for(selection->k);
-    const size_t room = smaller(RANKED_BYTES / entry_bytes(selection) - sorted, ENTRIES_FOR_THREAD * threads);
+    const size_t room = smaller(most_entries(selection) - sorted, ENTRIES_FOR_THREAD * threads);
     q.capacity = (unsigned)(selection->ranks ? room : smaller(larger(4 * threads, 4 * sorted), room));
     add_kernel(call, plan, SELECT_RANKS, grid_with_entries(selection, segments, threads, q.capacity + sorted), q);
 }

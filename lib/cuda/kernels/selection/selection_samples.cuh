@@ -2,6 +2,7 @@
 #pragma once
 
 #include "selection_filter.cuh"
+#include "selection_rank.cuh"
 
 /* `count` consecutive ranks, counted from the least entry of a list. */
 struct WantedRanks {
