@@ -34,6 +34,20 @@ TEST(find_if_gives_the_first_of_many_hits)
     assert_int_equal(found(input(in, n), rj_nonzero), 1);
 }
 
+TEST(find_if_keeps_the_order_within_a_misaligned_vector_of_narrow_elements)
+{
+    for (size_t place = 1000; place < 1016; place++) {
+        uint8_t *bytes = host_array(uint8_t, N);
+        uint16_t *halves = host_array(uint16_t, N);
+        bytes[place] = 1;
+        halves[place] = 256;
+        const rj_iter inputs[] = {input(bytes, N), input(halves, N)};
+        for (size_t k = 0; k < COUNT(inputs); k++)
+            for (size_t from = 1; from <= 4; from++)
+                assert_int_equal(found(rj_sliced(inputs[k], from, N), rj_nonzero), place - from);
+    }
+}
+
 TEST(find_if_finds_a_byte_at_any_place_from_any_address)
 {
     uint8_t *in = host_array(uint8_t, N);
