@@ -44,7 +44,7 @@ TEST(find_if_keeps_the_order_within_a_misaligned_vector_of_narrow_elements)
         const rj_iter inputs[] = {input(bytes, N), input(halves, N)};
         for (size_t k = 0; k < COUNT(inputs); k++)
             for (size_t from = 1; from <= 4; from++)
-                assert_int_equal(found(rj_sliced(inputs[k], from, N), rj_nonzero), place - from);
+                assert_int_equal(found(rj_sliced(inputs[k], from, N - from), rj_nonzero), place - from);
     }
 }
 

@@ -20,7 +20,7 @@ enum {
     GATHERED_BYTES = 32 << 10,
     /* A thread's share of them in find_rank, and the sample for a round. */
     ENTRIES_FOR_THREAD = 16,
-    MOST_SAMPLES = 6144,
+    MOST_SAMPLES = 4096,
     /* Of a segment, for each of the threads that select from it. A top-k does less with each. */
     ELEMENTS_FOR_THREAD = 64,
     /* The draws for a round of a top-k. */
@@ -85,7 +85,7 @@ static Shrinkage shrinkage_of(const SelectionStep *selection)
 {
     if (!selection->ranks)
         return (Shrinkage){400, 4};
-    return (Shrinkage){samples_of(selection) == MOST_SAMPLES ? 16 : 10, 3};
+    return (Shrinkage){samples_of(selection) == MOST_SAMPLES ? 13 : 10, 3};
 }
 
 /* Few threads waste less on a short segment, so long as there are segments enough to fill the card. */

@@ -119,34 +119,37 @@ template <u32 ALIGNMENT, class T> DEVICE void store(char *to, const T &from)
         ((U *)to)[k] = units[k];
 }
 
-/* Loads a vector's worth of narrow elements, whose address is a multiple only of their ALIGNMENT. It takes the
- * three aligned words within, and by single units the four bytes around them, so it reads nothing else. */
+/* Loads several words of narrow elements, whose address is a multiple only of their ALIGNMENT. It takes the aligned
+ * words within, and by single units the four bytes around them, so it reads nothing else. */
 template <u32 ALIGNMENT, class T> DEVICE void load_misaligned(const char *from, T &to)
 {
+    constexpr u32 INNER = sizeof(T) / 4 - 1;
     const u32 head = -(u64)from % 4;
-    u32 inner[3];
+    u32 inner[INNER];
     load<4>(from + head, inner);
     u32 edges = 0;
     EACH(k, 4 / ALIGNMENT) {
         const u32 at = k * ALIGNMENT;
-        const u32 unit = *(const Unit<ALIGNMENT> *)(from + (at < head ? at : 12 + at));
+        const u32 unit = *(const Unit<ALIGNMENT> *)(from + (at < head ? at : 4 * INNER + at));
         edges |= unit << 8 * at;
     }
 
-    /* Each word of the result begins with the last `head` bytes of one of these, and goes on with the next. */
-    const u32 turned = ((u64)edges << 32 | edges) >> 8 * head;
-    const u32 words[] = {turned, inner[0], inner[1], inner[2], turned};
-    u32 result[4];
-    EACH(k, 4)
-        result[k] = ((u64)words[k + 1] << 32 | words[k]) << 8 * head >> 32;
-    memcpy(&to, result, sizeof result);
+    /* Turned, the edges serve as the aligned word on either side. Each word of the result straddles two. */
+    const u32 outer = ((u64)edges << 32 | edges) >> 8 * head;
+    u32 words[INNER + 1];
+    EACH(k, INNER + 1) {
+        const u32 low = k ? inner[k - 1] : outer;
+        const u32 high = k < INNER ? inner[k] : outer;
+        words[k] = ((u64)high << 32 | low) << 8 * head >> 32;
+    }
+    memcpy(&to, words, sizeof words);
 }
 
 /* These move N consecutive elements. WIDE promises that the address is a multiple of N elements past a 16-byte
  * boundary, which allows vector accesses. */
 template <bool WIDE, class T, u32 N> DEVICE void load_dense(const char *from, T (&to)[N])
 {
-    if constexpr (!WIDE && alignof(T) < 4 && sizeof to == sizeof(Vector))
+    if constexpr (!WIDE && alignof(T) < 4 && sizeof to % sizeof(Vector) == 0)
         load_misaligned<alignof(T)>(from, to);
     else
         load<(WIDE ? unit_in(N * sizeof(T)) : alignof(T))>(from, to);
