@@ -262,14 +262,20 @@ static void text(const Iter *it, bool writes, Text *out)
                  "const auto quotient = [](u32 n, u64 by) { return u32((u64)n * (u32)by >> (u32)(by >> 32)); };\n");
     else
         text_add(out, "typedef u64 Number;\nconst auto quotient = [](u64 n, u64 by) { return n / by; };\n");
-    text_add(out, "EACH(k, N) { const Number number = " NUMBER_TEXT ", row = quotient(number, p.word[WORD + 6]);\n"
+    text_add(out, "const auto locate = [&](u32 k) {\n"
+                  "const Number number = " NUMBER_TEXT ", row = quotient(number, p.word[WORD + 6]);\n"
                   "const Number column = number - row * (Number)p.word[WORD + 2];\n"
                   "x[k] = p.word[WORD + 3] + row * p.word[WORD + 4] + column * p.word[WORD + 5]");
     EACH_PLANE(plane, it) {
         text_print(out, " + quotient(row, p.word[WORD + %zu]) * p.word[WORD + %zu]", word, word + 1);
         word += 2;
     }
-    text_add(out, "; }");
+    text_add(out, ";\nreturn column; };\n");
+
+    /* Neighbours within a row need no division. */
+    text_add(out, "const bool in_one_row = (u64)locate(0) + N <= p.word[WORD + 2] && p.word[WORD + 1] == 1;\n"
+                  "if (in_one_row) { EACH(k, N - 1) x[k + 1] = x[k] + p.word[WORD + 5]; }\n"
+                  "else { EACH(k, N - 1) locate(k + 1); }");
 }
 
 static const IterKind grid_kind = {"rj_pitched", NODE_PITCHED, .one_to_one = true,

@@ -18,8 +18,10 @@ template <bool WHOLE> DEVICE Item reduce_group(const Arguments &p, u64 first, u3
 {
     const auto exists = [&](u32 k) { return WHOLE || k < count; };
     Item x[GROUP_ITEMS] = {};
+    if (WHOLE)
+        In::read<false>(p, first, x);
     EACH(k, GROUP_ITEMS)
-        if (exists(k))
+        if (!WHOLE && exists(k))
             x[k] = get<In>(p, first + k);
 
     /* Each chunk's total gathers in its first place. */

@@ -7,6 +7,9 @@ enum {
     BLOCKS = 3,
     /* What a thread has in flight. */
     THREAD_BYTES = 32,
+    /* With values, fewer blocks that each have more in flight are sooner done with their tables. */
+    BLOCKS_WITH_VALUES = 2,
+    THREAD_BYTES_WITH_VALUES = 64,
     /* One for each lane. */
     MOST_COPIES = 32,
     /* An extreme of 64 bits is updated only when it changes, and each copy must see many values before that is
@@ -76,9 +79,10 @@ static size_t resident_blocks(const Card *card, size_t table_bytes)
 /* For copies or a cache: a grid that fills the card, and no more. */
 static Shape shape_for(const Step *step, const Card *card, size_t table_bytes)
 {
-    const size_t items = items_in(step, THREAD_BYTES);
-    const size_t most = resident_blocks(card, table_bytes) * card->multiprocessors;
-    return (Shape){{teams_for(step, THREADS * items, most), THREADS, table_bytes}, BLOCKS, .items = items};
+    const size_t items = items_in(step, step->histogram.values ? THREAD_BYTES_WITH_VALUES : THREAD_BYTES);
+    const size_t blocks = step->histogram.values ? BLOCKS_WITH_VALUES : BLOCKS;
+    const size_t most = smaller(resident_blocks(card, table_bytes), blocks) * card->multiprocessors;
+    return (Shape){{teams_for(step, THREADS * items, most), THREADS, table_bytes}, blocks, .items = items};
 }
 
 /* ---- Copies ---- */
