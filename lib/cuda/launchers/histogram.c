@@ -7,9 +7,9 @@ enum {
     BLOCKS = 3,
     /* What a thread has in flight. */
     THREAD_BYTES = 32,
-    /* With values, fewer blocks that each have more in flight are sooner done with their tables. */
-    BLOCKS_WITH_VALUES = 2,
-    THREAD_BYTES_WITH_VALUES = 64,
+    /* For copies with values: fewer blocks, that each have more in flight, spend less on their tables. */
+    VALUES_BLOCKS = 2,
+    VALUES_THREAD_BYTES = 64,
     /* One for each lane. */
     MOST_COPIES = 32,
     /* An extreme of 64 bits is updated only when it changes, and each copy must see many values before that is
@@ -77,10 +77,10 @@ static size_t resident_blocks(const Card *card, size_t table_bytes)
 }
 
 /* For copies or a cache: a grid that fills the card, and no more. */
-static Shape shape_for(const Step *step, const Card *card, size_t table_bytes)
+static Shape shape_for(const Step *step, const Card *card, size_t table_bytes, bool copies_values)
 {
-    const size_t items = items_in(step, step->histogram.values ? THREAD_BYTES_WITH_VALUES : THREAD_BYTES);
-    const size_t blocks = step->histogram.values ? BLOCKS_WITH_VALUES : BLOCKS;
+    const size_t items = items_in(step, copies_values ? VALUES_THREAD_BYTES : THREAD_BYTES);
+    const size_t blocks = copies_values ? VALUES_BLOCKS : BLOCKS;
     const size_t most = smaller(resident_blocks(card, table_bytes), blocks) * card->multiprocessors;
     return (Shape){{teams_for(step, THREADS * items, most), THREADS, table_bytes}, blocks, .items = items};
 }
@@ -102,7 +102,7 @@ static Shape copies_shape(const Step *step, const Card *card)
     size_t row_bytes = MOST_COPIES * cell_bytes(step);
     while (row_bytes > cell_bytes(step) && copies_bytes(step, row_bytes) > room)
         row_bytes /= 2;
-    Shape shape = shape_for(step, card, copies_bytes(step, row_bytes));
+    Shape shape = shape_for(step, card, copies_bytes(step, row_bytes), step->histogram.values != NULL);
     shape.row_bytes = row_bytes;
     return shape;
 }
@@ -164,7 +164,8 @@ static Shape best_shape(const Step *step, const Card *card)
     if (resident_blocks(card, copies_bytes(step, cell_bytes(step))) > 1)
         return copies_shape(step, card);
     const Shape windowed = window_shape(step, card);
-    return windowed.windows ? windowed : shape_for(step, card, (cell_bytes(step) + sizeof(uint32_t)) << SLOT_BITS);
+    const size_t cache_bytes = (cell_bytes(step) + sizeof(uint32_t)) << SLOT_BITS;
+    return windowed.windows ? windowed : shape_for(step, card, cache_bytes, false);
 }
 
 void plan_histogram(Call *call, const Step *step, StepPlan *plan)
