@@ -217,7 +217,8 @@ static Search search_of(const Iter *it, Batch *batch, size_t count)
     return (Search){it, batch, count, reach, reach_bits - smaller(reach_bits, slot_bits)};
 }
 
-/* Its three further words for each element are those that COUNT and SLOTS leave unused. */
+/* It takes three more words of the batch for each element. The footprint has room for them, since it counts the
+ * children COUNT and SLOTS, which take none. */
 static Column read(const Iter *it, Batch *batch, Positions at)
 {
     size_t *found = batch_take(batch, 2 * at.count, it->type);

@@ -22,8 +22,8 @@ RJ_CHECKED rj_status rj_minmax_element(rj_context *rj, rj_iter in, rj_functor be
                                        size_t *max_index);
 
 /** Top-k, where k is the length of `out`: fills `out` with the start of the sorted order, or with all of it if `in`
- * is shorter. With any comparator and an `out` far shorter than `in`, it costs little more than one read of `in`.
- * Where k is more than about a sixteenth of the length, it costs a sort of a copy.
+ * is shorter. With any comparator and a k of up to 1,024, it costs little more than one read of a long `in`. So
+ * does a larger k that is far below a fixed length of 2^18 or more. Otherwise it costs a sort of a copy.
  * @code
  * // The ten highest scores, and whose they are:
  * rj_top_k(rj, rj_zip(scores, rj_indices(n)), rj_zip(rj_array(best, 10), rj_array(who, 10)),

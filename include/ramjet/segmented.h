@@ -31,9 +31,9 @@ RJ_API rj_iter rj_offsets(rj_iter offsets);
 RJ_API rj_iter rj_rows(size_t count, size_t length);
 
 /** For element 0, 1 and so on without end, the number of the segment that holds it, as `size_t`. An element that no
- * segment holds gets the number of segments. A call indexes them once, after which a read takes
- * about constant time. `segments` must be bounded. Those
- * that are not empty must ascend without overlap, or the call that reads them gives RJ_ERROR_ARGUMENT.
+ * segment holds gets the number of segments. A call indexes them once, after which a read takes about constant
+ * time. `segments` must be bounded. Those that are not empty must ascend without overlap, or the call that reads
+ * them gives RJ_ERROR_ARGUMENT.
  * @code
  * rj_copy(rj, rj_segment_numbers(rj_offsets(row_starts)), row_of_each_entry); // 0 2 2 5 gives 0 0 2 2 2
  * @endcode */

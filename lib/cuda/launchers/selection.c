@@ -14,12 +14,13 @@ enum {
     BUCKETS_BYTES = 96,
     PROGRESS_BYTES = 192,
 
-    /* Of shared memory: where a block finds ranks, and where one gathers entries. Every GPU has room for the first.
-     */
+    /* The shared memory of a block that finds ranks. Every GPU has this much. */
     RANKED_BYTES = 63 << 10,
+    /* That of a block that gathers candidates. */
     GATHERED_BYTES = 32 << 10,
-    /* A thread's share of them in find_rank, and the sample for a round. */
+    /* The entries that a thread has in find_rank. */
     ENTRIES_FOR_THREAD = 16,
+    /* The draws for a round of a quantile. */
     MOST_SAMPLES = 4096,
     /* Of a segment, for each of the threads that select from it. A top-k does less with each. */
     ELEMENTS_FOR_THREAD = 64,
