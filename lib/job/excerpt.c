@@ -96,7 +96,7 @@ Excerpt excerpt_for(Call *call, const Formula *formula, size_t most_bytes)
         ByteRun *run = &set.runs[r];
         if (run->begin >= type->size)
             return (Excerpt){0};
-        run->end = smaller(run->end, type->size);
+        run->end = (uint32_t)smaller(run->end, type->size);
         const size_t size = round_up(run->end - run->begin, BYTE_RUN_UNIT);
         if (size > run->end)
             return (Excerpt){0};

@@ -16,7 +16,7 @@ typedef struct {
 /* Whether the primitive can do it, and faster than a sort. */
 bool suits_selection(Selection selection);
 /* A rank past a segment's end is RJ_ERROR_RANGE. Without segments, the caller sees to that. */
-void add_selection(Call *call, Selection selection);
+void add_selection(Call *call, Selection given);
 
 /* The same selection. If its elements are too wide to carry along, it is one among their indices, and the output
  * looks each up. */

@@ -113,10 +113,17 @@ static void try_counts(const Algorithm *algorithm, rj_context *cpu, Shape shape)
         assert_true(try_call(algorithm, cpu, shape, large, large - large / 12));
 }
 
-/* Each shape is another kernel, so on a GPU an algorithm takes one other shape at most. */
+#ifdef __SANITIZE_ADDRESS__
+enum { IS_SANITIZED = true };
+#else
+enum { IS_SANITIZED = false };
+#endif
+
+/* Each shape is another kernel, so on a GPU an algorithm takes one other shape at most. So it does under ASan,
+ * where all would take minutes. */
 static bool takes_shape(const Algorithm *algorithm, Shape shape)
 {
-    if (shape == PLAIN || running_on(ON_CPU) || running_in_full())
+    if (shape == PLAIN || (running_on(ON_CPU) && !IS_SANITIZED) || running_in_full())
         return true;
     const size_t row = (size_t)(algorithm - algorithms);
     return shape == 1 + row % (SHAPES - 1) && (algorithm->is_basic || row % 3 == 0);

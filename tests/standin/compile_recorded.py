@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Has real NVRTCs compile the kernels that the stand-in recorded.
 
-Each NVRTC's front end, where the versions differ most, compiles every kernel. Optimising and assembling take three
-quarters of the time, so each NVRTC makes cubins only of a sample of its own, for sm_90 and for sm_75. The suite's run
-on a card makes them all.
+The first NVRTC's front end compiles every kernel, so name the oldest first, which accepts least. The others take a
+third. Optimising and assembling take three quarters of the time, so each NVRTC makes cubins only of a sample of its
+own, for sm_90 and for sm_75. The suite's run on a card makes them all.
 """
 
 import argparse
@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 KERNELS = Path(__file__).resolve().parents[2] / "lib/cuda/kernels"
+LATER_STEP = 3
 SM_90_STEP = 6
 SM_75_STEP = 24
 
@@ -82,6 +83,7 @@ def main() -> int:
     complaints: list[str] = []
     for turn, library in enumerate(arguments.libraries):
         tasks = [Task(path, 90, k % SM_90_STEP == turn) for k, path in enumerate(paths)]
+        tasks = tasks[turn::LATER_STEP] if turn else tasks
         tasks += [Task(path, 75, True) for path in paths[turn::SM_75_STEP]]
         # Each library has processes of its own. If NVRTC ends one, this raises an error.
         with ProcessPoolExecutor() as pool:

@@ -40,7 +40,7 @@ void plan_ordered_bins(Call *call, const Step *step, StepPlan *plan)
     const OrderedBinsStep *ordered = &step->ordered_bins;
     const size_t length = ordered->fold.in->length;
     const size_t bins = ordered->out->length;
-    const size_t size = ordered->fold.op->type->size;
+    const size_t size = larger(ordered->fold.op->type->size, 1);
     const bool has_flags = !is_float_sum(ordered->fold.op);
     const size_t cell_bytes = size + has_flags;
     const size_t window_bins = smaller(bins, plan->card->shared_bytes / cell_bytes);

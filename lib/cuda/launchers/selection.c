@@ -157,7 +157,7 @@ static void add_rounds(Call *call, const SelectionStep *selection, SelectionPara
     const size_t likely = shrinkage_of(selection).likely;
     const size_t wanted_blocks = 2 * (size_t)FILTER_BLOCKS * plan->card->multiprocessors;
     const size_t gathered = GATHERED_BYTES / entry_bytes(selection);
-    const size_t longest_piece = smaller(gathered * likely * 3 / 4, LONGEST_PIECE);
+    const size_t longest_piece = smaller(larger(gathered * likely * 3 / 4, 1), LONGEST_PIECE);
     lay_out_scratch(selection, shares, q, plan);
 
     size_t left = selection->in->length;

@@ -33,7 +33,7 @@ void plan_transpose(Call *call, const Step *step, StepPlan *plan)
 
     /* The tile is about square, but no more than twice as high or as wide as the matrix. It takes a low one's
      * columns whole. */
-    const size_t height = step->length / width;
+    const size_t height = larger(step->length / width, 1);
     const size_t most_items = (size_t)THREAD_BYTES >> levels_for(larger(size, 4));
     const bool is_low = height <= most_items;
     const size_t items = is_low ? most_items / height * height : most_items;
