@@ -153,7 +153,7 @@ static void lay_out_scratch(const SelectionStep *selection, size_t shares, Selec
 /* As many as the longest possible segment is likely to need. */
 static void add_rounds(Call *call, const SelectionStep *selection, SelectionParameters *q, StepPlan *plan)
 {
-    const size_t shares = divide_up(selection->in->length, q->share);
+    const size_t shares = larger(divide_up(selection->in->length, q->share), 1);
     const size_t likely = shrinkage_of(selection).likely;
     const size_t wanted_blocks = 2 * (size_t)FILTER_BLOCKS * plan->card->multiprocessors;
     const size_t gathered = GATHERED_BYTES / entry_bytes(selection);

@@ -48,8 +48,9 @@ void plan_transpose(Call *call, const Step *step, StepPlan *plan)
                                     {"READS_COLUMNS", in_width != 0}}};
     plan->entries = entries;
 
+    const size_t tile_width = larger(tile / tile_height, 1);
     const size_t tiles_down = divide_up(height, tile_height);
-    const size_t tiles_right = divide_up(width, tile / tile_height);
+    const size_t tiles_right = divide_up(width, tile_width);
     const TransposeParameters q = {width, height, (unsigned)(height < width ? tiles_down : tiles_right)};
     add_launch(call, plan,
                (Launch){0, {tiles_down * tiles_right, THREADS, (tile + tile_height) * size}, PARAMETERS(q)});
