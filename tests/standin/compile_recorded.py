@@ -9,6 +9,7 @@ own, for sm_90 and for sm_75. The suite's run on a card makes them all.
 import argparse
 import ctypes
 import functools
+import signal
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -18,6 +19,8 @@ KERNELS = Path(__file__).resolve().parents[2] / "lib/cuda/kernels"
 LATER_STEP = 3
 SM_90_STEP = 6
 SM_75_STEP = 24
+# An NVRTC that takes longer over one kernel is stuck, and its process is ended.
+MOST_SECONDS = 120
 
 
 class Task(NamedTuple):
@@ -54,7 +57,8 @@ def complaint(library: Path, task: Task) -> str | None:
     # The options that depend on the card, or on the version of the NVRTC that recorded them, are left out.
     options = [word for word in first_line.split()[1:] if not word.startswith((b"--gpu-architecture", b"--no-cache"))]
     options.append(b"--gpu-architecture=sm_%d" % architecture)
-    if not makes_cubin:
+    # NVRTC 12.0's optimiser can get stuck on a wide copy, so each of those gets a cubin.
+    if not makes_cubin and b'"wide_copy.cuh"' not in text:
         options.append(b"--dlink-time-opt")
     headers = sorted([*KERNELS.rglob("*.cuh"), *KERNELS.glob("*.h")])
     texts, names = [h.read_bytes() for h in headers], [h.name.encode() for h in headers]
@@ -62,7 +66,9 @@ def complaint(library: Path, task: Task) -> str | None:
     nvrtc, program, size = load_nvrtc(library), ctypes.c_void_p(), ctypes.c_size_t()
     if nvrtc.nvrtcCreateProgram(ctypes.byref(program), text, b"kernel.cu", len(names), strings(texts), strings(names)):
         return f"{path}: NVRTC cannot create a program"
+    signal.alarm(MOST_SECONDS)
     failed = nvrtc.nvrtcCompileProgram(program, len(options), strings(options))
+    signal.alarm(0)
     nvrtc.nvrtcGetProgramLogSize(program, ctypes.byref(size))
     log = ctypes.create_string_buffer(size.value)
     nvrtc.nvrtcGetProgramLog(program, log)

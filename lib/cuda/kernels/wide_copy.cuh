@@ -28,7 +28,12 @@ template <u32 SIZE, u32 ALIGNMENT> struct LargeStores<Large<SIZE, ALIGNMENT>> {
     static DEVICE bool defer(char *to, const Large<SIZE, ALIGNMENT> &from)
     {
         MoveLists &lists = move_lists();
+#if __CUDACC_VER_MAJOR__ == 12
+        /* NVRTC 12.0 never finishes if it carries this value through the loop of claim_index. */
+        const u32 count = opaque(lists.counts[thread_index()]);
+#else
         const u32 count = lists.counts[thread_index()];
+#endif
         if (count == MOVES)
             return false;
         lists.moves[count][thread_index()] = {to, from.at};
