@@ -29,7 +29,7 @@ typedef struct {
 /* Which kernel file, and its tuning. The list ends at the first define without a name. */
 typedef struct {
     const char *file;
-    Define defines[16];
+    Define defines[20];
 } Variant;
 
 static inline void variant_add(Variant *variant, Define define)

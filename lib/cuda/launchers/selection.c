@@ -11,7 +11,7 @@ enum {
     /* What a thread has in flight. */
     THREAD_BYTES = 64,
     FIXED_BYTES = 96,
-    BUCKETS_BYTES = 96,
+    BUCKETS_BYTES = 112,
     PROGRESS_BYTES = 192,
 
     /* The shared memory of a block that finds ranks. Every GPU has this much. */
@@ -24,6 +24,8 @@ enum {
     MOST_SAMPLES = 4096,
     /* Of a segment, for each of the threads that select from it. A top-k does less with each. */
     ELEMENTS_FOR_THREAD = 64,
+    /* The keys that a thread holds of a short segment. */
+    HELD_KEY_BYTES = 128,
     /* The draws for a round of a top-k. */
     MOST_DRAWN = 8192,
 
@@ -75,6 +77,14 @@ static size_t items_of(const SelectionStep *selection, const Lifting *liftings)
     return (size_t)THREAD_BYTES >> levels_for(larger(selection->in->type->size, 4));
 }
 
+/* How many keys a thread has room for in selection_held.cuh. */
+static size_t held_keys(const SelectionStep *selection, const Lifting *liftings)
+{
+    if (!selection->key || !selection->segments.bounds)
+        return 0;
+    return smaller(HELD_KEY_BYTES / larger(selection->key->bytes[0], 4), 4 * items_of(selection, liftings));
+}
+
 /* The entries that choose_pivots holds. */
 static size_t samples_of(const SelectionStep *selection)
 {
@@ -90,13 +100,16 @@ static Shrinkage shrinkage_of(const SelectionStep *selection)
 }
 
 /* Few threads waste less on a short segment, so long as there are segments enough to fill the card. */
-static size_t threads_for_segment(const Step *step, const Card *card)
+static size_t threads_for_segment(const Step *step, const StepPlan *plan)
 {
     const SelectionStep *selection = &step->selection;
-    if (!selection->segments.bounds || step->length < BLOCKS * card->multiprocessors)
+    if (!selection->segments.bounds || step->length < BLOCKS * plan->card->multiprocessors)
         return THREADS;
-    const size_t for_length =
-        selection->in->length / step->length / ELEMENTS_FOR_THREAD / (selection->ranks ? 1 : 2);
+    const size_t mean = selection->in->length / step->length;
+    const size_t held = held_keys(selection, plan->spec.liftings);
+    const size_t for_length = held && mean <= held * THREADS
+                                  ? divide_up(mean, held)
+                                  : mean / ELEMENTS_FOR_THREAD / (selection->ranks ? 1 : 2);
     const size_t for_wanted = 4 * selection->k / ENTRIES_FOR_THREAD;
     return smaller((size_t)1 << levels_for(larger(larger(for_length, for_wanted), 32)), THREADS);
 }
@@ -186,6 +199,7 @@ void plan_selection(Call *call, const Step *step, StepPlan *plan)
                                     {"FILTER_BLOCKS", FILTER_BLOCKS},
                                     {"ITEMS", items_of(selection, plan->spec.liftings)},
                                     {"CANDIDATE_ITEMS", smaller(items_of(selection, plan->spec.liftings), 8)},
+                                    {"HELD_KEYS", held_keys(selection, plan->spec.liftings)},
                                     {"MOST_DRAWN", MOST_DRAWN},
                                     {"ENTRY_BYTES", entry_bytes(selection)},
                                     {"KEY_BYTES", selection->key ? selection->key->bytes[0] : 0},
@@ -203,7 +217,7 @@ void plan_selection(Call *call, const Step *step, StepPlan *plan)
         add_rounds(call, selection, &q, plan);
 
     /* A block selects from each segment. */
-    const size_t threads = threads_for_segment(step, plan->card);
+    const size_t threads = threads_for_segment(step, plan);
     const size_t segments = selection->segments.bounds ? step->length : 1;
     const size_t sorted = selection->ranks ? 0 : (size_t)1 << levels_for(selection->k);
     const size_t room = smaller(most_entries(selection) - sorted, ENTRIES_FOR_THREAD * threads);

@@ -5,7 +5,7 @@
  * and the answer is found there. Otherwise it has kept a sample of them, and the bracket narrows again. */
 #pragma once
 
-#include "selection_samples.cuh"
+#include "selection_held.cuh"
 
 /* A bracket that is known to hold the wanted ranks. Its own are those from `begin` to `end - 1`. */
 struct Bounds {
@@ -55,14 +55,18 @@ DEVICE Sample first_sample(const Arguments &p, const List &list, u32 wanted, u32
     return draw_sample(p, list, population <= capacity ? population : enough, 0);
 }
 
-/* `count` entries in shared memory, among which the wanted ones have the ranks from `first` on. */
-struct Shortlist {
-    u32 count, first;
-};
-
 /* `capacity` is at least one and a half times the number of wanted ranks. */
 DEVICE Shortlist shortlist_in_block(const Arguments &p, const List &list, const WantedRanks &ranks, u32 capacity)
 {
+#if HELD_KEYS
+    const Index length = list.end - list.begin;
+    if (!list.candidates && length > 4 * block_threads() && length <= HELD_KEYS * block_threads()) {
+        const Shortlist shortlist = shortlist_by_held_keys(p, list, ranks, capacity);
+        if (shortlist.count)
+            return shortlist;
+    }
+#endif
+
     Shared &shared = shared_state();
     const auto reserve = [&](u32 count) {
         const u32 place = smaller<Index>(atomic_add(&shared.reserved, (Index)count), capacity);

@@ -40,7 +40,7 @@ struct Votes {
     u32 count, before, after;
 };
 
-/* The start of shared memory. The buckets of selection_rank.cuh follow it if there are keys, and then entries. */
+/* The start of shared memory. The buckets follow it if there are keys, and then entries. */
 struct alignas(16) Shared {
     Index below, inside; /* The block's Tally. */
     Index reserved;      /* Places that warps have asked for among the entries. It may pass their capacity. */

@@ -5,11 +5,17 @@
  * of the keys first rule out nearly all the others, which saves most of its rounds. */
 #pragma once
 
-#include "selection_entries.cuh"
+#include "selection_buckets.cuh"
 
 DEVICE u32 own_place(u32 bit)
 {
     return bit * block_threads() + thread_index();
+}
+
+/* How many of `count` places are this thread's. */
+DEVICE u32 own_entries(u32 count)
+{
+    return (count + block_threads() - 1 - thread_index()) >> lowest_one(block_threads());
 }
 
 /* Calls `visit(bit, entry)` for each of this thread's entries in `mask`. */
@@ -39,106 +45,9 @@ struct Search {
 /* ---- Histograms of keys ---- */
 
 #if KEY_BYTES
-typedef Unit<(KEY_BYTES <= 4 ? 4 : 8)> Key;
-
-/* Keys compare as their entries do, but for ties. */
-DEVICE Key key_of(const Arguments &p, const Entry &entry)
-{
-    return Op::apply(p, entry.item) ^ (Key)((u64)FLIP_HIGH << 32 | FLIP_LOW);
-}
-
 /* Quickselect is faster by itself on so few entries, and on so few more than would do as the answer. */
 constexpr u32 LONGEST_UNBUCKETED = 128;
 constexpr u32 FEW_OPEN = 2;
-
-struct KeyRange {
-    Key low, high;
-};
-
-/* A vector of counts for each thread follows this. */
-struct alignas(16) Buckets {
-    KeyRange range;
-    u32 chosen;
-    u32 below, inside, nominee; /* The outcome of keep_range. */
-    u32 warps[WARPS];
-};
-static_assert(sizeof(Buckets) <= BUCKETS_BYTES);
-
-DEVICE Buckets &shared_buckets()
-{
-    return *(Buckets *)((char *)shared_memory() + FIXED_BYTES);
-}
-
-DEVICE Vector *bucket_counts()
-{
-    return (Vector *)(&shared_buckets() + 1);
-}
-
-DEVICE void clear_buckets()
-{
-    bucket_counts()[thread_index()] = {};
-    if (thread_index() == 0)
-        shared_buckets().range = {~Key(0), 0};
-}
-
-DEVICE KeyRange range_of_keys(const Arguments &p, u32 open)
-{
-    const auto unite = [](KeyRange a, KeyRange b) {
-        return KeyRange{smaller(a.low, b.low), larger(a.high, b.high)};
-    };
-    KeyRange range = {~Key(0), 0};
-    each_own_entry(open, [&](u32, const Entry &entry) {
-        const Key key = key_of(p, entry);
-        range = unite(range, {key, key});
-    });
-
-    range = warp_reduce(range, 32, unite);
-    if (lane_index() == 0) {
-        atomic_min(&shared_buckets().range.low, range.low);
-        atomic_max(&shared_buckets().range.high, range.high);
-    }
-    sync_block();
-    return shared_buckets().range;
-}
-
-/* Cuts a range of more than one key into equal buckets, and returns the one that has this rank of the open entries.
- */
-DEVICE KeyRange bucket_at(const Arguments &p, u32 open, const KeyRange &range, u32 rank)
-{
-    Buckets &buckets = shared_buckets();
-    const u32 bits = highest_one(range.high - range.low) + 1;
-    const u32 shift = bits - smaller(bits, lowest_one(4 * block_threads()));
-
-    /* Count the entries in each bucket. */
-    each_own_entry(open, [&](u32, const Entry &entry) {
-        const Key offset = smaller(key_of(p, entry) - range.low, range.high - range.low);
-        atomic_add((u32 *)bucket_counts() + (offset >> shift), 1u);
-    });
-    sync_block();
-
-    /* Scan the counts, of which a thread takes four, and clear them for the next time. */
-    const Vector own = bucket_counts()[thread_index()];
-    const u32 total = own.x + own.y + own.z + own.w;
-    const u32 through = warp_scan(total, 32, [](u32 a, u32 b) { return a + b; });
-    bucket_counts()[thread_index()] = {};
-    if (lane_index() == 31)
-        buckets.warps[warp_index()] = through;
-    if (thread_index() == 0) {
-        buckets.below = 0;
-        buckets.inside = 0;
-        buckets.nominee = 0;
-    }
-    sync_block();
-    const u32 earlier = warp_sum(lane_index() < warp_index() ? buckets.warps[lane_index()] : 0) + through - total;
-
-    /* One thread has the rank in its buckets. */
-    const u32 left = rank - earlier;
-    if (left < total)
-        buckets.chosen = 4 * thread_index() + (left >= own.x) + (left >= own.x + own.y) + (left >= total - own.w);
-    sync_block();
-    const Key low = range.low + ((Key)buckets.chosen << shift);
-    return {low, low + smaller<Key>(range.high - low, (Key(1) << shift) - 1)};
-}
 
 /* Rules out the open entries whose keys lie outside a range, and returns how many are left. A key function need not
  * answer the same twice, so if that would lose the rank, this changes nothing and returns 0. */
@@ -148,7 +57,7 @@ DEVICE u32 keep_range(const Arguments &p, Search &search, const KeyRange &range,
     u32 below = 0;
     u32 inside = 0;
     each_own_entry(search.open, [&](u32 bit, const Entry &entry) {
-        const Key key = key_of(p, entry);
+        const Key key = key_of(p, entry.item);
         below |= key < range.low ? bit : 0;
         inside |= key >= range.low && key <= range.high ? bit : 0;
     });
@@ -172,10 +81,13 @@ DEVICE u32 keep_range(const Arguments &p, Search &search, const KeyRange &range,
 /* Narrows a search among `count` entries to `enough` or fewer around a rank, unless their keys tie. */
 DEVICE void narrow_by_keys(const Arguments &p, Search &search, u32 count, u32 rank, u32 enough)
 {
-    KeyRange range = range_of_keys(p, search.open);
+    const auto each_key = [&](auto visit) {
+        each_own_entry(search.open, [&](u32, const Entry &entry) { visit(key_of(p, entry.item)); });
+    };
+    KeyRange range = range_of_keys(each_key);
     ROLLED
     while (count > enough && range.low < range.high) {
-        range = bucket_at(p, search.open, range, rank - search.rank);
+        range = bucket_at(each_key, range, rank - search.rank).range;
         count = keep_range(p, search, range, rank - search.rank);
     }
 }
@@ -245,8 +157,7 @@ DEVICE Ranked find_rank(const Arguments &p, u32 count, u32 least, u32 most)
 #endif
     sync_block();
 
-    const u32 own = (count + block_threads() - 1 - thread_index()) >> lowest_one(block_threads());
-    Search search = {(u32)((1ull << own) - 1), 0, 0, least};
+    Search search = {(u32)((1ull << own_entries(count)) - 1), 0, 0, least};
 #if KEY_BYTES
     if (count > LONGEST_UNBUCKETED)
         narrow_by_keys(p, search, count, smaller((least + most) / 2, count - 1), most - least + FEW_OPEN);
