@@ -54,11 +54,12 @@ SLOW_TEST(a_batch_of_matrices_is_transposed_in_place)
 }
 
 /* At the edges of a chunk, a group of chunks, a round and a piece. */
-static const size_t heights[] = {2, 5, 16, 17, 33, 49, 113, 128, 129, 513, 777, 4096, 4097, 9001};
+static const size_t heights[] = {2, 5, 16, 17, 33, 49, 113, 128, 129, 513, 777, 4096, 4097, 8190, 9001, 9002};
 
+/* Several pieces of a few columns have a kernel of their own, and the last height has too many for it. */
 static size_t columns_of(size_t rows)
 {
-    return 3 + 9000 / rows;
+    return rows == heights[COUNT(heights) - 1] ? 9 : 3 + 9000 / rows;
 }
 
 TEST(a_reduce_of_columns_keeps_its_operands_in_order_at_every_height)

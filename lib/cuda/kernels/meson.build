@@ -52,6 +52,7 @@ kernel_files = files(
   'radix_sort/radix_window.cuh',
   'reduce.cuh',
   'reduce_columns.cuh',
+  'reduce_few_columns.cuh',
   'reduce_few_segments.cuh',
   'reduce_rows.cuh',
   'scan/scan.cuh',

@@ -11,6 +11,9 @@ enum {
     COLUMN_THREADS = 512,
     /* The neighbours in memory that its blocks read together. With half as many it takes a tenth longer. */
     COLUMN_BYTES = 256,
+    /* Of reduce_few_columns. */
+    MOST_FEW_COLUMNS = 7,
+    MOST_CHUNK_TOTALS_BYTES = 32 << 10,
 };
 
 /* A vector of narrow elements, or several of wider ones. */
@@ -60,6 +63,28 @@ static void plan_columns(Call *call, const Step *step, RowsParameters q, StepPla
     add_tiled_launch(call, plan, (Launch){0, grid, PARAMETERS(q)});
 }
 
+static size_t chunk_totals_bytes(const Step *step)
+{
+    const size_t rows = step->length / pieces_in_row(step->reduce_rows.rows);
+    return rows * (ROW_PIECE / chunk_of(step)) * step->reduce_rows.fold.op->type->size;
+}
+
+static bool are_few_columns(const Step *step)
+{
+    const size_t pieces = pieces_in_row(step->reduce_rows.rows);
+    return pieces > 1 && step->length / pieces <= MOST_FEW_COLUMNS &&
+           chunk_totals_bytes(step) <= MOST_CHUNK_TOTALS_BYTES;
+}
+
+static void plan_few_columns(Call *call, const Step *step, RowsParameters q, StepPlan *plan)
+{
+    static const char *const entries[] = {"reduce_few_columns", NULL};
+    plan->spec.variant = (Variant){"reduce_few_columns.cuh",
+                                   {{"THREADS", THREADS}, {"CHUNK_ITEMS", chunk_of(step)}, {"PIECE", ROW_PIECE}}};
+    plan->entries = entries;
+    add_tiled_launch(call, plan, (Launch){0, {q.pieces, THREADS, chunk_totals_bytes(step)}, PARAMETERS(q)});
+}
+
 static void plan_rows(Call *call, const Step *step, RowsParameters q, StepPlan *plan)
 {
     static const char *const entries[] = {"reduce_rows", NULL};
@@ -85,5 +110,10 @@ void plan_reduce_rows(Call *call, const Step *step, StepPlan *plan)
                               .pieces = pieces_in_row(rows),
                               .lanes = (unsigned)lanes_of(step),
                               .has_init = step->reduce_rows.fold.has_init};
-    (are_columns(step) ? plan_columns : plan_rows)(call, step, q, plan);
+    if (!are_columns(step))
+        plan_rows(call, step, q, plan);
+    else if (are_few_columns(step))
+        plan_few_columns(call, step, q, plan);
+    else
+        plan_columns(call, step, q, plan);
 }
