@@ -67,6 +67,7 @@ DEVICE void reduce_piece(const Arguments &p, const RowsParameters &q)
         for (u32 first = 32 * warp_index(); first < chunks; first += THREADS) {
             const Item own = totals[row][smaller(first + lane_index(), chunks - 1)];
             const Item total = warp_reduce(own, smaller(chunks - first, 32u), combine);
+            sync_warp();
             if (lane_index() == 0)
                 totals[row][first] = total;
         }

@@ -63,7 +63,7 @@ Tiles tiles_for(const Step *step, Iter *keys, Iter *values, const Card *card, Ti
     if (keys || needs.flags)
         most = smaller(most, MAX_FLAGS);
     if (is_strided(keys) || is_strided(values))
-        most = smaller(most, larger(MOST_STRIDED_ITEMS, group));
+        most = smaller(most, MOST_STRIDED_ITEMS);
     const size_t items = tile_items(step->length, threads, group, most);
 
     const size_t tile = threads * items;
