@@ -68,12 +68,12 @@ DEVICE void write_rows(const Arguments &p, const CompactParameters &q, const War
     const u32 room = count_that_fits(kept, rank, q.keys_out);
     const u32 rest_room = count_that_fits(warp_tile.count - kept, rest_rank, q.rest);
     each_batch_of_rows<!HAS_REST>(warp_tile, rows, [&](const RowItem(&lane_items)[ROW_BATCH]) {
-        /* Read a batch of keys. If values have overwritten them in shared memory, they come from the input. */
+        /* Read a batch of keys. */
         Key batch[ROW_BATCH];
         EACH(b, ROW_BATCH) {
             const u32 at = lane_items[b].at;
             if (HAS_REST ? at < warp_tile.count : lane_items[b].flagged)
-                batch[b] = HAS_IN ? get<Keys>(p, warp_tile.first + at) : key_at(p, warp_tile, keys, at);
+                batch[b] = key_at(p, warp_tile, keys, at);
         }
 
         /* Scatter each to its rank among the flagged keys, or among the others. */
@@ -187,6 +187,13 @@ DEVICE void compact_tile(const Arguments &p, const CompactParameters &q)
     for (u32 j = lane_index(); j < kept; j += 32)
         if (rank + j - 1 < q.out.length)
             put<Out>(p, rank + j - 1, items[j]);
+
+    /* Keys that the values overwrote are loaded again. */
+    if (STAGES_KEYS && !gathered) {
+        sync_warp();
+        load_warp_tile<Keys>(p, warp_tile, keys);
+        await_load();
+    }
 #endif
 
     /* Write the keys. */

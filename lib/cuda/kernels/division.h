@@ -141,6 +141,7 @@ SHARED_FUNCTION Word bin_span_for(Word length, Word bins, Word warps)
 enum {
     /* The items in a short sort's tiles. More choices than one would cost a long sort 6%. */
     SHORT_ITEMS = 8,
+    MEDIUM_ITEMS = 16,
     /* Shares of the buckets begin on whole cache lines. */
     SHARE_UNIT = 128,
 };
@@ -148,7 +149,8 @@ enum {
 /* Short tiles are done sooner, if they all run at once, as those of `resident_threads` do. */
 SHARED_FUNCTION Word pass_items(Word length, Word resident_threads, Word most)
 {
-    return length <= SHORT_ITEMS * resident_threads ? least_of(SHORT_ITEMS, most) : most;
+    const Word items = parts_in(length, resident_threads);
+    return least_of(items <= SHORT_ITEMS ? SHORT_ITEMS : items <= MEDIUM_ITEMS ? MEDIUM_ITEMS : most, most);
 }
 
 SHARED_FUNCTION Word bucket_share_length(Word length, Word most_shares, Word window)

@@ -9,8 +9,14 @@
 typedef In::Item Item;
 
 constexpr u32 CHUNKS = PIECE / CHUNK_ITEMS;
+constexpr u32 ROUNDS = CHUNKS / 32;
 /* The chunks that a thread has in flight. */
 constexpr u32 BATCH = 4;
+
+/* Shared memory has this for each row. */
+struct Totals {
+    Item chunks[CHUNKS], rounds[ROUNDS];
+};
 
 /* Reduces the first `count` elements of a chunk, or all if it has fewer. */
 DEVICE Item reduce_chunk(const Arguments &p, const Item (&x)[CHUNK_ITEMS], u32 count)
@@ -50,26 +56,26 @@ DEVICE void reduce_piece(const Arguments &p, const RowsParameters &q)
     const u64 piece = tile_index(q.tiling);
     const u32 count = smaller<u64>(q.width - piece * PIECE, PIECE);
     const u32 chunks = divide_up<u32>(count, CHUNK_ITEMS);
-    Item(*totals)[CHUNKS] = (Item(*)[CHUNKS])shared_memory();
+    Totals *totals = (Totals *)shared_memory();
 
     /* Each row has a power of two of the threads, which divides its chunks evenly. */
     const u32 stride = 1u << highest_one(THREADS / rows);
     const u32 own_row = thread_index() % rows;
     if (thread_index() < rows * stride)
         reduce_chunks(p, q.first + own_row * q.pitch + piece * PIECE, count, thread_index() / rows, stride,
-                      totals[own_row]);
+                      totals[own_row].chunks);
     sync_block();
 
     /* A warp combines each round of 32 chunks by a tree. */
     const auto combine = [&](const Item &a, const Item &b) { return Op::apply(p, a, b); };
     ROLLED
     for (u32 row = 0; row < rows; row++) {
-        for (u32 first = 32 * warp_index(); first < chunks; first += THREADS) {
-            const Item own = totals[row][smaller(first + lane_index(), chunks - 1)];
-            const Item total = warp_reduce(own, smaller(chunks - first, 32u), combine);
-            sync_warp();
-            if (lane_index() == 0)
-                totals[row][first] = total;
+        EACH(k, divide_up<u32>(ROUNDS, WARPS)) {
+            const u32 round = k * WARPS + warp_index();
+            const Item own = totals[row].chunks[smaller(32 * round + lane_index(), chunks - 1)];
+            const Item total = warp_reduce(own, smaller(chunks - smaller(32 * round, chunks), 32u), combine);
+            if (lane_index() == 0 && round < ROUNDS)
+                totals[row].rounds[round] = total;
         }
     }
     sync_block();
@@ -77,9 +83,9 @@ DEVICE void reduce_piece(const Arguments &p, const RowsParameters &q)
     /* A thread combines each row's rounds in order. */
     if (thread_index() >= rows)
         return;
-    Item total = totals[own_row][0];
-    for (u32 first = 32; first < chunks; first += 32)
-        total = combine(total, totals[own_row][first]);
+    Item total = totals[own_row].rounds[0];
+    for (u32 round = 1; 32 * round < chunks; round++)
+        total = combine(total, totals[own_row].rounds[round]);
     put<Out>(p, own_row * q.pieces + piece, q.has_init ? combine(get<Init>(p, 0), total) : total);
 }
 

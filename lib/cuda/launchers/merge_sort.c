@@ -64,6 +64,13 @@ static size_t passes_of(const Step *step, Shape shape)
     return divide_up(levels_for(divide_up(step->length, tile_length(shape))), shape.levels);
 }
 
+/* The places for elements in the tiles of the busiest multiprocessor. */
+static size_t busiest_load(const Step *step, Shape shape, const Card *card)
+{
+    return divide_up(divide_up(step->length, tile_length(shape)), card->multiprocessors) * shape.threads *
+           shape.items;
+}
+
 /* Measured on an H100. Each shape fits in the 64 KiB of shared memory that the smallest card has. A short sort
  * takes as long as one thread does, so it has few items; a long one gains from few passes, so it has many. */
 static Shape fastest_shape(const Step *step, const StepPlan *plan)
@@ -81,9 +88,12 @@ static Shape fastest_shape(const Step *step, const StepPlan *plan)
     if (type->size > BULKY_BYTES)
         return half;
     /* Half the threads sort a tile sooner, but that makes up neither for another pass, nor for more kernels in the
-     * precompiled table. */
-    if (is_short && !segmented && !step->sort.key && passes_of(step, half) == passes_of(step, full))
-        return half;
+     * precompiled table. With only a few tiles for each multiprocessor, their length should divide the work evenly.
+     */
+    if (is_short && !segmented && !step->sort.key && passes_of(step, half) == passes_of(step, full)) {
+        const Shape longer = {256, items_in(35, type, 17), 2, 5, 2};
+        return !costly && busiest_load(step, longer, card) < busiest_load(step, half, card) ? longer : half;
+    }
     if (is_short || costly)
         return full;
     if (segmented)

@@ -13,7 +13,7 @@ enum {
     COLUMN_BYTES = 256,
     /* Of reduce_few_columns. */
     MOST_FEW_COLUMNS = 7,
-    MOST_CHUNK_TOTALS_BYTES = 32 << 10,
+    MOST_CHUNK_TOTALS_BYTES = 33 << 10,
 };
 
 /* A vector of narrow elements, or several of wider ones. */
@@ -66,7 +66,8 @@ static void plan_columns(Call *call, const Step *step, RowsParameters q, StepPla
 static size_t chunk_totals_bytes(const Step *step)
 {
     const size_t rows = step->length / pieces_in_row(step->reduce_rows.rows);
-    return rows * (ROW_PIECE / chunk_of(step)) * step->reduce_rows.fold.op->type->size;
+    const size_t chunks = ROW_PIECE / chunk_of(step);
+    return rows * (chunks + chunks / 32) * step->reduce_rows.fold.op->type->size;
 }
 
 static bool are_few_columns(const Step *step)

@@ -41,7 +41,7 @@ template <u32 BLOCK_THREADS, u32 N> struct RadixTile {
     const RadixParameters &q;
     Memory &memory;
     u32 position;
-    u32 rows; /* Items per thread: N, or SHORT_ITEMS in a short sort. */
+    u32 rows; /* Items per thread: N, or fewer in a short sort. */
     Item items[N];
     u32 digits[divide_up(N, 4u)]; /* The items' digits, four to a word, so that each key is computed once. */
     u32 length;
@@ -55,11 +55,11 @@ template <u32 BLOCK_THREADS, u32 N> struct RadixTile {
         return thread_index() < DIGITS;
     }
 
-    /* Visits the first `rows` items. That is N or SHORT_ITEMS, so the unrolled loop needs just one test. */
+    /* Visits the first `rows` items. pass_items has three answers, so the unrolled loop needs just two tests. */
     template <class Visit> DEVICE void each_row(Visit visit) const
     {
         EACH(k, N) {
-            if (k == SHORT_ITEMS && k == rows)
+            if ((k == SHORT_ITEMS || k == MEDIUM_ITEMS) && k == rows)
                 break;
             visit(k);
         }
