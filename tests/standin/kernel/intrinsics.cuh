@@ -9,6 +9,7 @@ extern const char _end[] __attribute__((visibility("hidden")));
 }
 
 #define DEVICE inline
+#define OUT_OF_LINE inline
 #define UNROLL
 #define ROLLED
 #define UNROLL_BY(count)

@@ -6,6 +6,8 @@
 #pragma once
 
 #define DEVICE __device__ __forceinline__
+/* For a long function with several callers, where copies would only take time to compile. */
+#define OUT_OF_LINE __device__ __noinline__
 #define UNROLL _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
 #define PRAGMA(text) _Pragma(#text)

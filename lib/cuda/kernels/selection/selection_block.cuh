@@ -42,8 +42,9 @@ constexpr u32 LONGEST_CACHED = 16384;
 DEVICE Sample first_sample(const Arguments &p, const List &list, u32 wanted, u32 capacity)
 {
     const Index population = list.end - list.begin;
-    if (!HAS_RANKS && population > capacity) {
-        const u32 held = smaller(divide_up(2 * wanted, block_threads()) * block_threads(), capacity);
+    if (!HAS_RANKS) {
+        const u32 enough = smaller(divide_up(2 * wanted, block_threads()) * block_threads(), capacity);
+        const u32 held = population <= capacity ? population : enough;
         const bool is_cached = list.candidates ? population <= 8 * LONGEST_CACHED : population <= LONGEST_CACHED;
         return is_cached ? take_least(p, list, held) : draw_least(p, list, held, 8 * held, 0);
     }

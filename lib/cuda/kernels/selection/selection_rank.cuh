@@ -147,7 +147,7 @@ DEVICE Ranked quickselect(const Arguments &p, Search search, u32 least, u32 most
 
 /* Finds, among the first `count` entries, one whose rank is from `least` to `most`. There must be such a rank. It
  * begins with a barrier. */
-DEVICE Ranked find_rank(const Arguments &p, u32 count, u32 least, u32 most)
+OUT_OF_LINE Ranked find_rank(const Arguments &p, u32 count, u32 least, u32 most)
 {
     sync_block();
     if (thread_index() < 3)

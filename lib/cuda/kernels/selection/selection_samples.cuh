@@ -56,15 +56,10 @@ DEVICE Sample draw_sample(const Arguments &p, const List &list, u32 count, u32 s
 }
 
 /* A top-k needs only the least of its sample. So each entry that this holds is the least of several draws, which
- * can only move a pivot later, and that is safe. `place(number)` ascends through the list, for `drawn` numbers,
- * which are at least `held`. Entries of the input therefore come in their order, and need no tie-break. */
-template <bool FROM_INPUT, class Place>
-DEVICE void hold_least(const Arguments &p, const List &list, u32 held, u32 drawn, Place place)
+ * can only move a pivot later, and that is safe. There are `drawn` draws, which are at least `held`. If they
+ * come IN_ORDER of their indices, they need no tie-break. */
+template <bool IN_ORDER, class Draw> DEVICE void hold_least(const Arguments &p, u32 held, u32 drawn, Draw draw)
 {
-    const auto draw = [&](u32 number) {
-        const Index at = place(number);
-        return FROM_INPUT ? Entry{get<In>(p, at), at} : list.candidates[at];
-    };
     ROLLED
     for (u32 slot = thread_index(); slot < held; slot += block_threads()) {
         /* The last batch repeats the slot's last draw. */
@@ -76,32 +71,23 @@ DEVICE void hold_least(const Arguments &p, const List &list, u32 held, u32 drawn
             EACH(b, DRAW_BATCH)
                 others[b] = draw(smaller(first + b * held, last));
             EACH(b, DRAW_BATCH)
-                if (FROM_INPUT ? Test::apply(p, others[b].item, least.item) : goes_before(p, others[b], least))
+                if (IN_ORDER ? Test::apply(p, others[b].item, least.item) : goes_before(p, others[b], least))
                     least = others[b];
         }
         shared_entries()[slot] = least;
     }
 }
 
-template <class Place>
-DEVICE Sample least_of_draws(const Arguments &p, const List &list, u32 held, u32 drawn, Place place)
-{
-    if (list.candidates)
-        hold_least<false>(p, list, held, drawn, place);
-    else
-        hold_least<true>(p, list, held, drawn, place);
-    return {held, drawn, list.end - list.begin};
-}
-
 /* Random reads fetch whole sectors, so one entry in SPARSITY costs a twentieth of a pass. */
 constexpr u32 SPARSITY = 256;
 
-DEVICE Sample draw_least(const Arguments &p, const List &list, u32 held, u32 most_drawn, u32 seed)
+OUT_OF_LINE Sample draw_least(const Arguments &p, const List &list, u32 held, u32 most_drawn, u32 seed)
 {
     const Index population = list.end - list.begin;
     const u32 drawn = larger<u32>(held, smaller<Index>(population / SPARSITY, most_drawn));
     const Strata strata = strata_of(list, drawn, seed);
-    return least_of_draws(p, list, held, drawn, [&](u32 number) { return place_of_draw(strata, number); });
+    hold_least<false>(p, held, drawn, [&](u32 number) { return entry_at(p, list, place_of_draw(strata, number)); });
+    return {held, drawn, population};
 }
 
 /* The same of a whole list that is short enough to stay in the cache. Its reads are coalesced, and it leaves no
@@ -109,9 +95,16 @@ DEVICE Sample draw_least(const Arguments &p, const List &list, u32 held, u32 mos
 DEVICE Sample take_least(const Arguments &p, const List &list, u32 held)
 {
     const u32 population = list.end - list.begin;
-    if (!list.candidates && thread_index() == 0)
-        In::prefetch(p, list.begin, population);
-    return least_of_draws(p, list, held, population, [&](u32 number) { return list.begin + number; });
+    if (list.candidates) {
+        hold_least<false>(p, held, population, [&](u32 number) { return list.candidates[list.begin + number]; });
+    } else {
+        if (thread_index() == 0)
+            In::prefetch(p, list.begin, population);
+        hold_least<true>(p, held, population, [&](u32 number) {
+            return Entry{get<In>(p, list.begin + number), list.begin + number};
+        });
+    }
+    return {held, population, population};
 }
 
 /* Narrows a bracket to pivots that lie at least `deviations` standard deviations outside the wanted ranks, and
