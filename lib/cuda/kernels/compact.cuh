@@ -90,18 +90,46 @@ DEVICE void write_rows(const Arguments &p, const CompactParameters &q, const War
 }
 
 #if HAS_IN
-/* Copies the heads' keys aside, before the values overwrite them. Returns false if they do not fit, which happens
- * only if the runs are very short. */
+/* How many of the warp tile's first keys can be set aside. Those after them begin on a vector. */
+DEVICE u32 saved_count(const WarpTile &warp_tile)
+{
+    return warp_tile.count * (ITEM_BYTES - SLOT_BYTES) / sizeof(Key) / 32 * 32;
+}
+
+DEVICE void copy_keys(const Key *from, u32 count, Key *to)
+{
+    for (u32 k = lane_index(); k < count; k += 32)
+        to[k] = from[k];
+}
+
+/* Copies the heads' keys aside, before the values overwrite them. If the runs are so short that they do not fit, it
+ * saves the first keys as they are, and returns false. */
 DEVICE bool save_heads(const Arguments &p, const WarpTile &warp_tile, const Key *keys, u64 flags, u32 before,
                        u32 kept, Key *saved)
 {
-    if (kept * sizeof(Key) > warp_tile.count * (ITEM_BYTES - SLOT_BYTES))
+    if (kept * sizeof(Key) > warp_tile.count * (ITEM_BYTES - SLOT_BYTES)) {
+        if (STAGES_KEYS)
+            copy_keys(keys, saved_count(warp_tile), saved);
         return false;
+    }
     for (; flags; flags &= flags - 1) {
         saved[before] = key_at(p, warp_tile, keys, warp_tile.thread_first + lowest_one(flags));
         before++;
     }
     return true;
+}
+
+/* After that, this brings all the keys back. */
+DEVICE void restore_keys(const Arguments &p, const WarpTile &warp_tile, const Key *saved, Key *keys)
+{
+    const u32 count = saved_count(warp_tile);
+    WarpTile rest = warp_tile;
+    rest.first += count;
+    rest.count -= count;
+    sync_warp();
+    load_warp_tile<Keys>(p, rest, keys + count);
+    copy_keys(saved, count, keys);
+    await_load();
 }
 
 /* Replaces the value at each head by this thread's part of the run before it. Returns its part of its last run. */
@@ -187,13 +215,8 @@ DEVICE void compact_tile(const Arguments &p, const CompactParameters &q)
     for (u32 j = lane_index(); j < kept; j += 32)
         if (rank + j - 1 < q.out.length)
             put<Out>(p, rank + j - 1, items[j]);
-
-    /* Keys that the values overwrote are loaded again. */
-    if (STAGES_KEYS && !gathered) {
-        sync_warp();
-        load_warp_tile<Keys>(p, warp_tile, keys);
-        await_load();
-    }
+    if (STAGES_KEYS && !gathered)
+        restore_keys(p, warp_tile, kept_keys, keys);
 #endif
 
     /* Write the keys. */

@@ -142,6 +142,8 @@ enum {
     /* The items in a short sort's tiles. More choices than one would cost a long sort 6%. */
     SHORT_ITEMS = 8,
     MEDIUM_ITEMS = 16,
+    /* Each choice costs a long sort a little, so only long tiles have the medium one. */
+    LEAST_ITEMS_WITH_MEDIUM = 40,
     /* Shares of the buckets begin on whole cache lines. */
     SHARE_UNIT = 128,
 };
@@ -150,7 +152,9 @@ enum {
 SHARED_FUNCTION Word pass_items(Word length, Word resident_threads, Word most)
 {
     const Word items = parts_in(length, resident_threads);
-    return least_of(items <= SHORT_ITEMS ? SHORT_ITEMS : items <= MEDIUM_ITEMS ? MEDIUM_ITEMS : most, most);
+    if (items <= SHORT_ITEMS)
+        return least_of(SHORT_ITEMS, most);
+    return items <= MEDIUM_ITEMS && most >= LEAST_ITEMS_WITH_MEDIUM ? MEDIUM_ITEMS : most;
 }
 
 SHARED_FUNCTION Word bucket_share_length(Word length, Word most_shares, Word window)

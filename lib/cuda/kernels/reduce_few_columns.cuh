@@ -11,7 +11,7 @@ typedef In::Item Item;
 constexpr u32 CHUNKS = PIECE / CHUNK_ITEMS;
 constexpr u32 ROUNDS = CHUNKS / 32;
 /* The chunks that a thread has in flight. */
-constexpr u32 BATCH = 4;
+constexpr u32 BATCH = sizeof(Item) <= 4 ? 8 : 4;
 
 /* Shared memory has this for each row. */
 struct Totals {
@@ -94,7 +94,7 @@ DEVICE u32 count_pieces(const Arguments &, RowsParameters &q)
     return q.pieces;
 }
 
-KERNEL(THREADS, 1) reduce_few_columns(UNIFORM Arguments p, UNIFORM RowsParameters q)
+KERNEL(THREADS, BLOCKS) reduce_few_columns(UNIFORM Arguments p, UNIFORM RowsParameters q)
 {
     each_tile<count_pieces, reduce_piece>(p, q);
 }

@@ -12,6 +12,8 @@ enum {
     /* The neighbours in memory that its blocks read together. With half as many it takes a tenth longer. */
     COLUMN_BYTES = 256,
     /* Of reduce_few_columns. */
+    FEW_COLUMNS_THREADS = 128,
+    FEW_COLUMNS_BLOCKS = 8,
     MOST_FEW_COLUMNS = 7,
     MOST_CHUNK_TOTALS_BYTES = 33 << 10,
 };
@@ -80,10 +82,15 @@ static bool are_few_columns(const Step *step)
 static void plan_few_columns(Call *call, const Step *step, RowsParameters q, StepPlan *plan)
 {
     static const char *const entries[] = {"reduce_few_columns", NULL};
-    plan->spec.variant = (Variant){"reduce_few_columns.cuh",
-                                   {{"THREADS", THREADS}, {"CHUNK_ITEMS", chunk_of(step)}, {"PIECE", ROW_PIECE}}};
+    plan->spec.variant =
+        (Variant){"reduce_few_columns.cuh",
+                  {{"THREADS", FEW_COLUMNS_THREADS},
+                   {"BLOCKS", step->reduce_rows.fold.op->type->size <= sizeof(Word) ? FEW_COLUMNS_BLOCKS : 1},
+                   {"CHUNK_ITEMS", chunk_of(step)},
+                   {"PIECE", ROW_PIECE}}};
     plan->entries = entries;
-    add_tiled_launch(call, plan, (Launch){0, {q.pieces, THREADS, chunk_totals_bytes(step)}, PARAMETERS(q)});
+    add_tiled_launch(call, plan,
+                     (Launch){0, {q.pieces, FEW_COLUMNS_THREADS, chunk_totals_bytes(step)}, PARAMETERS(q)});
 }
 
 static void plan_rows(Call *call, const Step *step, RowsParameters q, StepPlan *plan)

@@ -59,7 +59,7 @@ template <u32 BLOCK_THREADS, u32 N> struct RadixTile {
     template <class Visit> DEVICE void each_row(Visit visit) const
     {
         EACH(k, N) {
-            if ((k == SHORT_ITEMS || k == MEDIUM_ITEMS) && k == rows)
+            if ((k == SHORT_ITEMS || (k == MEDIUM_ITEMS && N >= LEAST_ITEMS_WITH_MEDIUM)) && k == rows)
                 break;
             visit(k);
         }
