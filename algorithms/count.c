@@ -67,8 +67,8 @@ static void add_offsets(Call *call, Iter *counts, Iter *out)
     out = output_with_room(call, out, length_plus(call, length, fixed_length(1)));
     if (call_failed(call))
         return;
-    if (!is_number(counts->type))
-        call_fail(call, RJ_ERROR_TYPE, counts->argument, "a count is %s; use numbers",
+    if (!is_real(counts->type))
+        call_fail(call, RJ_ERROR_TYPE, counts->argument, "a count is %s; use real numbers",
                   type_name(counts->type).text);
     if (is_float(counts->type))
         counts = converted(call, counts, number_type(RJ_I64));

@@ -56,6 +56,32 @@ RJ_FUNCTION(uint32_t, short_bin, (uint32_t x, const IntegerRuler *ruler), {
 /* Where each integer has a bin to itself, one that is outside them wraps to past the last. */
 RJ_FUNCTION(uint32_t, unit_bin, (uint32_t x, const IntegerRuler *ruler), { return x - (uint32_t)ruler->first; });
 
+/* ---- Integers of 128 bits ----
+ * The product of the distance and the bins has up to 192 bits. It is built from the top bit of `bins` down, as a
+ * quotient and a remainder. */
+
+RJ_FUNCTION(uint64_t, wide_bin, (bool is_inside, Product x, Product lower, Product upper, uint64_t bins), {
+    if (!is_inside || !bins) return UINT64_MAX;
+    const Product distance = x - lower;
+    const Product range = upper - lower;
+    uint64_t quotient = 0;
+    Product rest = 0;
+    for (int bit = 63 - __builtin_clzll(bins); bit >= 0; bit--) {
+        const bool doubling_carries = rest >= range - rest;
+        rest += doubling_carries ? rest - range : rest;
+        const Product term = bins >> bit & 1 ? distance : 0;
+        const bool term_carries = rest >= range - term;
+        rest += term_carries ? term - range : term;
+        quotient = 2 * quotient + doubling_carries + term_carries;
+    }
+    return quotient;
+});
+
+/* From a negative bound, an unsigned one may lie 2^128 or more away. */
+RJ_FUNCTION(bool, wide_integers_misfit, (bool ascend, Product lower, Product upper, double rough_lower, double rough_upper), {
+    return !ascend || (rough_lower < 0 && rough_upper > 0 && upper >= lower);
+});
+
 /* ---- Floats ----
  * An estimate gives the bin to within `slack`, which covers its own rounding and the edges'. Only an item that is so
  * near an edge is compared with it. */
@@ -86,7 +112,7 @@ RJ_FUNCTION(uint64_t, float_bin, (double x, const FloatRuler *ruler), {
     return (uint64_t)high;
 });
 
-/* A 64-bit integer as the greatest double that is not above it, which lies on the same side of every edge. */
+/* A long integer as the greatest double that is not above it, which lies on the same side of every edge. */
 RJ_DECLARE(
     static double just_below(double x)
     {
@@ -104,6 +130,16 @@ RJ_FUNCTION(double, signed_floor, (int64_t x), {
 RJ_FUNCTION(double, unsigned_floor, (uint64_t x), {
     const double near = (double)x;
     return near >= 0x1p64 || (uint64_t)near > x ? just_below(near) : near;
+});
+
+RJ_FUNCTION(double, wide_signed_floor, (Wide x), {
+    const double near = (double)x;
+    return near >= 0x1p127 || (Wide)near > x ? just_below(near) : near;
+});
+
+RJ_FUNCTION(double, wide_unsigned_floor, (Product x), {
+    const double near = (double)x;
+    return near >= 0x1p128 || (Product)near > x ? just_below(near) : near;
 });
 
 /* For fewer than 2^20 bins and little slack, with no conversion, division or loop. Adding 2^20 leaves the estimate in
@@ -202,9 +238,25 @@ static Iter *integer_bins(Call *call, Iter *in, Bounds b)
     return through(call, ZIP(call, in, ruler), rj_fn(integer_bin));
 }
 
+static Iter *wide_bins(Call *call, Iter *in, Bounds b)
+{
+    Iter *lower = repeated(call, b.lower);
+    Iter *upper = repeated(call, b.upper);
+
+    /* A step checks the bounds. */
+    Iter *ends = ZIP(call, b.lower, b.upper);
+    Iter *misfit = through(call, ZIP(call, through(call, ends, rj_less), ends, ends), rj_fn(wide_integers_misfit));
+    Iter *bins = computed_ruler(call, length_number(call, b.count), misfit);
+
+    Iter *tests = ZIP(call, through(call, ZIP(call, lower, in), rj_less_equal), through(call, ZIP(call, in, upper), rj_less));
+    return through(call, ZIP(call, through(call, tests, rj_logical_and), in, lower, upper, bins), rj_fn(wide_bin));
+}
+
 static Iter *float_bins(Call *call, Iter *in, Bounds b)
 {
-    if (!type_holds(number_type(RJ_F64), in->type))
+    if (is_wide_integer(in->type))
+        in = through(call, in, is_signed(in->type) ? rj_fn(wide_signed_floor) : rj_fn(wide_unsigned_floor));
+    else if (!type_holds(number_type(RJ_F64), in->type))
         in = through(call, in, is_signed(in->type) ? rj_fn(signed_floor) : rj_fn(unsigned_floor));
     if (are_known(b)) {
         const FloatRuler ruler = float_ruler(value_of(b.lower), value_of(b.upper), (double)b.count.most);
@@ -220,10 +272,10 @@ static Iter *float_bins(Call *call, Iter *in, Bounds b)
 
 static Iter *numbers(Call *call, Iter *it)
 {
-    if (call_failed(call) || is_number(it->type))
+    if (call_failed(call) || is_real(it->type))
         return it;
     return call_fail(call, RJ_ERROR_TYPE, it->argument,
-                     "even bins need numbers, and it holds %s; pick one with rj_field or rj_transformed",
+                     "even bins need real numbers, and it holds %s; pick one with rj_field or rj_transformed",
                      type_name(it->type).text);
 }
 
@@ -244,5 +296,8 @@ Iter *even_bins(Call *call, Iter *in, Length count, Iter *lower, Iter *upper)
     if (call_failed(call))
         return NULL;
     const bool integers = is_integer(in->type) && is_integer(lower->type) && is_integer(upper->type);
-    return integers ? integer_bins(call, in, bounds) : float_bins(call, in, bounds);
+    if (!integers)
+        return float_bins(call, in, bounds);
+    const bool is_wide = is_wide_integer(in->type) || is_wide_integer(lower->type) || is_wide_integer(upper->type);
+    return is_wide ? wide_bins(call, in, bounds) : integer_bins(call, in, bounds);
 }

@@ -150,7 +150,7 @@ static void add_scatter_reduce(Call *call, Iter *in, Iter *map, Iter *out, Iter 
 {
     const Length length = common_length(call, (Iters){{in, map}}, (Iters){{in}});
     const Length count = length_of(call, out);
-    map = prefix(call, map, length);
+    map = without_wide_integers(call, prefix(call, map, length));
     Iter *bins = permuted(call, indices(call, count), map);
     const Folding given = {prefix(call, in, length), init, op, out, .init_is_result = true};
     const Folding f = settled(call, given);

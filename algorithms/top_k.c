@@ -130,7 +130,7 @@ static void add_segmented_nth_value(Call *call, Selection s)
         call_fail(call, RJ_ERROR_TYPE, s.ranks->argument, "a rank is %s; use integers",
                   type_name(s.ranks->type).text);
     s.segments = prefix(call, s.segments, count);
-    s.ranks = converted(call, prefix(call, s.ranks, count), number_type(RJ_U64));
+    s.ranks = converted(call, without_wide_integers(call, prefix(call, s.ranks, count)), number_type(RJ_U64));
     if (call_failed(call))
         return;
     if (suits_selection(s))

@@ -60,11 +60,13 @@ static Iter *start_in(Call *call, Iter *first, const Type *type)
 /* Integers are counted in the output's type, so that it is the one that must hold them. */
 static const Type *counter_type(const Type *out, const Type *first, const Type *step)
 {
+    if (is_complex(first) || is_complex(step) || is_complex(out))
+        return number_type(RJ_COMPLEX_F64);
     if (is_float(first) || is_float(step) || is_float(out))
         return number_type(RJ_F64);
     if (is_integer(out))
         return out;
-    return is_integer(first) && first->kind != RJ_U64 ? number_type(RJ_I64) : first;
+    return is_integer(first) ? common_type(first, number_type(RJ_I64)) : first;
 }
 
 static Iter *counter_for(Call *call, const Iter *out, Iter *first, Iter *step)

@@ -16,6 +16,7 @@ families = [
   'matrix',
   'bins',
   'wide',
+  'numbers',
 ]
 # These have their peers in the files of others, since nvcc takes seconds over each file's headers.
 borrowers = ['scan_table', 'find', 'small', 'queue', 'host_data', 'auto', 'first_calls', 'truncated']

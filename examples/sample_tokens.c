@@ -1,6 +1,6 @@
-/* Samples a token from each row of a batch of logits, as a language model's server does: top-k, a softmax, then
- * top-p (nucleus sampling; Holtzman and others, 2020). The calls are one plan, which each step of decoding runs
- * again.
+/* Samples a token from each row of a batch of half-precision logits, as a language model's server does: top-k, a
+ * softmax, then top-p (nucleus sampling; Holtzman and others, 2020). The calls are one plan, which each step of
+ * decoding runs again.
  *
  *     sample_tokens [VOCABULARY] */
 #include <math.h>
@@ -12,12 +12,14 @@ RJ_DECLARE(enum {TOP_K = 40};);
 static const float TOP_P = 0.9F;
 static const float TEMPERATURE = 0.8F;
 
-/* In place of a model, each step has logits of its own. They are coarse, so some of them tie. */
+/* In place of a model, each step has logits of its own. They are coarse, so some of them tie, and a half
+ * holds each exactly. */
 static float logit_at(size_t i, unsigned step)
 {
     unsigned bits = ((unsigned)i + step * 40503U) * 2654435761U;
     bits = (bits ^ bits >> 15) * 2246822519U;
-    return (float)(bits >> 24) * (float)(bits >> 16 & 255) / 1024;
+    const unsigned steps = (bits >> 24) * (bits >> 16 & 255) / 32;
+    return (float)steps / 32;
 }
 
 /* The softmax's numerator of the candidate at `place`. Each row's first candidate is its greatest. */
@@ -42,7 +44,8 @@ RJ_FUNCTION(int, pick_token, (size_t row, float draw, const float *all_sums, con
 /* These arrays are on the device, if there is one. */
 typedef struct {
     size_t vocabulary;
-    float *logits, *draws;    /* What a step reads. */
+    rj_float16 *logits; /* `_Float16` serves too, where the compiler has it. */
+    float *draws;
     float *top_logits, *sums; /* Of each row's candidates. */
     int *top_tokens, *tokens;
 } Sampler;
@@ -57,7 +60,8 @@ static rj_plan *record_step(rj_context *rj, const Sampler *sampler)
     const rj_iter columns = rj_transformed(rj_indices(n), rj_bind(rj_modulus, rj_constant(sampler->vocabulary)));
     check(rj, rj_begin_plan(rj));
 
-    /* Top-k: each row's greatest logits in order, with their tokens. Of equal ones, the lower token goes first. */
+    /* Top-k: each row's greatest logits in order, with their tokens. Of equal ones, the lower token goes first.
+     * They become floats as they are stored. */
     check(rj, rj_segmented_top_k(rj, rj_rows(BATCH, sampler->vocabulary),
                                  rj_zip(rj_array(sampler->logits, n), rj_converted(columns, RJ_I32)),
                                  rj_zip(top_logits, top_tokens), TOP_K, rj_by(rj_member(0), rj_greater)));
@@ -131,15 +135,16 @@ int main(int argc, char **argv)
     rj_context *rj = rj_default();
     const size_t n = BATCH * (size_t)vocabulary;
     const size_t candidates = (size_t)BATCH * TOP_K;
-    float *floats = rj_new(rj, float, n + 2 * candidates + BATCH);
+    rj_float16 *logits = rj_new(rj, rj_float16, n);
+    float *floats = rj_new(rj, float, 2 * candidates + BATCH);
     int *ints = rj_new(rj, int, candidates + BATCH);
     float *on_host = rj_new_pinned(rj, float, n);
-    check(rj, floats && ints && on_host ? RJ_OK : RJ_ERROR_MEMORY);
+    check(rj, logits && floats && ints && on_host ? RJ_OK : RJ_ERROR_MEMORY);
     const Sampler sampler = {.vocabulary = (size_t)vocabulary,
-                             .logits = floats,
-                             .top_logits = floats + n,
-                             .sums = floats + n + candidates,
-                             .draws = floats + n + 2 * candidates,
+                             .logits = logits,
+                             .top_logits = floats,
+                             .sums = floats + candidates,
+                             .draws = floats + 2 * candidates,
                              .top_tokens = ints,
                              .tokens = ints + candidates};
 
@@ -149,6 +154,7 @@ int main(int argc, char **argv)
         agree &= decode(rj, &sampler, plan, step, on_host);
 
     rj_plan_destroy(plan);
+    rj_free(rj, logits);
     rj_free(rj, floats);
     rj_free(rj, ints);
     rj_free(rj, on_host);

@@ -95,11 +95,11 @@ Iter *open_array(Call *call, const Node *node, Iter *const *children)
 
 Iter *as_bits(Call *call, Iter *it)
 {
-    if (call_failed(call) || !is_array(it) || !is_number(it->type))
+    if (call_failed(call) || !is_array(it) || !is_real(it->type))
         return it;
     Iter *copy = iter_copy(call, it);
     if (copy)
-        copy->type = unsigned_type(it->type->size);
+        copy->type = unsigned_twin(it->type);
     return copy;
 }
 

@@ -30,11 +30,14 @@ Iter *counting(Call *call, Iter *first, Iter *step)
     if (!readable(call, first) || !readable(call, step))
         return NULL;
     const Type *type = first->type;
-    if (!is_number(type) || !(is_float(type) ? is_number(step->type) : is_integer(step->type)))
+    const bool takes_step = is_complex(type) ? is_number(step->type) : is_float(type) ? is_real(step->type) : is_integer(step->type);
+    if (!is_number(type) || !takes_step)
         return call_fail(
             call, RJ_ERROR_TYPE, step->argument,
             "a counter cannot start from %s and step by %s; use numbers, and a float start for a float step",
             type_name(type).text, type_name(step->type).text);
+    if (is_complex(type) || is_wide_integer(type) || (is_integer(type) && is_wide_integer(step->type)))
+        return wide_counting(call, first, step);
     Iter *children[2];
     children[0] = widened(call, first, is_float(type));
     children[1] = widened(call, step, is_float(type));

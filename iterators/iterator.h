@@ -207,8 +207,11 @@ Iter *repeated(Call *call, Iter *it);
 Iter *viewed(Call *call, Iter *it, View view);
 /* Reads what earlier steps have written to `it`, rather than what it held before the call. */
 Iter *as_written(Call *call, const Iter *it);
-/* An array of numbers as unsigned integers of their size, so that one kernel moves them all. Any other as it is. */
+/* An array of reals as unsigned integers of their size, so that one kernel moves them all. Any other as it is. */
 Iter *as_bits(Call *call, Iter *it);
+
+/* For integers, or zips of them, that serve as indices: those of 128 bits go through term_index. */
+Iter *without_wide_integers(Call *call, Iter *it);
 
 /* Has a user's array of bools read its bytes as true or false, in place. Returns the array of those bytes. */
 Iter *read_through_bytes(Call *call, Iter *bools);

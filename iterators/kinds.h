@@ -53,6 +53,9 @@ Iter *written_through(Call *call, Iter *out, Formula *formula);
 /* The first element of an iterator of uint64_t. */
 uint64_t read_number(const Iter *it, Batch *batch);
 
+/* What `counting` gives for a start and a step that 64 bits cannot hold. */
+Iter *wide_counting(Call *call, Iter *first, Iter *step);
+
 /* The number of an element of a computed sequence. A kernel has it as NUMBER_TEXT, for element `i + k`, if the
  * kind's arguments begin with pack_numbering(), which takes two words. */
 static inline size_t number_at(const Iter *it, Positions at, size_t i)

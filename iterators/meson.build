@@ -22,5 +22,6 @@ iterator_sources = files(
   'transformed_output.c',
   'truncated.c',
   'view.c',
+  'wide_counting.c',
   'zip.c',
 )

@@ -25,7 +25,7 @@ static Iter *as_indices(Call *call, Iter *map)
     if (!is_integer(map->type))
         return call_fail(call, RJ_ERROR_TYPE, map->argument, "an index is %s; use integers",
                          type_name(map->type).text);
-    return converted(call, map, number_type(RJ_U64));
+    return converted(call, without_wide_integers(call, map), number_type(RJ_U64));
 }
 
 Iter *permuted_within(Call *call, Iter *it, Iter *map, size_t length)

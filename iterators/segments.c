@@ -68,5 +68,6 @@ Iter *segment_bounds(Call *call, Iter *segments)
             "a segment is %s, not a pair of integers; pass rj_offsets(offsets), rj_rows(count, length) or "
             "rj_zip(begins, ends)",
             type_name(segments->type).text);
-    return converted(call, converted(call, segments, pair), zip_type(call, (const Type *[]){wide, wide}, 2));
+    segments = without_wide_integers(call, converted(call, segments, pair));
+    return converted(call, segments, zip_type(call, (const Type *[]){wide, wide}, 2));
 }

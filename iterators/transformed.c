@@ -69,6 +69,29 @@ Iter *converted(Call *call, Iter *it, const Type *type)
     return read_through(call, &converted_kind, it, fit_conversion(call, it->argument, it->type, type));
 }
 
+static Term *narrow_integers(Builder *builder, const Functor *self, Use use, const Arguments *arguments)
+{
+    (void)self;
+    (void)use;
+    Term *given = arguments->at[0];
+    if (!is_zip(given->type))
+        return term_index(builder, given);
+    Term *members[MAX_MEMBERS];
+    for (size_t k = 0; k < given->type->count; k++)
+        members[k] = term_index(builder, term_member(builder, given, k));
+    return term_zip(builder, members, given->type->count);
+}
+
+Iter *without_wide_integers(Call *call, Iter *it)
+{
+    if (call_failed(call))
+        return NULL;
+    bool has_any = is_wide_integer(it->type);
+    for (size_t k = 0; k < it->type->count; k++)
+        has_any |= is_wide_integer(it->type->members[k]);
+    return has_any ? transformed(call, it, functor_recipe(call, narrow_integers, it->argument, NULL), USE_MAP) : it;
+}
+
 Iter *open_transformed(Call *call, const Node *node, Iter *const *children)
 {
     return transformed(call, children[0], functor_open(call, node->children[1]), USE_MAP);

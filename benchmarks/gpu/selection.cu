@@ -1,39 +1,16 @@
 /* Top-k by CUB, whose results are then sorted, and medians by a hand-written radix select. The floats are `keys`.
  */
 #include <cub/block/block_scan.cuh>
-#include <cub/device/device_batched_topk.cuh>
 #include <cub/device/device_topk.cuh>
-#include <cuda/iterator>
 
-#include "benchmarks/gpu/peer.cuh"
 #include "benchmarks/gpu/selection.h"
+#include "benchmarks/gpu/top_k.cuh"
 
 #define KEYS ((const float *)work->keys)
 #define OUT ((float *)work->out)
 #define SPARE ((float *)work->spare)
 
 /* ---- Top-k ---- */
-
-/* All that CUB offers. */
-static auto in_any_order()
-{
-    using namespace cuda::execution;
-    return cuda::std::execution::env{
-        require(determinism::not_guaranteed, tie_break::unspecified, output_ordering::unsorted)};
-}
-
-/* A block sorts a row of at most THREADS: each thread counts the keys that go before its own. */
-static __global__ void sort_short_rows(const float *in, float *out)
-{
-    __shared__ float row[THREADS];
-    const float key = in[thread_index()];
-    row[threadIdx.x] = key;
-    __syncthreads();
-    unsigned rank = 0;
-    for (unsigned i = 0; i < blockDim.x; i++)
-        rank += row[i] < key || (row[i] == key && i < threadIdx.x);
-    out[blockIdx.x * blockDim.x + rank] = key;
-}
 
 RUN(cub_top_k)
 {
@@ -50,20 +27,6 @@ RUN(cub_sort_and_take)
 {
     queue_sort_floats(KEYS, (float *)work->keys_out, length(work));
     return finish(cudaMemcpyAsync(OUT, work->keys_out, work->parameter * sizeof(float), cudaMemcpyDeviceToDevice));
-}
-
-template <class T> struct RowAt {
-    T *first;
-    size_t width;
-    __host__ __device__ T *operator()(int64_t row) const
-    {
-        return first + row * width;
-    }
-};
-
-template <class T> static auto rows_of(T *first, size_t width)
-{
-    return cuda::make_transform_iterator(cuda::counting_iterator<int>(0), RowAt<T>{first, width});
 }
 
 template <int WIDTH> static void queue_top_of_rows(const float *in, float *out, size_t rows)

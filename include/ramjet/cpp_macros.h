@@ -10,6 +10,10 @@ extern "C++" {
 
 #include <type_traits>
 
+/* CUDA's 16-bit floats, whose headers a program may include before this one, after it, or not at all. */
+struct __half;
+struct __nv_bfloat16;
+
 // clang-format off
 #define RJ_TYPE_(T) rj_type_<T>()
 #define RJ_IS_CONST_(p) std::is_const<__typeof__(*(p))>::value
@@ -31,9 +35,11 @@ constexpr rj_kind rj_integer_kind_(size_t size, bool is_signed)
            size == 4 ? (is_signed ? RJ_I32 : RJ_U32) : size == 8 ? (is_signed ? RJ_I64 : RJ_U64) : RJ_BYTES;
 }
 
+#define RJ_KIND_CASE_(T, kind, unused) std::is_same<N, T>::value ? kind :
 template <class T, class N = typename rj_number_<T>::type> constexpr rj_kind rj_kind_()
 {
-    return std::is_void<N>::value ? RJ_VOID : std::is_same<N, bool>::value ? RJ_BOOL :
+    return RJ_EXTENDED_(RJ_KIND_CASE_) RJ_KIND_CASE_(struct __half, RJ_F16, ~) RJ_KIND_CASE_(struct __nv_bfloat16, RJ_BF16, ~)
+           std::is_void<N>::value ? RJ_VOID : std::is_same<N, bool>::value ? RJ_BOOL :
            std::is_same<N, float>::value ? RJ_F32 : std::is_same<N, double>::value ? RJ_F64 :
            std::is_integral<N>::value ? rj_integer_kind_(sizeof(rj_solid_<N>), std::is_signed<N>::value) : RJ_BYTES;
 }
@@ -64,7 +70,7 @@ template <class T, class... More> rj_items_<T, 1 + sizeof...(More)> rj_list_(con
 
 constexpr int rj_signature_of_(int arity, rj_kind result, rj_kind parameter)
 {
-    return result == RJ_VOID || result == RJ_BYTES || parameter == RJ_BYTES ? 0 : arity << 16 | result << 8 | parameter;
+    return result == RJ_VOID || result >= RJ_BYTES || parameter >= RJ_BYTES ? 0 : arity << 16 | result << 8 | parameter;
 }
 
 template <class R, class T, class... More> constexpr int rj_signature_(R (*)(T, More...))

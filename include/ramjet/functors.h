@@ -12,7 +12,7 @@ RJ_BEGIN_
 
 /** The functor of a function pointer: one from RJ_FUNCTION or RJ_PROTOTYPE, a typed built-in such as
  * rj_plus_f32(), one that takes one number or two of one type and returns a number, or a `qsort` or `qsort_r`
- * comparator. RJ_FUNCTIONs and built-ins run on the GPU. Any other does if its x86-64 machine code can be
+ * comparator. Those numbers are the kinds from RJ_BOOL to RJ_F64; a function of any other needs RJ_PROTOTYPE. RJ_FUNCTIONs and built-ins run on the GPU. Any other does if its x86-64 machine code can be
  * translated. */
 #define rj_fn(f) rj_functor_of((rj_address)(f), RJ_SIGNATURE_(f), #f)
 
@@ -23,7 +23,8 @@ RJ_API rj_functor rj_functor_of(rj_address address, int signature, const char *n
 /** The built-in functors. They promote numbers as C does, but signed overflow wraps, integer division by zero is
  * RJ_ERROR_RANGE, and numbers of any two types compare by value. Arithmetic applies to zips member by member;
  * comparisons, RJ_MIN and RJ_MAX order them lexicographically. Where a built-in orders, NaN is greater than every
- * number and -0 equals +0; as a predicate it compares as C does. */
+ * number and -0 equals +0; as a predicate it compares as C does. Half and bfloat16 are promoted to float. Complex
+ * numbers have arithmetic and equality, and no order. */
 typedef enum {
     RJ_PLUS = 0,           /**< #rj_plus */
     RJ_MINUS = 1,          /**< #rj_minus */

@@ -27,6 +27,28 @@ __attribute__((unused)) static inline const void *rj_address_(uintptr_t p, size_
 }
 #endif
 
+/* The numbers that not every compiler has, with their kinds. The typedefs keep -pedantic quiet. */
+#if defined(__FLT16_MANT_DIG__) && !defined(__CUDACC__)
+__extension__ typedef _Float16 rj_native_f16_;
+#define RJ_NATIVE_F16_(m) m(rj_native_f16_, RJ_F16, ~)
+#else
+#define RJ_NATIVE_F16_(m)
+#endif
+#if (defined(__BFLT16_MANT_DIG__) || (defined(__clang__) && __clang_major__ >= 17 && \
+    (defined(__x86_64__) || defined(__aarch64__)))) && !defined(__CUDACC__)
+__extension__ typedef __bf16 rj_native_bf16_;
+#define RJ_NATIVE_BF16_(m) m(rj_native_bf16_, RJ_BF16, ~)
+#else
+#define RJ_NATIVE_BF16_(m)
+#endif
+__extension__ typedef float _Complex rj_complex_f32_;
+__extension__ typedef double _Complex rj_complex_f64_;
+__extension__ typedef __int128 rj_i128_;
+__extension__ typedef unsigned __int128 rj_u128_;
+#define RJ_EXTENDED_(m) RJ_NATIVE_F16_(m) RJ_NATIVE_BF16_(m) m(rj_float16, RJ_F16, ~) m(rj_bfloat16, RJ_BF16, ~) \
+    m(rj_complex_f32_, RJ_COMPLEX_F32, ~) m(rj_complex_f64_, RJ_COMPLEX_F64, ~) \
+    m(rj_i128_, RJ_I128, ~) m(rj_u128_, RJ_U128, ~)
+
 /* C++ has the rest in cpp_macros.h. */
 #ifndef __cplusplus
 
@@ -39,7 +61,7 @@ __attribute__((unused)) static inline const void *rj_address_(uintptr_t p, size_
     sizeof(((char (*)(RJ_SIXTEEN_(T), ...))0)(__VA_ARGS__, RJ_SIXTEEN_(*(T *)0)))
 #define RJ_SIXTEEN_(x) x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x
 
-/* C's arithmetic types with their kinds. The list stands twice because a macro cannot nest in itself. */
+/* C's standard real types with their kinds. The list stands twice because a macro cannot nest in itself. */
 #define RJ_CHAR_ (CHAR_MIN < 0 ? RJ_I8 : RJ_U8)
 #define RJ_LONG_ (sizeof(long) == 8 ? RJ_I64 : RJ_I32)
 #define RJ_ULONG_ (sizeof(long) == 8 ? RJ_U64 : RJ_U32)
@@ -59,7 +81,8 @@ __attribute__((unused)) static inline const void *rj_address_(uintptr_t p, size_
 /* A kind is chosen by a value, not by a pointer, so that qualifiers drop away. A solid type has char for void. */
 #define RJ_KIND_CASE_(T, kind, unused) T: kind,
 #define RJ_KIND_(T) _Generic((T *)0, void *: RJ_VOID, const void *: RJ_VOID, \
-    default: _Generic(*(RJ_SOLID_(T) *)1, RJ_SCALARS_(RJ_KIND_CASE_, ~) default: RJ_BYTES))
+    default: _Generic(*(RJ_SOLID_(T) *)1, RJ_SCALARS_(RJ_KIND_CASE_, ~) RJ_EXTENDED_(RJ_KIND_CASE_) \
+    default: RJ_BYTES))
 #define RJ_SOLID_(T) __typeof__(*_Generic((T *)0, void *: (char *)0, const void *: (char *)0, default: (T *)0))
 #define RJ_TYPE_FIELDS_(T) {RJ_KIND_(T), _Alignof(RJ_SOLID_(T)), sizeof(RJ_SOLID_(T))}
 #define RJ_TYPE_(T) ((rj_type)RJ_TYPE_FIELDS_(T))

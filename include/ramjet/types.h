@@ -10,8 +10,7 @@
 #include "linkage.h"
 #include "macros.h"
 
-/** What Ramjet knows of a type. 13 to 18 are reserved for half, bfloat16, float and double complex,
- * and signed and unsigned 128-bit integers. */
+/** What Ramjet knows of a type. */
 typedef enum {
     RJ_VOID = 0,   /**< `void` */
     RJ_BOOL = 1,   /**< `bool` */
@@ -26,7 +25,23 @@ typedef enum {
     RJ_F32 = 10,   /**< `float` */
     RJ_F64 = 11,   /**< `double` */
     RJ_BYTES = 12, /**< Any other C type, known by size and alignment. */
+    RJ_F16 = 13, /**< Half precision: `_Float16`, rj_float16, or CUDA's `__half` */
+    RJ_BF16 = 14, /**< bfloat16: `__bf16`, rj_bfloat16, or CUDA's `__nv_bfloat16` */
+    RJ_COMPLEX_F32 = 15, /**< `float _Complex` */
+    RJ_COMPLEX_F64 = 16, /**< `double _Complex` */
+    RJ_I128 = 17, /**< `__int128` */
+    RJ_U128 = 18, /**< `unsigned __int128` */
 } rj_kind;
+
+/** A half-precision float, for compilers without `_Float16`. Ramjet treats it as a number. */
+typedef struct {
+    uint16_t bits; /**< A sign, 5 bits of exponent and 10 of fraction. */
+} rj_float16;
+
+/** A bfloat16, for compilers without `__bf16`. Ramjet treats it as a number. */
+typedef struct {
+    uint16_t bits; /**< The top half of a float's. */
+} rj_bfloat16;
 
 /** An element type. */
 typedef struct {

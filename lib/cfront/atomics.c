@@ -9,6 +9,8 @@ void c_check_atomic_type(Translator *t, const CType *type)
 {
     if (type->kind == C_ARRAY)
         c_refuse(t, "an atomic operation is applied to an array; apply it to an element");
+    if (c_is_short_float(type) || c_is_complex(type))
+        c_refuse(t, "an atomic operation is applied to a 16-bit float or a complex number; use floats");
     const size_t size = c_size(t, c_qualified(t, type, C_ATOMIC));
     if (c_alignment(t, type) < size)
         c_refuse(t,

@@ -7,10 +7,11 @@
 /* Bounds the stack. Recursion ends here too, and gets the highest cost. */
 enum { MAX_CALL_DEPTH = 32 };
 
-/* The functions of <math.h> and <strings.h> that are an instruction or two on the GPU. */
+/* The functions of <math.h>, <complex.h> and <strings.h> that are an instruction or two on the GPU. */
 #define CHEAP_FUNCTIONS \
     "fabs fabsf fmin fminf fmax fmaxf copysign copysignf floor floorf ceil ceilf trunc truncf round roundf " \
-    "rint rintf nearbyint nearbyintf lrint lrintf llrint llrintf fma fmaf sqrt sqrtf nan nanf ffs"
+    "rint rintf nearbyint nearbyintf lrint lrintf llrint llrintf fma fmaf sqrt sqrtf nan nanf ffs " \
+    "creal crealf cimag cimagf conj conjf CMPLX CMPLXF"
 
 void c_add_cost(Translator *t, size_t operations)
 {
@@ -29,7 +30,7 @@ static size_t library_cost(const Symbol *function, Expression last)
     /* A copy of a known size is a move for each word. */
     if (token_in(function->name, "memcpy memmove memset") && last.constant)
         return smaller(divide_up(last.value, sizeof(uint64_t)), COST_UNBOUNDED);
-    const bool may_be_long = function->header & (RJ_NO_MATH_ | RJ_NO_STRING_ | RJ_NO_STRINGS_);
+    const bool may_be_long = function->header & (RJ_NO_MATH_ | RJ_NO_COMPLEX_ | RJ_NO_STRING_ | RJ_NO_STRINGS_);
     return may_be_long && !token_in(function->name, CHEAP_FUNCTIONS) ? COST_UNBOUNDED : COST_SIMPLE;
 }
 

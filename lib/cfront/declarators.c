@@ -5,8 +5,8 @@
 
 #define STORAGE "typedef static extern auto register inline _Noreturn"
 #define QUALIFIERS "const volatile restrict _Atomic"
-#define SIZES "signed unsigned short long int"
-#define BASES "void _Bool char float double __int128"
+#define SIZES "signed unsigned short long int _Complex"
+#define BASES "void _Bool char float double __int128 _Float16 __bf16"
 
 enum { MAX_ALIGNMENT = 1 << 12 };
 
@@ -138,7 +138,7 @@ static const CType *parse_typeof(Translator *t)
 typedef struct {
     const Token *base;
     unsigned count, longs;
-    bool is_signed, is_unsigned, is_short;
+    bool is_signed, is_unsigned, is_short, is_complex;
 } Keywords;
 
 static void add_keyword(Keywords *words, const Token *word)
@@ -148,11 +148,12 @@ static void add_keyword(Keywords *words, const Token *word)
     words->is_signed |= token_is(word, "signed");
     words->is_unsigned |= token_is(word, "unsigned");
     words->is_short |= token_is(word, "short");
+    words->is_complex |= token_is(word, "_Complex");
     if (token_in(word, BASES))
         words->base = word;
 }
 
-static const CType *keyword_type(const Translator *t, Keywords words)
+static const CType *real_keyword_type(const Translator *t, Keywords words)
 {
     CKind kind = words.is_short ? C_SHORT : words.longs > 1 ? C_LLONG : words.longs ? C_LONG : C_INT;
     if (words.base) {
@@ -160,6 +161,8 @@ static const CType *keyword_type(const Translator *t, Keywords words)
             return c_basic(C_VOID);
         if (token_is(words.base, "_Bool"))
             return c_basic(C_BOOL);
+        if (token_in(words.base, "_Float16 __bf16"))
+            return c_basic(token_is(words.base, "__bf16") ? C_BFLOAT : C_HALF);
         if (token_is(words.base, "float"))
             return c_basic(C_FLOAT);
         if (token_is(words.base, "double"))
@@ -173,6 +176,14 @@ static const CType *keyword_type(const Translator *t, Keywords words)
     return kind == C_SCHAR && !words.is_signed ? c_char(t) : c_basic(kind);
 }
 
+/* Alone, `_Complex` is of double. */
+static const CType *keyword_type(Translator *t, Keywords words)
+{
+    if (!words.is_complex)
+        return real_keyword_type(t, words);
+    return c_complex_type(t, words.count == 1 ? c_basic(C_DOUBLE) : real_keyword_type(t, words));
+}
+
 /* modifier = qualifiers | attributes | "_Alignas" alignment | storage-class
  * Reads what qualifies a declaration without naming its type. False if there is none. */
 static bool parse_modifier(Translator *t, Declared *declared, unsigned *qualifiers)
@@ -184,7 +195,7 @@ static bool parse_modifier(Translator *t, Declared *declared, unsigned *qualifie
         c_next(t);
         parse_alignment(t, &declared->attributes);
     }
-    if (is_keyword(t, t->at, "_Complex _Thread_local __thread"))
+    if (is_keyword(t, t->at, "_Thread_local __thread"))
         c_refuse_name(t, t->at);
 
     /* Of the storage classes and function specifiers, only these three matter. */

@@ -141,7 +141,7 @@ static Expression parse_offset(Translator *t)
 }
 
 /* primary = literal | name | "(" expression ")" | "(" statement-expression ")"
- *         | generic | choice | types-compatible | is-constant | offset */
+ *         | generic | choice | types-compatible | is-constant | offset | complex */
 static Expression parse_primary(Translator *t)
 {
     static const struct {
@@ -153,6 +153,7 @@ static Expression parse_primary(Translator *t)
         {"__builtin_types_compatible_p", parse_types_compatible},
         {"__builtin_constant_p", parse_is_constant},
         {"__builtin_offsetof", parse_offset},
+        {"__builtin_complex", c_parse_complex},
     };
     if (t->at->kind != TOKEN_WORD && !token_is(t->at, "(")) {
         if (t->at->kind == TOKEN_PUNCTUATOR)
@@ -202,7 +203,10 @@ static Expression parse_call(Translator *t, Expression callee)
         if (!parameter && callee.type->parameters)
             c_refuse(t, "a call has too many arguments; remove the rest");
         argument = c_parse_assignment(t);
-        argument = parameter ? c_convert_implicitly(t, argument, parameter->type) : c_promote(t, argument);
+        if (parameter || c_is_short_float(argument.type))
+            argument = c_convert_implicitly(t, argument, parameter ? parameter->type : argument.type);
+        else
+            argument = c_promote(t, argument);
         c_note_argument(t, callee, parameter, argument);
         if (parameter)
             c_follow_argument(callee, k, argument);
@@ -282,7 +286,7 @@ static Expression parse_measure(Translator *t)
     return c_constant(t, c_basic(C_ULONG), is_size ? c_size(t, operand.type) : c_alignment(t, operand.type));
 }
 
-/* prefix = ("+" | "-" | "~" | "!" | "*" | "&" | "++" | "--") unary */
+/* prefix = ("+" | "-" | "~" | "!" | "*" | "&" | "++" | "--" | "__real__" | "__imag__") unary */
 static Expression parse_prefix(Translator *t)
 {
     const Token *sign = c_next(t);
@@ -291,7 +295,7 @@ static Expression parse_prefix(Translator *t)
     if (token_is(sign, "&"))
         c_portable_if(t, t->at == sign + 2 && sign[1].kind == TOKEN_WORD);
     const Expression result = sign->length == 2 ? c_step(t, sign, operand, false) : c_unary(t, sign, operand);
-    if (!token_in(sign, "* & +"))
+    if (!token_in(sign, "* & + __real__ __imag__"))
         c_count_operator(t, sign, &result);
     return result;
 }
@@ -302,7 +306,7 @@ static Expression parse_unary(Translator *t)
     c_enter(t);
     const bool measure =
         token_in(t->at, "sizeof _Alignof") || (token_is(t->at, "alignof") && !c_find(t->scope, t->at));
-    const Expression e = token_in(t->at, "+ - ~ ! * & ++ --") ? parse_prefix(t)
+    const Expression e = token_in(t->at, "+ - ~ ! * & ++ -- __real__ __imag__") ? parse_prefix(t)
                          : measure                            ? parse_measure(t)
                          : at_type_in_parentheses(t)          ? parse_cast(t)
                                                               : parse_postfix(t, parse_primary(t));

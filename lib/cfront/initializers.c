@@ -226,6 +226,8 @@ static void write_part(Translator *t, const Part *part)
     c_enter(t);
     if (part->value.text) {
         text_add(&t->out, value_text(t, part->value));
+    } else if (c_is_short_float(part->type)) {
+        text_add(&t->out, c_rounded_text(t, part->type, "0"));
     } else if (!c_is_aggregate(part->type)) {
         text_print(&t->out, "((%s)0)", c_spell(t, part->type));
     } else {

@@ -50,6 +50,11 @@ static const char atomic_types[] =
 static const rj_definition atomic_flag_type = {.file = "stdatomic.h",
                                                .source = "typedef struct { atomic_bool _Value; } atomic_flag;"};
 
+/* Those of <ramjet/types.h>. */
+static const rj_definition short_float_types = {
+    .file = "types.h",
+    .source = "typedef struct { uint16_t bits; } rj_float16; typedef struct { uint16_t bits; } rj_bfloat16;"};
+
 /* CUDA has these under their own names, and each also for float, with an f. */
 static const char math[] =
     "__unary acos, acosh, asin, asinh, atan, atanh, ceil, cos, cosh, erf, erfc, exp, expm1, fabs, floor, lgamma, log,"
@@ -62,12 +67,18 @@ static const char math[] =
 /* CUDA's versions of these miss exact results, so the prelude has its own. */
 static const char exact_math[] = "__unary cbrt, exp2, log10, log2, tgamma; __binary hypot, pow;";
 
+/* So it has for <complex.h>. */
+static const char complex_math[] =
+    "__R creal(__C), cimag(__C), cabs(__C), carg(__C); __C cpow(__C, __C); typedef __C __map(__C);"
+    "__map conj, cproj, cexp, clog, csqrt, csin, ccos, ctan, csinh, ccosh, ctanh;";
+
 /* The prelude has the rest in `libc`, without leading underscores or __builtin_. */
 static const struct {
     unsigned header;
     const char *source;
 } headers[] = {
     {RJ_NO_MATH_, "double nan(const char *); float nanf(const char *);"},
+    {RJ_NO_COMPLEX_, "double _Complex CMPLX(double, double); float _Complex CMPLXF(float, float);"},
     {RJ_NO_STDLIB_, "int abs(int); long labs(long); long long llabs(long long);"},
     {RJ_NO_INTTYPES_, "long imaxabs(long);"},
     {RJ_NO_STRING_,
@@ -142,18 +153,33 @@ static void bind_math(Translator *t, const char *type, const char *suffix)
     bind_all(t, c_print(t, "typedef %s __R, __unary(__R), __binary(__R, __R);", type), "", "", 0);
     bind_all(t, math, "", suffix, RJ_NO_MATH_);
     bind_all(t, exact_math, "libc", suffix, RJ_NO_MATH_);
+    bind_all(t, c_print(t, "typedef %s _Complex __C;", type), "", "", 0);
+    bind_all(t, complex_math, "libc", suffix, RJ_NO_COMPLEX_);
+}
+
+/* A struct is laid out by the pragmas of the definition that holds it, so the library's have their own. */
+static void bind_structs(Translator *t, const rj_definition *definition)
+{
+    const Place user = t->place;
+    t->place = (Place){.definition = definition};
+    bind_all(t, definition->source, "", "", 0);
+    t->place = user;
+}
+
+static void mark_as_number(Translator *t, const char *name, rj_kind kind)
+{
+    const Token word = {name, strlen(name), .kind = TOKEN_WORD};
+    c_find(t->scope, &word)->value.type->record->number = kind;
 }
 
 void c_bind_library_types(Translator *t)
 {
     bind_all(t, types, "", "", 0);
     bind_all(t, atomic_types, "", "", 0);
-
-    /* A struct is laid out by the pragmas of the definition that holds it, so this one has its own. */
-    const Place user = t->place;
-    t->place = (Place){.definition = &atomic_flag_type};
-    bind_all(t, atomic_flag_type.source, "", "", 0);
-    t->place = user;
+    bind_structs(t, &atomic_flag_type);
+    bind_structs(t, &short_float_types);
+    mark_as_number(t, "rj_float16", RJ_F16);
+    mark_as_number(t, "rj_bfloat16", RJ_BF16);
 }
 
 void c_bind_library(Translator *t)

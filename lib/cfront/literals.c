@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/cfront/portability.h"
 #include "lib/cfront/syntax.h"
 #include "lib/core/basics.h"
 
@@ -112,15 +113,25 @@ static Token floating_suffix(const Token *number)
     return (Token){.text = number->text + length, .length = number->length - length};
 }
 
+#define IMAGINARY_FLOAT_SUFFIXES "if iF If IF jf jF Jf JF fi Fi fI FI fj Fj fJ FJ"
+
 static Expression floating(Translator *t, const Token *number)
 {
     const Token suffix = floating_suffix(number);
     if (token_in(&suffix, "l L"))
         c_refuse(t, "%s is a `long double`, which the GPU lacks; drop the L", c_quote(t, number));
-    if (suffix.length && !token_in(&suffix, "f F"))
+    const bool is_half = token_in(&suffix, "f16 F16");
+    const bool is_short = is_half || token_in(&suffix, "bf16 BF16");
+    const bool is_imaginary = token_in(&suffix, "i I j J " IMAGINARY_FLOAT_SUFFIXES);
+    const bool is_float = is_short || token_in(&suffix, "f F " IMAGINARY_FLOAT_SUFFIXES);
+    if (suffix.length && !is_float && !is_imaginary)
         refuse_number(t, number);
-    return (Expression){.text = c_print(t, "%.*s", (int)number->length, number->text),
-                        .type = c_basic(suffix.length ? C_FLOAT : C_DOUBLE)};
+
+    /* As with gcc, a 16-bit literal has a float's precision until it is converted. Clang rounds it at once. */
+    c_portable_if(t, !is_short);
+    const Expression value = {.text = c_print(t, "%.*s%s", (int)floating_length(number), number->text, is_float ? "f" : ""),
+                              .type = c_basic(is_short ? (is_half ? C_HALF : C_BFLOAT) : is_float ? C_FLOAT : C_DOUBLE)};
+    return is_imaginary ? c_complex_of(t, (Expression){.text = "0", .type = value.type}, value) : value;
 }
 
 bool c_at_floating(const Translator *t)
@@ -154,7 +165,8 @@ Expression c_parse_floating_as(Translator *t, const CType *type)
     if (type->kind == C_DOUBLE && token_in(&suffix, "l L") && (double)strtold(plain, NULL) == value)
         return (Expression){.text = text, .type = c_basic(C_DOUBLE)};
     const Expression cast = c_convert(t, floating(t, number), type);
-    const bool folds = type->kind != C_BOOL && c_is_integer(type) && type->size <= 8 && value < 0x1p64;
+    const bool is_plain = !suffix.length || token_in(&suffix, "f F");
+    const bool folds = is_plain && type->kind != C_BOOL && c_is_integer(type) && type->size <= 8 && value < 0x1p64;
     return folds ? c_constant(t, cast.type, (uint64_t)value) : cast;
 }
 

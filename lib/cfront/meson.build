@@ -6,6 +6,7 @@ cfront_sources = files(
   'declarations.c',
   'declarators.c',
   'expressions.c',
+  'floats.c',
   'folding.c',
   'initializers.c',
   'library.c',

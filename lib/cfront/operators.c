@@ -21,7 +21,9 @@ Expression c_convert(Translator *t, Expression operand, const CType *type)
     /* Write a cast, unless the type stays the same. */
     if (operand.type->kind == C_POINTER && c_is_integer(type))
         operand.text = c_print(t, "(u64)(%s)", operand.text);
-    if (operand.bits || !c_compatible(t, type, operand.type))
+    if (c_is_short_float(type))
+        result.text = c_rounded_text(t, type, operand.text);
+    else if (operand.bits || !c_compatible(t, type, operand.type))
         result.text = c_print(t, "((%s)(%s))", c_spell(t, type), operand.text);
 
     /* A constant stays one, in the width of its new type. */
@@ -60,9 +62,19 @@ static const CType *promoted_type(Translator *t, Expression operand)
     return c_basic(operand.bits != 32 ? operand.type->kind : c_is_unsigned(operand.type) ? C_UINT : C_INT);
 }
 
+/* For an operator, which rounds nothing to 16 bits. */
+static Expression as_operand(Translator *t, Expression operand, const CType *type)
+{
+    if (!c_is_short_float(type))
+        return c_convert(t, operand, type);
+    operand = c_convert(t, operand, c_basic(C_FLOAT));
+    operand.type = type;
+    return operand;
+}
+
 Expression c_promote(Translator *t, Expression operand)
 {
-    return c_convert(t, operand, promoted_type(t, operand));
+    return as_operand(t, operand, promoted_type(t, operand));
 }
 
 /* Whether the other operand makes the width of `field` irrelevant. */
@@ -77,6 +89,8 @@ static const CType *common_type(Translator *t, Expression a, Expression b)
     const CType *y = promoted_type(t, b);
     const CType *high = c_rank(x) > c_rank(y) ? x : y;
     const CType *low = high == x ? y : x;
+    if (c_is_complex(high) && c_rank(c_real_part(low)) > c_rank(c_real_part(high)))
+        return c_complex_type(t, c_real_part(low));
     const bool too_small = c_is_signed(high) && c_is_unsigned(low) && high->size == low->size;
     return too_small ? c_unsigned_twin(high) : high;
 }
@@ -118,6 +132,8 @@ Expression c_unary(Translator *t, const Token *sign, Expression operand)
         return c_dereference(t, operand);
     if (token_is(sign, "&"))
         return c_address_of(t, operand);
+    if (token_in(sign, "__real__ __imag__"))
+        return c_complex_part(t, sign, operand);
 
     /* The rest are arithmetic, on the promoted operand. Negation wraps. */
     check_operand(t, sign, operand);
@@ -171,10 +187,16 @@ Expression c_step(Translator *t, const Token *sign, Expression operand, bool pos
     c_portable_if(t, false);
     Expression result = {.type = c_unqualified(t, operand.type), .bits = operand.bits};
 
-    /* C++17 has no `++` or `--` for bool. */
-    if (operand.type->kind == C_BOOL)
-        result.text = postfix ? c_print(t, "libc::step_after(%s, %c1)", operand.text, *sign->text)
-                              : c_print(t, "(%s %c= 1)", operand.text, *sign->text);
+    /* C++17 has no `++` or `--` for bool, or for a class. */
+    const Expression one = c_constant(t, c_basic(C_INT), 1);
+    const CType *common = common_type(t, operand, one);
+    const bool needs_helper = operand.type->kind == C_BOOL || c_is_short_float(common) || c_is_complex(common);
+    if (needs_helper && postfix)
+        result.text = c_print(t, "libc::step_after(%s, %c%s)", operand.text, *sign->text, as_operand(t, one, common).text);
+    else if (operand.type->kind == C_BOOL)
+        result.text = c_print(t, "(%s %c= 1)", operand.text, *sign->text);
+    else if (needs_helper)
+        result.text = c_update_text(t, *sign->text, common, operand, one);
     else if (c_is_signed(operand.type) || operand.bits)
         result.text = wrapping_step(t, *sign->text, operand, postfix);
     else if (postfix)
@@ -240,12 +262,14 @@ static Expression arithmetic(Translator *t, const Token *sign, Expression a, Exp
 {
     check_wide_fields(t, sign, a, b);
 
-    /* Choose the type to compute in. C++ would promote a bit-field otherwise, so that gets a cast. */
+    /* Choose the type to compute in. C++ would promote a bit-field otherwise, and a class not at all. */
     const bool shift = token_in(sign, "<< >>");
     const CType *type = shift ? promoted_type(t, a) : common_type(t, a, b);
-    if (a.bits)
+    if (c_is_complex(type))
+        return c_complex_binary(t, sign, type, a, b);
+    if (a.bits || c_is_short_float(a.type))
         a = c_promote(t, a);
-    if (b.bits)
+    if (b.bits || c_is_short_float(b.type))
         b = c_promote(t, b);
 
     /* Write the operation, and fold it if both operands are constants. */
@@ -330,7 +354,10 @@ Expression c_assign(Translator *t, const Token *sign, Expression a, Expression b
     b = c_promote(t, b);
     const CType *type = token_in(sign, "<<= >>=") ? promoted_type(t, a) : common_type(t, a, b);
     c_note_arithmetic(t, sign, type, a, b);
-    result.text = c_is_signed(type) ? wrapping_assignment(t, sign, type, a, b) : join(t, sign, a, b, type).text;
+    if (c_is_short_float(a.type) || c_is_complex(type))
+        result.text = c_update_text(t, *sign->text, type, a, b);
+    else
+        result.text = c_is_signed(type) ? wrapping_assignment(t, sign, type, a, b) : join(t, sign, a, b, type).text;
     return result;
 }
 
@@ -371,8 +398,8 @@ Expression c_choose(Translator *t, Expression condition, Expression a, Expressio
     /* Convert both branches to one type. */
     const CType *type = choice_type(t, a, b);
     const unsigned bits = outranks(b, a) && outranks(a, b) ? 0 : a.bits > b.bits ? a.bits : b.bits;
-    a = c_convert(t, a, type);
-    b = c_convert(t, b, type);
+    a = as_operand(t, a, type);
+    b = as_operand(t, b, type);
     const Expression result = {
         .text = c_print(t, "%s ? %s : %s", condition.text, a.text, b.text), .type = type, .bits = bits};
 

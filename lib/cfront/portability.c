@@ -22,13 +22,13 @@ void c_portable_if(Translator *t, bool condition)
 
 static bool is_float(const CType *type)
 {
-    return type->kind == C_FLOAT || type->kind == C_DOUBLE;
+    return type->kind == C_FLOAT || type->kind == C_DOUBLE || c_is_short_float(type);
 }
 
 /* Any operation may change the bits of a NaN: the GPU's compiler even turns a comparison into a minimum. */
 static void note_operand(Translator *t, Expression operand)
 {
-    c_portable_if(t, c_is_number(operand.type) && operand.type->size <= sizeof(uint64_t));
+    c_portable_if(t, c_is_number(operand.type) && !c_is_complex(operand.type) && operand.type->size <= sizeof(uint64_t));
     if (is_float(operand.type) && t->piece)
         t->piece->uses_floats = true;
 }
@@ -80,7 +80,7 @@ unsigned c_note_conversion(Translator *t, Expression operand, const CType *type)
     if (is_float(type) && type->kind == operand.type->kind)
         return 0;
     note_operand(t, operand);
-    c_portable_if(t, type->size <= sizeof(uint64_t));
+    c_portable_if(t, type->size <= sizeof(uint64_t) && !c_is_complex(type) && !c_is_short_float(type));
     c_portable_if(t, is_float(type) || type->kind == C_BOOL || c_is_integer(operand.type));
 
     /* A signed type that holds the value keeps its range. */

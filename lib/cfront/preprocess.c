@@ -11,7 +11,7 @@
 #include "lib/cfront/tokens.h"
 #include "lib/core/basics.h"
 
-#define HEADERS "ctype float inttypes limits math stdatomic stdbool stddef stdint stdlib string strings"
+#define HEADERS "complex ctype float inttypes limits math stdatomic stdbool stddef stdint stdlib string strings"
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 /* A constant reads as it would in an RJ_FUNCTION. */
@@ -41,6 +41,9 @@ static const char *const macros[][2] = {
     C11(init), C11(thread_fence), C11(signal_fence), FLAG(test_and_set), FLAG(clear),
 };
 // clang-format on
+
+/* Other text may use these names for its own ends, so they are macros only after an #include of <complex.h>. */
+static const char *const complex_macros[][2] = {{"complex", "_Complex"}, {"I _Complex_I", "(1.0iF)"}};
 
 /* The macros that give a number a suffix. */
 static const char *const suffixes[][2] = {{"INT8_C INT16_C INT32_C UINT8_C UINT16_C", ""},
@@ -84,8 +87,13 @@ static size_t drop_include(const Token *at)
     return COUNT_OF(form);
 }
 
-static size_t expand_macro(Text *out, const Token *at)
+static size_t expand_macro(Text *out, const Token *at, bool has_complex)
 {
+    for (size_t k = 0; has_complex && k < COUNT_OF(complex_macros); k++)
+        if (token_in(at, complex_macros[k][0])) {
+            text_add(out, complex_macros[k][1]);
+            return 1;
+        }
     for (size_t k = 0; k < COUNT_OF(macros); k++)
         if (token_is(at, macros[k][0])) {
             text_add(out, macros[k][1]);
@@ -114,14 +122,16 @@ static bool refuse_directive(const Token *at, const char *source, const char *fi
 static bool expand(Text *out, const char *source, const Token *tokens, const char *file, Fault *fault)
 {
     const char *copied = source;
+    bool has_complex = false;
     for (const Token *at = tokens; at->kind; at++) {
         if (at->respelled)
             continue;
         /* Copy the text up to this token, then replace the token if it starts a macro or an #include. */
         text_append(out, copied, (size_t)(at->text - copied));
-        const size_t count = at->kind == TOKEN_WORD ? expand_macro(out, at) : drop_include(at);
+        const size_t count = at->kind == TOKEN_WORD ? expand_macro(out, at, has_complex) : drop_include(at);
         if (!count && token_is(at, "#"))
             return refuse_directive(at, source, file, fault);
+        has_complex |= token_is(at, "#") && token_is(at + 3, "complex");
         copied = count ? at[count - 1].text + at[count - 1].length : at->text;
         if (count)
             at += count - 1;

@@ -56,9 +56,10 @@ void c_refuse_name(Translator *t, const Token *name)
         {"rand random drand48", "keeps a state on the host; compute a number from the element's index"},
         {"__errno_location", "is errno, which the GPU lacks; test the result instead"},
         {"asm __asm __asm__", "is assembly for the host; write it in C"},
-        {"_Complex __real__ __imag__", "has no form on the GPU; use a struct of two numbers"},
+        {"casin casinf cacos cacosf catan catanf casinh casinhf cacosh cacoshf catanh catanhf",
+         "has no form on the GPU; write it with clog and csqrt"},
         {"_Thread_local __thread", "has no form on the GPU; combine values with a reduction, or with atomics"},
-        {"_Float16 _Float32 _Float64 _Float128 __float128 __fp16", "has no form on the GPU; use float or double"},
+        {"_Float32 _Float64 _Float128 __float128 __fp16", "has no form on the GPU; use float or double"},
         {"__builtin_tgmath __tg_promote",
          "comes from <tgmath.h>; include <math.h> and name the function for the type"},
     };

@@ -88,15 +88,14 @@ static bool append_numbers(Translator *t, const CType *type, Layout *layout)
 {
     bool is_plain = false;
     c_enter(t);
-    if (type->kind == C_RECORD) {
+    if (kind_is_number(c_kind(type))) {
+        is_plain = !type->enumeration && layout_append(layout, number_type(c_kind(type)));
+    } else if (type->kind == C_RECORD) {
         is_plain = append_members(t, type->record, layout);
     } else if (type->kind == C_ARRAY) {
         is_plain = type->length > 0;
         for (size_t k = 0; is_plain && k < type->length; k++)
             is_plain = append_numbers(t, type->target, layout);
-    } else if (kind_is_number(c_kind(type)) && !type->enumeration && layout->count < MAX_LAYOUT) {
-        layout->kinds[layout->count++] = (uint8_t)c_kind(type);
-        is_plain = true;
     }
     c_leave(t);
     return is_plain;

@@ -44,6 +44,20 @@ Expression c_binary(Translator *t, const Token *sign, Expression a, Expression b
 Expression c_assign(Translator *t, const Token *sign, Expression a, Expression b);
 Expression c_choose(Translator *t, Expression condition, Expression a, Expression b);
 
+/* ---- 16-bit floats and complex numbers ---- */
+
+/* The text of any number, rounded to the 16-bit float `type`. */
+const char *c_rounded_text(Translator *t, const CType *type, const char *text);
+/* `common` is the operands' common type, which is complex. */
+Expression c_complex_binary(Translator *t, const Token *sign, const CType *common, Expression a, Expression b);
+/* A compound assignment, such as `+=` for a `sign` of '+'. */
+const char *c_update_text(Translator *t, char sign, const CType *common, Expression target, Expression operand);
+/* `__real__` or `__imag__`. */
+Expression c_complex_part(Translator *t, const Token *sign, Expression operand);
+/* Both parts have one type. */
+Expression c_complex_of(Translator *t, Expression real, Expression imaginary);
+Expression c_parse_complex(Translator *t);
+
 /* ---- Atomics ---- */
 
 /* Refuses a type that no atomic operation of the GPU takes. */

@@ -131,6 +131,7 @@ static Token respelled(Token token)
         {"signed", "__signed __signed__"}, {"restrict", "__restrict __restrict__"},
         {"inline", "__inline __inline__"}, {"__attribute__", "__attribute"},
         {"__typeof__", "__typeof"},        {"_Alignof", "__alignof __alignof__"},
+        {"_Complex", "__complex __complex__"}, {"__real__", "__real"}, {"__imag__", "__imag"},
     };
     for (size_t i = 0; *token.text == '_' && i < COUNT_OF(keywords); i++)
         if (token_in(&token, keywords[i][1]))

@@ -1,9 +1,10 @@
 /* C's types: the table of the basic ones, the derived ones, compatibility, sizes, and their spelling in C++. */
 #include "lib/cfront/scope.h"
 
-typedef enum { NO_NUMBER, SIGNED, UNSIGNED, FLOATING } Class;
+typedef enum { NO_NUMBER, SIGNED, UNSIGNED, FLOATING, COMPLEX } Class;
 
 #define ROW(which, bytes, ...) [which] = {{which, .size = bytes, .alignment = bytes}, __VA_ARGS__}
+#define PAIR(which, bytes, ...) [which] = {{which, .size = 2 * (size_t)(bytes), .alignment = bytes}, __VA_ARGS__}
 
 /* A derived type has a row only for its class, its rank and its rj_kind. */
 // clang-format off
@@ -12,7 +13,7 @@ static const struct {
     const char *text; /* In the generated C++. */
     Class class;
     unsigned rank;
-    CKind twin;
+    CKind twin; /* An integer's unsigned type, or that of a complex number's parts. */
     rj_kind kind;
 } basics[] = {
     ROW(C_VOID,        0,  "void",       NO_NUMBER, 0,  C_VOID,    RJ_VOID),
@@ -29,15 +30,19 @@ static const struct {
     ROW(C_ULONG,       8,  "u64",        UNSIGNED,  5,  C_ULONG,   RJ_U64),
     ROW(C_LLONG,       8,  "i64",        SIGNED,    6,  C_ULLONG,  RJ_I64),
     ROW(C_ULLONG,      8,  "u64",        UNSIGNED,  6,  C_ULLONG,  RJ_U64),
-    ROW(C_INT128,      16, "libc::i128", SIGNED,    7,  C_UINT128, RJ_BYTES),
-    ROW(C_UINT128,     16, "libc::u128", UNSIGNED,  7,  C_UINT128, RJ_BYTES),
-    ROW(C_FLOAT,       4,  "f32",        FLOATING,  8,  C_VOID,    RJ_F32),
-    ROW(C_DOUBLE,      8,  "f64",        FLOATING,  9,  C_VOID,    RJ_F64),
-    ROW(C_LONG_DOUBLE, sizeof(long double), NULL, FLOATING, 10, C_VOID, RJ_BYTES),
-    ROW(C_POINTER,     0,  NULL,         NO_NUMBER, 11, C_VOID,    RJ_BYTES),
-    ROW(C_FUNCTION,    0,  NULL,         NO_NUMBER, 11, C_VOID,    RJ_BYTES),
-    ROW(C_ARRAY,       0,  NULL,         NO_NUMBER, 11, C_VOID,    RJ_BYTES),
-    ROW(C_RECORD,      0,  NULL,         NO_NUMBER, 11, C_VOID,    RJ_BYTES),
+    ROW(C_INT128,      16, "i128",       SIGNED,    7,  C_UINT128, RJ_I128),
+    ROW(C_UINT128,     16, "u128",       UNSIGNED,  7,  C_UINT128, RJ_U128),
+    ROW(C_BFLOAT,      2,  "bf16",       FLOATING,  8,  C_VOID,    RJ_BF16),
+    ROW(C_HALF,        2,  "f16",        FLOATING,  9,  C_VOID,    RJ_F16),
+    ROW(C_FLOAT,       4,  "f32",        FLOATING,  10, C_VOID,    RJ_F32),
+    ROW(C_DOUBLE,      8,  "f64",        FLOATING,  11, C_VOID,    RJ_F64),
+    ROW(C_LONG_DOUBLE, sizeof(long double), NULL, FLOATING, 12, C_VOID, RJ_BYTES),
+    PAIR(C_COMPLEX_FLOAT,  4, "c32",     COMPLEX,   13, C_FLOAT,   RJ_COMPLEX_F32),
+    PAIR(C_COMPLEX_DOUBLE, 8, "c64",     COMPLEX,   14, C_DOUBLE,  RJ_COMPLEX_F64),
+    ROW(C_POINTER,     0,  NULL,         NO_NUMBER, 15, C_VOID,    RJ_BYTES),
+    ROW(C_FUNCTION,    0,  NULL,         NO_NUMBER, 15, C_VOID,    RJ_BYTES),
+    ROW(C_ARRAY,       0,  NULL,         NO_NUMBER, 15, C_VOID,    RJ_BYTES),
+    ROW(C_RECORD,      0,  NULL,         NO_NUMBER, 15, C_VOID,    RJ_BYTES),
 };
 // clang-format on
 
@@ -116,6 +121,28 @@ bool c_is_number(const CType *type)
     return basics[type->kind].class != NO_NUMBER;
 }
 
+bool c_is_short_float(const CType *type)
+{
+    return type->kind == C_HALF || type->kind == C_BFLOAT;
+}
+
+bool c_is_complex(const CType *type)
+{
+    return basics[type->kind].class == COMPLEX;
+}
+
+const CType *c_real_part(const CType *type)
+{
+    return c_is_complex(type) ? c_basic(basics[type->kind].twin) : type;
+}
+
+const CType *c_complex_type(Translator *t, const CType *part)
+{
+    if (part->kind != C_FLOAT && part->kind != C_DOUBLE)
+        c_refuse(t, "the GPU has `_Complex` only of float and of double; use one of those");
+    return c_basic(part->kind == C_FLOAT ? C_COMPLEX_FLOAT : C_COMPLEX_DOUBLE);
+}
+
 unsigned c_rank(const CType *type)
 {
     return basics[type->kind].rank;
@@ -148,7 +175,7 @@ bool c_is_atomic_size(uint64_t size)
 
 rj_kind c_kind(const CType *type)
 {
-    return basics[type->kind].kind;
+    return type->record && type->record->number ? type->record->number : basics[type->kind].kind;
 }
 
 static bool compatible_parameters(Translator *t, const Member *a, const Member *b)

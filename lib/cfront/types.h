@@ -22,9 +22,13 @@ typedef enum {
     C_ULLONG,
     C_INT128,
     C_UINT128,
+    C_HALF,
+    C_BFLOAT,
     C_FLOAT,
     C_DOUBLE,
     C_LONG_DOUBLE,
+    C_COMPLEX_FLOAT,
+    C_COMPLEX_DOUBLE,
     C_POINTER,
     C_FUNCTION,
     C_ARRAY,
@@ -55,6 +59,7 @@ typedef struct {
     Piece *piece;
     size_t size, alignment; /* 0 until it is complete. */
     bool is_union;
+    rj_kind number; /* The kind that rj_float16 or rj_bfloat16 stands for. RJ_VOID for any other. */
 } Record;
 
 struct CType {
@@ -83,7 +88,14 @@ bool c_is_unsigned(const CType *type);
 /* A signed integer. */
 bool c_is_signed(const CType *type);
 bool c_is_number(const CType *type);
-/* The conversion rank of C11 6.3.1.1, continued upwards through the floats and then the pointers. */
+/* _Float16 or __bf16. */
+bool c_is_short_float(const CType *type);
+bool c_is_complex(const CType *type);
+/* The type of a complex number's parts. Any other is its own. */
+const CType *c_real_part(const CType *type);
+/* Refuses any but float and double. */
+const CType *c_complex_type(Translator *t, const CType *part);
+/* The conversion rank of C11 6.3.1.1, continued upwards through the floats, the complex types and then the pointers. */
 unsigned c_rank(const CType *type);
 /* An integer that is promoted to int. */
 bool c_is_narrow(const CType *type);

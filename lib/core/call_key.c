@@ -96,9 +96,9 @@ static inline Record unpack_record(const uint8_t **at)
     *at += sizeof head;
 
     Record record = {.head = shape_in(bits)};
-    if (head.type == RJ_BYTES) {
+    if (head.type >= KIND_COUNT) {
         const uint32_t size = (uint32_t)unpack_word(at, PACKED_SIZE_BYTES);
-        record.type = type_bits((rj_type){RJ_BYTES, (uint16_t)(1U << head.alignment_bits), size});
+        record.type = type_bits((rj_type){RJ_BYTES, (uint16_t)(1U << (head.type - KIND_COUNT)), size});
     } else {
         record.type = number_bits(head.type);
     }

@@ -27,11 +27,11 @@ static inline void add_packed_root(Subtree *tree, const Descriptor *child)
 {
     uint8_t *const start = end_of(tree);
     uint8_t *at = start + sizeof(PackedHead);
-    PackedHead head = {.type = child->type.kind & 15U};
+    PackedHead head = {.type = child->type.kind & 255U};
 
     /* The size of a type that is no number. */
     if (child->type.kind == RJ_BYTES) {
-        head.alignment_bits = (unsigned)__builtin_ctz(child->type.alignment) & 15;
+        head.type = (KIND_COUNT + (unsigned)__builtin_ctz(child->type.alignment)) & 255;
         memcpy(at, &child->type.size, sizeof child->type.size);
         at += PACKED_SIZE_BYTES;
     }

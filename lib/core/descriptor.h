@@ -30,7 +30,7 @@ typedef enum {
 /* The two heads begin alike, so that those fields move from one to the other as one. See shape_in. */
 typedef struct {
     uint32_t kind : 6, children : 5, read_only : 1;
-    uint32_t type : 4, alignment_bits : 4;
+    uint32_t type : 8; /* A number's kind, or KIND_COUNT plus the base-2 logarithm of any other type's alignment. */
     uint32_t lengths : 12; /* Of the words, 4 bits each. */
 } PackedHead;
 
@@ -56,7 +56,7 @@ typedef struct __attribute__((may_alias)) {
 
 _Static_assert(sizeof(Descriptor) == sizeof(rj_iter) && sizeof(Descriptor) == sizeof(rj_functor), "one format");
 _Static_assert(sizeof(rj_type) == sizeof(uint64_t), "a type is one word");
-_Static_assert(NODE_WORDS_ALONE < 64 && KIND_COUNT <= 16 && MAX_ELEMENT_BYTES < 1 << 8 * PACKED_SIZE_BYTES,
+_Static_assert(NODE_WORDS_ALONE < 64 && KIND_COUNT + 16 <= 256 && MAX_ELEMENT_BYTES < 1 << 8 * PACKED_SIZE_BYTES,
                "a PackedHead holds them");
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a word's low bytes come first");
 

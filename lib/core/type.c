@@ -45,6 +45,16 @@ const Type *zip_type(Call *call, const Type *const *members, size_t count)
     return call_copy(call, &type, sizeof type);
 }
 
+bool layout_append(Layout *layout, const Type *number)
+{
+    const size_t parts = is_complex(number) ? 2 : 1;
+    if (layout->count + parts > MAX_LAYOUT)
+        return false;
+    for (size_t k = 0; k < parts; k++)
+        layout->kinds[layout->count++] = (uint8_t)real_part_type(number)->kind;
+    return true;
+}
+
 bool holds_large(const Type *type)
 {
     for (size_t k = 0; k < type->count; k++)
@@ -59,7 +69,7 @@ bool may_hold_floats(const Type *type)
         if (may_hold_floats(type->members[k]))
             return true;
     if (type->kind != RJ_BYTES)
-        return is_float(type);
+        return is_float(real_part_type(type));
 
     /* A struct may, unless its layout is known and has none. */
     for (size_t k = 0; type->layout && k < type->layout->count; k++)
@@ -80,40 +90,61 @@ bool types_equal(const Type *a, const Type *b)
     return true;
 }
 
+static bool is_struct_for(const Type *a, const Type *b)
+{
+    const bool is_extended = is_number(b) && !KIND_IN(STANDARD_KINDS, b->kind);
+    return a->kind == RJ_BYTES ? is_zip(b) || is_extended : is_zip(a) && is_extended;
+}
+
+bool stands_for(const Type *a, const Type *b)
+{
+    return a->size == b->size && a->alignment == b->alignment && (is_struct_for(a, b) || is_struct_for(b, a));
+}
+
 const Type *common_type(const Type *a, const Type *b)
 {
     const Type *higher = number_info[a->kind].rank > number_info[b->kind].rank ? a : b;
-    return number_type(is_promoted(higher) ? higher->kind : RJ_I32);
+    if (is_complex(higher) && (a->kind == RJ_F64 || b->kind == RJ_F64))
+        return number_type(RJ_COMPLEX_F64);
+    return number_type(is_promoted(higher) ? higher->kind : is_float(higher) ? RJ_F32 : RJ_I32);
 }
 
 uint64_t integer_maximum(const Type *type)
 {
-    return UINT64_MAX >> (64 - number_info[type->kind].digits);
+    return UINT64_MAX >> (64 - smaller(number_info[type->kind].digits, 64));
 }
 
 uint64_t highest_count(const Type *type)
 {
     if (type->count == 1)
         return highest_count(type->members[0]);
-    if (is_float(type))
+    if (is_float(real_part_type(type)))
         return (uint64_t)1 << number_info[type->kind].digits;
     return is_integer(type) ? integer_maximum(type) : UINT64_MAX;
 }
 
 bool type_holds(const Type *wide, const Type *number)
 {
+    if (is_complex(number) && !is_complex(wide))
+        return false;
+    wide = real_part_type(wide);
+    number = real_part_type(number);
+
+    /* Of the two short floats, one has more digits and the other more range. */
     if (is_float(number))
-        return is_float(wide) && number_info[wide->kind].digits >= number_info[number->kind].digits;
-    return highest_count(wide) >= highest_count(number) &&
+        return is_float(wide) && (wide->size > number->size || wide->kind == number->kind);
+    return number_info[wide->kind].digits >= number_info[number->kind].digits &&
            (!is_signed(number) || is_signed(wide) || is_float(wide));
 }
 
 const Type *joint_type(Call *call, const Type *a, const Type *b)
 {
-    if (types_equal(a, b) || (is_zip(a) && b->kind == RJ_BYTES))
+    if (types_equal(a, b) || (b->kind == RJ_BYTES && is_struct_for(b, a)))
         return b;
-    if (a->kind == RJ_BYTES && is_zip(b))
+    if (a->kind == RJ_BYTES && is_struct_for(a, b))
         return a;
+    if (is_complex(a) != is_complex(b) && stands_for(a, b))
+        return is_complex(a) ? a : b;
 
     /* Zips are joined member by member. */
     if (is_zip(a) && a->count == b->count) {
@@ -127,7 +158,7 @@ const Type *joint_type(Call *call, const Type *a, const Type *b)
     }
 
     /* Numbers take the first of these that holds both. */
-    const Type *const candidates[] = {a, b, number_type(RJ_I64), number_type(RJ_F64)};
+    const Type *const candidates[] = {a, b, number_type(RJ_I64), number_type(RJ_F32), number_type(RJ_F64), number_type(RJ_COMPLEX_F64)};
     for (size_t k = 0; is_number(a) && is_number(b) && k < COUNT_OF(candidates); k++)
         if (type_holds(candidates[k], a) && type_holds(candidates[k], b))
             return candidates[k];

@@ -74,9 +74,39 @@ static inline bool is_number(const Type *type)
     return KIND_IN(NUMBER_KINDS, type->kind);
 }
 
+/* A real one, of any size. */
 static inline bool is_float(const Type *type)
 {
     return KIND_IN(FLOAT_KINDS, type->kind);
+}
+
+/* Half or bfloat16. */
+static inline bool is_short_float(const Type *type)
+{
+    return KIND_IN(SHORT_FLOAT_KINDS, type->kind);
+}
+
+static inline bool is_complex(const Type *type)
+{
+    return KIND_IN(COMPLEX_KINDS, type->kind);
+}
+
+/* A number that has an order. */
+static inline bool is_real(const Type *type)
+{
+    return is_number(type) && !is_complex(type);
+}
+
+/* The type of a complex number's parts. Any other is its own. */
+static inline const Type *real_part_type(const Type *type)
+{
+    return !is_complex(type) ? type : number_type(type->kind == RJ_COMPLEX_F32 ? RJ_F32 : RJ_F64);
+}
+
+/* Of 128 bits. */
+static inline bool is_wide_integer(const Type *type)
+{
+    return KIND_IN(WIDE_INTEGER_KINDS, type->kind);
 }
 
 /* bool is one. */
@@ -113,16 +143,22 @@ static inline bool is_large(const Type *type)
     return type->kind == RJ_BYTES && (type->size > MAX_VALUE_BYTES || type->by_address);
 }
 
+/* Appends a number, or the two parts of a complex one. False if there is no room. */
+bool layout_append(Layout *layout, const Type *number);
+
 /* Whether it or a member is large. */
 bool holds_large(const Type *type);
 /* False only if it is known to be made of integers. Then the grouping of operands cannot show in a result. */
 bool may_hold_floats(const Type *type);
 bool types_equal(const Type *a, const Type *b);
+/* Whether one may stand for the other as it lies in memory, given the same size and alignment: a struct for a zip,
+ * or either for a number that is not standard, since programs keep such numbers in structs of their own. */
+bool stands_for(const Type *a, const Type *b);
 /* What C's usual arithmetic conversions make of two numbers. */
 const Type *common_type(const Type *a, const Type *b);
-/* The greatest value of an integer type. */
+/* The greatest value of an integer type, or of a uint64_t if that is less. */
 uint64_t integer_maximum(const Type *type);
-/* The last of the integers from 0 on, all of which the type holds. */
+/* The last of the integers from 0 on, all of which the type holds, up to UINT64_MAX. */
 uint64_t highest_count(const Type *type);
 
 /* Whether a type of number has every value of another. */

@@ -44,6 +44,10 @@ static bool fit(Builder *builder, const Builtin *builtin, const Type *a, const T
     const bool integers = builtin->family == ON_INTEGERS;
     if (is_zip(a) && a->count == b->count)
         return true;
+    if ((builtin->family == ORDER || builtin->family == EXTREME) && (is_complex(a) || is_complex(b)))
+        return call_fail(builder->call, RJ_ERROR_TYPE, builder->argument,
+                         "%s is given %s, which has no order; compare a real key, as rj_by(rj_abs, rj_less) does",
+                         builtin->name, type_name(is_complex(a) ? a : b).text);
     if (integers ? is_integer(a) && is_integer(b) : is_number(a) && is_number(b))
         return true;
     return call_fail(
@@ -66,7 +70,14 @@ static Term *operate(Builder *builder, Operation operation, const Type *type, Te
     return term_operation(builder, operation, left, a == b ? left : term_convert(builder, b, type));
 }
 
-/* No float holds every 64-bit integer. Rounding one keeps the order, though, so only a tie needs a second look. The
+static Term *power_of_two(Builder *builder, unsigned exponent)
+{
+    if (exponent < 64)
+        return term_literal(builder, RJ_F64, (uint64_t)1 << exponent);
+    return term_operation(builder, OP_MULTIPLY, power_of_two(builder, 63), power_of_two(builder, exponent - 63));
+}
+
+/* No float holds every integer of 64 or 128 bits. Rounding one keeps the order, though, so only a tie needs a second look. The
  * float is then a whole number, which the integer's type holds unless it lies just past that type's end. */
 static Term *compare_long_with_float(Builder *builder, Operation operation, Term *a, Term *b)
 {
@@ -77,8 +88,7 @@ static Term *compare_long_with_float(Builder *builder, Operation operation, Term
     Term *right = term_convert(builder, b, real);
 
     /* On a tie, compare as integers, unless the float is the first number past the integer's range. */
-    Term *half_end = term_literal(builder, RJ_F64, integer_maximum(integer) / 2 + 1);
-    Term *end = term_operation(builder, OP_PLUS, half_end, half_end);
+    Term *end = power_of_two(builder, number_info[integer->kind].digits);
     Term *on_tie = term_select(builder, term_operation(builder, OP_LESS, left, end),
                                operate(builder, operation, integer, a, b),
                                term_literal(builder, RJ_BOOL, integer_first && operation != OP_EQUAL));
@@ -86,21 +96,35 @@ static Term *compare_long_with_float(Builder *builder, Operation operation, Term
                        term_operation(builder, operation, left, right));
 }
 
+static Term *compare_numbers(Builder *builder, Operation operation, Term *a, Term *b);
+
+/* Converting the real number could round it, so it is compared with the real part. */
+static Term *complex_equals_real(Builder *builder, Term *z, Term *x)
+{
+    Term *real_part = term_convert(builder, z, real_part_type(z->type));
+    if (!real_part)
+        return NULL;
+    return term_operation(builder, OP_AND, operate(builder, OP_EQUAL, z->type, z, real_part),
+                          compare_numbers(builder, OP_EQUAL, real_part, x));
+}
+
 static Term *compare_numbers(Builder *builder, Operation operation, Term *a, Term *b)
 {
+    if (is_complex(a->type) != is_complex(b->type))
+        return is_complex(a->type) ? complex_equals_real(builder, a, b) : complex_equals_real(builder, b, a);
     if (is_float(a->type) != is_float(b->type)) {
         const Type *both = joint_type(builder->call, a->type, b->type);
-        return both ? operate(builder, operation, number_type(both->kind), a, b)
+        return both ? operate(builder, operation, common_type(both, both), a, b)
                     : compare_long_with_float(builder, operation, a, b);
     }
     const Type *type = comparable_type(a->type, b->type);
     Term *result = operate(builder, operation, type, a, b);
-    if (type->kind != RJ_U64 || (!is_signed(a->type) && !is_signed(b->type)))
+    if (is_signed(type) || (!is_signed(a->type) && !is_signed(b->type)))
         return result;
     /* No type holds both. A negative one is the lesser, and any other converts exactly. */
     const bool first = is_signed(a->type);
-    Term *negative =
-        operate(builder, OP_LESS, number_type(RJ_I64), first ? a : b, term_literal(builder, RJ_I64, 0));
+    const Type *with_sign = common_type((first ? a : b)->type, number_type(RJ_I64));
+    Term *negative = operate(builder, OP_LESS, with_sign, first ? a : b, term_literal(builder, RJ_I64, 0));
     return term_select(builder, negative, term_literal(builder, RJ_BOOL, first && operation != OP_EQUAL), result);
 }
 
@@ -166,7 +190,7 @@ static Term *extreme(Builder *builder, const Builtin *builtin, Term *a, Term *b)
 {
     if (is_narrow(a->type) && a->type == b->type)
         return term_convert(builder, term_operation(builder, builtin->operation, a, b), number_type(RJ_I32));
-    if (is_number(a->type) && types_equal(a->type, b->type))
+    if (is_real(a->type) && types_equal(a->type, b->type))
         return operate(builder, builtin->operation, common_type(a->type, b->type), a, b);
     return pick(builder, compare(builder, builtin, OP_BEFORE, builtin->swapped ? b : a, builtin->swapped ? a : b),
                 a, b);
@@ -191,8 +215,11 @@ static Term *compute(Builder *builder, const Builtin *builtin, Term *a, Term *b)
         return term_zip(builder, members, left->count);
 
     /* Numbers are computed in their common type, or as bools. */
+    const Type *common = common_type(left, right);
+    if (builtin->operation == OP_ABS)
+        return term_convert(builder, operate(builder, OP_ABS, common, a, b), real_part_type(common));
     if (builtin->family != LOGIC)
-        return operate(builder, builtin->operation, common_type(left, right), a, b);
+        return operate(builder, builtin->operation, common, a, b);
     const Type *truth = number_type(RJ_BOOL);
     Term *result =
         builtin->arity == 1 ? term_convert(builder, a, truth) : operate(builder, builtin->operation, truth, a, b);

@@ -105,10 +105,7 @@ static bool list_numbers(const Type *type, Layout *list)
             return false;
     if (is_zip(type))
         return true;
-    if (!is_number(type) || list->count == MAX_LAYOUT)
-        return false;
-    list->kinds[list->count++] = (uint8_t)type->kind;
-    return true;
+    return is_number(type) && layout_append(list, type);
 }
 
 /* A zip's numbers must be those of the struct that it stands for, where they are known. */
@@ -176,6 +173,14 @@ static Term *low_bits(Builder *builder, const Term *term, const Type *type)
     return term_operation(builder, term->operation, a, b);
 }
 
+/* Keeps a fraction from rounding to 1 in a float of so many digits. */
+static Term *below_one(Builder *builder, Term *fraction, unsigned digits)
+{
+    if (digits > FLT_MANT_DIG)
+        return fraction;
+    return term_operation(builder, OP_BELOW_ONE, fraction, term_literal(builder, RJ_F64, 1U << (FLT_MANT_DIG - digits)));
+}
+
 Term *term_convert(Builder *builder, Term *term, const Type *type)
 {
     if (!term || !type)
@@ -187,17 +192,17 @@ Term *term_convert(Builder *builder, Term *term, const Type *type)
     /* Between numbers. */
     if (is_narrow(type) && needs_no_widening(term, type))
         return low_bits(builder, term, type);
-    if (from->is_fraction && type->kind == RJ_F32)
-        term = term_operation(builder, OP_BELOW_ONE, term, term);
+    if (from->is_fraction && is_float(real_part_type(type)))
+        term = below_one(builder, term, number_info[type->kind].digits);
     if (is_number(from) && is_number(type))
         return term_new(builder, TERM_CONVERT, type, &term, 1);
 
     /* Between zips member by member, and between a zip and a struct by their bytes. */
     if (is_zip(from) && from->count == type->count)
         return convert_members(builder, term, type);
-    const bool zip_and_struct =
-        (is_zip(from) && type->kind == RJ_BYTES) || (from->kind == RJ_BYTES && is_zip(type));
-    if (zip_and_struct && from->size == type->size && from->alignment == type->alignment)
+    const bool is_lone_number = (from->count == 1 && is_number(from->members[0]) && is_number(type)) ||
+                                (type->count == 1 && is_number(type->members[0]) && is_number(from));
+    if (stands_for(from, type) && !is_lone_number)
         return reinterpret(builder, term, type);
 
     /* A zip of one member stands for that member. */
@@ -210,13 +215,22 @@ Term *term_convert(Builder *builder, Term *term, const Type *type)
                      type_name(from).text, type_name(type).text);
 }
 
+Term *term_index(Builder *builder, Term *integer)
+{
+    Term *low = term_convert(builder, integer, number_type(RJ_U64));
+    if (!low || !is_wide_integer(integer->type))
+        return low;
+    Term *fits = term_operation(builder, OP_EQUAL, term_convert(builder, low, integer->type), integer);
+    return term_select(builder, fits, low, term_literal(builder, RJ_U64, UINT64_MAX));
+}
+
 /* ---- Listing ---- */
 
 static DenseLoop dense_loop_of(const Term *term)
 {
     if (term->kind == TERM_OPERATION)
         return operation_loop(term->operation, term->operands[0]->type);
-    if (term->kind == TERM_CONVERT && is_number(term->operands[0]->type))
+    if (term->kind == TERM_CONVERT && is_number(term->operands[0]->type) && is_number(term->type))
         return conversion_loop(term->operands[0]->type, term->type);
     return NULL;
 }

@@ -15,8 +15,8 @@ typedef enum {
     TERM_POINTER,   /* The address of the array `source`, for a call. */
     TERM_MEMBER,    /* Member `index` of a zip. */
     TERM_ZIP,       /* Its operands side by side. */
-    TERM_CONVERT,   /* A number to a number, or a zip to or from bytes of its size. */
-    TERM_SLICE,     /* The bytes of a struct from offset `index` on. */
+    TERM_CONVERT,   /* A number to a number, or the same bytes as another type: see stands_for. */
+    TERM_SLICE,     /* The bytes of a struct or a number from offset `index` on. */
     TERM_PLACE,     /* A struct with the first operand at offset `index`. The rest is undefined, or else is that of
                        the second operand, a TERM_PLACE that has no other use. */
     TERM_OPERATION, /* On one or two operands of one type. */
@@ -92,6 +92,9 @@ Term *term_not(Builder *builder, Term *truth);
 Term *term_select(Builder *builder, Term *condition, Term *if_true, Term *if_false);
 /* By the rules for storing an element, or RJ_ERROR_TYPE. */
 Term *term_convert(Builder *builder, Term *term, const Type *type);
+
+/* An integer as a uint64_t. One of 128 bits that does not fit gives UINT64_MAX, which is no valid index. */
+Term *term_index(Builder *builder, Term *integer);
 
 /* Lists the terms that `result` needs. */
 Formula *formula_new(Builder *builder, const Type *const *parameters, size_t arity, Term *result);

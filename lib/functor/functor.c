@@ -96,8 +96,7 @@ static Term *at_most(Builder *builder, const Functor *self, Use use, const Argum
 {
     (void)use;
     const Type *type = number_type(RJ_U64);
-    Term *term =
-        term_new(builder, TERM_AT_MOST, type, (Term *[]){term_convert(builder, arguments->at[0], type)}, 1);
+    Term *term = term_new(builder, TERM_AT_MOST, type, (Term *[]){term_index(builder, arguments->at[0])}, 1);
     if (term) {
         term->index = self->words[1];
         term->error = (DataErrorKind)self->words[2];

@@ -5,11 +5,26 @@
 #include <math.h>
 #include <ramjet/functors.h>
 
+#include "lib/cuda/kernels/complex_parts.h"
 #include "lib/functor/running_sums.h"
+
+static inline ComplexParts parts_of(double _Complex z)
+{
+    return complex_parts(__real__ z, __imag__ z);
+}
+
+static inline double _Complex from_parts(ComplexParts parts)
+{
+    double _Complex z = parts.re;
+    __imag__ z = parts.im;
+    return z;
+}
 
 // clang-format off
 #define by_zero() (*fine = false)
 #define BITS(a) ((union { T number; U bits; }){a}.bits)
+#define complex_quotient(a, b) (T)from_parts(quotient_of_parts(parts_of(a), parts_of(b), sizeof(T) == 2 * sizeof(float)))
+#define complex_magnitude(a) (T)magnitude_of_parts(parts_of(a))
 
 /* EACH_TYPE expands M(name, sort, suffix, kind, T, U, expression) for each promoted type, with the expression of
  * its class. EACH_NARROW_TYPE does so for the narrow ones, which all take the signed expression. */
@@ -23,6 +38,12 @@
     M(name, sort, suffix, kind, C, uint32_t, (T)(if_signed))
 #define EACH_TYPE(...) PROMOTED_TYPES(ON_PROMOTED, __VA_ARGS__)
 #define EACH_NARROW_TYPE(...) NARROW_TYPES(ON_NARROW, __VA_ARGS__)
+#define ON_COMPLEX(kind, C, suffix, class, digits, rank, twin, Unsigned, M, name, sort, expression) \
+    M(name, sort, suffix, kind, C, Unsigned, expression)
+#define EACH_COMPLEX_TYPE(...) COMPLEX_TYPES(ON_COMPLEX, __VA_ARGS__)
+#define ON_SHORT_FLOATS(M) \
+    M(OP_ORDINAL, RANKS, f16, RJ_F16, rj_float16, uint16_t, short_ordinal(a.bits, HALF_INFINITY)) \
+    M(OP_ORDINAL, RANKS, bf16, RJ_BF16, rj_bfloat16, uint16_t, short_ordinal(a.bits, BFLOAT_INFINITY))
 #define ON_BOOLS(M) \
     M(OP_AND, FOLDS, truth, RJ_BOOL, uint8_t, uint8_t, (T)(a & b)) \
     M(OP_OR, FOLDS, truth, RJ_BOOL, uint8_t, uint8_t, (T)(a | b)) \
@@ -60,25 +81,32 @@
             rj_in_ = (const C *)rj_in_ + done; \
             rj_out_ = (C *)rj_out_ + done; \
         } \
-        RJ_RUN_ALONG_(C, KIND_IN(FLOAT_KINDS, kind), rj_a_ = name##_##suffix(rj_a_, rj_b_, NULL)) \
+        RJ_RUN_ALONG_(C, KIND_IN(FLOAT_KINDS | COMPLEX_KINDS, kind), rj_a_ = name##_##suffix(rj_a_, rj_b_, NULL)) \
     })
 #define DEFINE_ALL(...) EACH_TYPE(DEFINE, __VA_ARGS__)
 #define DEFINE_NARROW(...) EACH_NARROW_TYPE(DEFINE, __VA_ARGS__)
+#define DEFINE_COMPLEX(...) EACH_COMPLEX_TYPE(DEFINE, __VA_ARGS__)
 OPERATIONS(DEFINE_ALL)
+COMPLEX_OPERATIONS(DEFINE_COMPLEX)
+ON_SHORT_FLOATS(DEFINE)
 NARROW_OPERATIONS(DEFINE_NARROW)
 ON_BOOLS(DEFINE)
 
 #undef by_zero
 #undef BITS
+#undef complex_quotient
+#undef complex_magnitude
 #define ROW(name, sort, suffix, kind, C, Unsigned, expression) \
     [name][kind] = {.loop = name##_loop_##suffix, .text = #expression, IF_FOLDS_##sort(.fold = name##_fold_##suffix)},
 #define ROWS(...) EACH_TYPE(ROW, __VA_ARGS__)
 #define NARROW_ROWS(...) EACH_NARROW_TYPE(ROW, __VA_ARGS__)
+#define COMPLEX_ROWS(...) EACH_COMPLEX_TYPE(ROW, __VA_ARGS__)
 static const struct {
     DenseLoop loop;
     rj_fold fold;
     const char *text;
-} table[OPERATION_COUNT][KIND_COUNT] = {OPERATIONS(ROWS) NARROW_OPERATIONS(NARROW_ROWS) ON_BOOLS(ROW)};
+} table[OPERATION_COUNT][KIND_COUNT] = {
+    OPERATIONS(ROWS) NARROW_OPERATIONS(NARROW_ROWS) COMPLEX_OPERATIONS(COMPLEX_ROWS) ON_SHORT_FLOATS(ROW) ON_BOOLS(ROW)};
 
 #define DEFINE_TYPED(t, T) \
     T rj_plus_##t(T a, T b) { return OP_PLUS_##t(a, b, NULL); } \

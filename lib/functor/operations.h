@@ -11,7 +11,7 @@
  * `by_zero()` records the error and gives 0. The order has NaN last, and the first of equals wins.
  * `BITS(a)` is a's bits as a U. A float's ordinal is a U that is ordered as the float is.
  * OP_PLUS_UNTIL adds signed integers until their sum is negative.
- * OP_BELOW_ONE lowers a fraction that could round to 1 as a float.
+ * OP_BELOW_ONE lowers a fraction that could round to 1 in a type whose spacing below 1 is b / 2^24.
  * The narrow ones also take 1- and 2-byte integers, by the signed expression, with a U of 32 bits. */
 // clang-format off
 #define NARROW_OPERATIONS(X) \
@@ -29,12 +29,22 @@
     X(OP_DIVIDE,     MAPS,     !b ? (T)by_zero() : b == -1 ? (T)(0 - (U)a) : a / b, b ? a / b : (T)by_zero(), a / b) \
     X(OP_MODULUS,    MAPS,     !b ? (T)by_zero() : b == -1 ? 0 : a % b, b ? a % b : (T)by_zero(), a) \
     X(OP_ABS,        MAPS,     a < 0 ? (T)(0 - (U)a) : a, a, (T)fabs(a)) \
-    X(OP_BELOW_ONE,  MAPS,     a, a, a < 1 && a > (T)0x1.fffffep-1 ? (T)0x1.fffffep-1 : a) \
+    X(OP_BELOW_ONE,  MAPS,     a, a, a < 1 && a > 1 - b * (T)0x1p-24 ? 1 - b * (T)0x1p-24 : a) \
     X(OP_ORDINAL,    RANKS,    (U)a, a, a != a ? ~(U)0 : a < 0 ? 0 - BITS(a) : BITS(a) | ~(~(U)0 >> 1)) \
     X(OP_EQUAL,      COMPARES, a == b, a == b, a == b) \
     X(OP_LESS,       COMPARES, a < b, a < b, a < b) \
     X(OP_LESS_EQUAL, COMPARES, a <= b, a <= b, a <= b) \
     X(OP_BEFORE,     COMPARES, a < b, a < b, !(a >= b) & (a == a))
+
+/* X(name, sort, expression), for complex numbers. A magnitude is complex too, with an imaginary part of 0. */
+#define COMPLEX_OPERATIONS(X) \
+    X(OP_PLUS,       FOLDS,    a + b) \
+    X(OP_MINUS,      MAPS,     a - b) \
+    X(OP_MULTIPLY,   FOLDS,    a * b) \
+    X(OP_NEGATE,     MAPS,     -a) \
+    X(OP_DIVIDE,     MAPS,     complex_quotient(a, b)) \
+    X(OP_ABS,        MAPS,     complex_magnitude(a)) \
+    X(OP_EQUAL,      COMPARES, a == b)
 // clang-format on
 
 #define OPERATION_NAME(name, ...) name,
@@ -51,7 +61,7 @@ static inline bool operation_wraps(Operation operation)
 }
 
 /* Operands have one of the promoted types, or are narrow for a narrow operation, or are bools for OP_AND, OP_OR and
- * OP_XOR. */
+ * OP_XOR, or are short floats for OP_ORDINAL. */
 DenseLoop operation_loop(Operation operation, const Type *operands);
 /* NULL unless the operation is associative. */
 rj_fold operation_fold(Operation operation, const Type *operands);
@@ -61,7 +71,7 @@ bool operation_compares(Operation operation);
 /* Between numbers, as C assigns them; but a float outside an integer's range saturates, and NaN gives 0. */
 DenseLoop conversion_loop(const Type *from, const Type *to);
 
-/* The number at `value`, exactly. */
+/* The real part of the number at `value`. It is exact, unless that is a 128-bit integer. */
 long double number_value(const Type *type, const void *value);
 /* Whether converting it to another type keeps it. */
 bool converts_exactly(const Type *from, const void *value, const Type *to);

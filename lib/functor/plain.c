@@ -10,7 +10,7 @@
 #define AT(T, k) (*(T *)(void *)(at[k] + i * step[k]))
 
 // clang-format off
-#define DEFINE(result, R, kind, T) \
+#define DEFINE(result, R, result_class, kind, T, class) \
     static void unary_##result##_##kind(ptrdiff_t n, char *const *at, const ptrdiff_t *step) { \
         R (*const f)(T) = (R (*)(T))CALLEE(1); \
         for (ptrdiff_t i = 0; i < n; i++) AT(R, 0) = f(AT(T, 1)); \
@@ -19,7 +19,7 @@
         R (*const f)(T, T) = (R (*)(T, T))CALLEE(2); \
         for (ptrdiff_t i = 0; i < n; i++) AT(R, 0) = f(AT(T, 1), AT(T, 2)); \
     }
-NUMBER_PAIRS(DEFINE)
+STANDARD_PAIRS(DEFINE)
 // clang-format on
 
 static void compare(ptrdiff_t n, char *const *at, const ptrdiff_t *step)
@@ -38,9 +38,9 @@ static void compare_with_state(ptrdiff_t n, char *const *at, const ptrdiff_t *st
 
 static rj_loop loop_for(uint64_t arity, uint64_t result, uint64_t kind)
 {
-#define ROW(result, R, kind, T) [result][kind] = {NULL, unary_##result##_##kind, binary_##result##_##kind},
+#define ROW(result, R, result_class, kind, T, class) [result][kind] = {NULL, unary_##result##_##kind, binary_##result##_##kind},
     static const rj_loop loops[KIND_COUNT][KIND_COUNT][4] = {
-        [RJ_I32][RJ_VOID] = {NULL, NULL, compare, compare_with_state}, NUMBER_PAIRS(ROW)};
+        [RJ_I32][RJ_VOID] = {NULL, NULL, compare, compare_with_state}, STANDARD_PAIRS(ROW)};
     return arity < 4 && result < KIND_COUNT && kind < KIND_COUNT ? loops[result][kind][arity] : NULL;
 }
 

@@ -67,10 +67,22 @@ static bool add_number(Words *words, Term *number, bool descending)
     return true;
 }
 
+static bool add_word_of(Words *words, Term *wide, rj_kind kind, size_t offset, bool descending)
+{
+    Term *word = term_new(words->builder, TERM_SLICE, number_type(kind), &wide, 1);
+    if (!word)
+        return false;
+    word->index = offset;
+    return add_number(words, word, descending);
+}
+
 static bool add_numbers(Words *words, Term *value, bool descending)
 {
     if (!value)
         return false;
+    if (is_wide_integer(value->type))
+        return add_word_of(words, value, is_signed(value->type) ? RJ_I64 : RJ_U64, sizeof(uint64_t), descending) &&
+               add_word_of(words, value, RJ_U64, 0, descending);
     for (size_t k = 0; k < value->type->count; k++)
         if (!add_numbers(words, term_member(words->builder, value, k), descending))
             return false;

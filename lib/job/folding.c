@@ -323,7 +323,7 @@ Folding settled(Call *call, Folding f)
             f.init = for_each_member(call, first_of(call, f.init), f.in->type);
         else if (is_equality(f.op))
             f.init = converted(call, f.init, number_type(RJ_BOOL));
-        else if (is_extreme(f.op) && is_number(f.in->type))
+        else if (is_extreme(f.op) && is_real(f.in->type) && is_real(f.init->type))
             f = with_comparable_init(call, f);
     }
 

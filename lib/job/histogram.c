@@ -15,7 +15,7 @@ bool is_atomic(const Functor *op, const Type *type)
     for (size_t k = 0; k < type->count; k++)
         if (!is_atomic(member_operator(op, type, k), type->members[k]))
             return false;
-    if (!is_integer(type))
+    if (!is_integer(type) || is_wide_integer(type))
         return is_zip(type);
     const Type *typed = NULL;
     const int builtin = builtin_of(op, &typed);
@@ -71,7 +71,7 @@ void add_binning(Call *call, Binning b)
     if (b.checks_bins && b.out->length > INT32_MAX)
         b.bins = converted(call, b.bins, number_type(RJ_U64));
     Iter *out = b.out;
-    const bool suits = is_dense_array(out) && is_integer(out->type) && out->type->size >= 4;
+    const bool suits = is_dense_array(out) && is_integer(out->type) && (out->type->size == 4 || out->type->size == 8);
     const Type *type = b.values ? b.values->type : suits ? out->type : number_type(RJ_U64);
     if (!b.values) {
         b.init = constant(call, type, NULL);

@@ -1,6 +1,6 @@
 /* Plays the caller of the function that is lifted, by the System V ABI. Numbers and pointers go into the
- * registers that the ABI gives them. Where a struct goes depends on its members, so such a function is reached
- * through the relay that RJ_PROTOTYPE has compiled for it. */
+ * registers that the ABI gives them. Where a struct goes depends on its members, and a number that is not standard
+ * may be a struct. So such a function is reached through the relay that RJ_PROTOTYPE has compiled for it. */
 #include "lib/lift/lifter.h"
 
 static IrNode *address_of(Lifter *l, size_t k)
@@ -12,7 +12,7 @@ static bool needs_relay(const Signature *signature)
 {
     bool needs = signature->arity > FIRST_FLOAT_ARGUMENT;
     for (size_t k = 0; k <= signature->arity; k++)
-        needs |= signature->passings[k].kind == RJ_BYTES && !signature->passings[k].pointer;
+        needs |= !KIND_IN(STANDARD_KINDS | 1 << RJ_VOID, signature->passings[k].kind) && !signature->passings[k].pointer;
     return needs;
 }
 

@@ -53,24 +53,24 @@ static void try_adjacent_difference(size_t n)
 {
     Output out = some_output(n + random_below(2), true);
     share_array(&out);
-    const Input in = some_input(n, DEPTH - 1);
+    const Input in = some_real_input(n, DEPTH - 1);
     if (n)
         expect(&out, 0, in.values[0], in.kind);
     for (size_t i = 1; i < n; i++)
-        expect(&out, i, in.values[i] < in.values[i - 1], RJ_BOOL);
+        expect(&out, i, apply(RJ_LESS, in.values[i], in.kind, in.values[i - 1], in.kind), RJ_BOOL);
     check_call(rj_adjacent_difference(rj, in.it, out.it, rj_less), &out);
 }
 
 static void try_unique_by_key(size_t n)
 {
-    Output keys = some_output(n, false);
+    Output keys = some_real_output(n);
     Output values = some_output(n, false);
     const Number *old_keys = held_by(&keys, n);
     const Number *old_values = held_by(&values, n);
     size_t kept = 0;
     size_t count = SIZE_MAX;
     for (size_t i = 0; i < n; i++) {
-        if (i && old_keys[i - 1] <= old_keys[i])
+        if (i && apply(RJ_LESS_EQUAL, old_keys[i - 1], keys.kind, old_keys[i], keys.kind) != 0)
             continue;
         expect(&keys, kept, old_keys[i], keys.kind);
         expect(&values, kept++, old_values[i], values.kind);
@@ -82,15 +82,15 @@ static void try_unique_by_key(size_t n)
 
 static void try_partition(size_t n)
 {
-    Output it = some_output(n, false);
+    Output it = some_real_output(n);
     const Number *old = held_by(&it, n);
     const Number pivot = one_of(old, n);
     size_t below = 0;
     size_t count = SIZE_MAX;
     for (size_t i = 0; i < n; i++)
-        below += old[i] < pivot;
+        below += apply(RJ_LESS, old[i], it.kind, pivot, it.kind) != 0;
     for (size_t i = 0, first = 0, second = below; i < n; i++)
-        expect(&it, old[i] < pivot ? first++ : second++, old[i], it.kind);
+        expect(&it, apply(RJ_LESS, old[i], it.kind, pivot, it.kind) != 0 ? first++ : second++, old[i], it.kind);
     check_call(rj_partition(rj, it.it, rj_bind(rj_less, constant_of(it.kind, pivot)), &count), &it);
     check_size(count, below);
 }
@@ -119,7 +119,7 @@ static void try_reverse(size_t n)
 
 static void try_minmax_element(size_t n)
 {
-    const Input in = some_input(n, DEPTH);
+    const Input in = some_real_input(n, DEPTH);
     size_t least = 0;
     size_t greatest = 0;
     size_t got[2] = {SIZE_MAX, SIZE_MAX};

@@ -12,10 +12,10 @@ typedef struct {
     bool composes; /* It is no built-in, but compose32 or compose64. */
 } Fold;
 
-/* Sums of floats depend on the order of addition, so floats get the extrema only. */
+/* Sums of floats depend on the order of addition, so real floats get the extrema only, and complex ones neither. */
 static Fold random_fold(rj_kind in, rj_kind out)
 {
-    if (choose(2)) {
+    if (choose(2) || is_complex(in)) {
         const bool wide = choose(2);
         describe(", compose%d", wide ? 64 : 32);
         return (Fold){wide ? rj_fn(compose64) : rj_fn(compose32), wide ? RJ_U64 : RJ_U32, .composes = true};
@@ -25,7 +25,14 @@ static Fold random_fold(rj_kind in, rj_kind out)
                                ? choose_from(rj_operator, RJ_MIN, RJ_MAX)
                                : choose_from(rj_operator, RJ_PLUS, RJ_PLUS, RJ_MULTIPLIES, RJ_BIT_XOR, RJ_BIT_OR);
     describe(", builtin %d", op);
-    return (Fold){rj_builtin(op), kind, op, false};
+    return (Fold){rj_builtin(op), op == RJ_MIN || op == RJ_MAX ? common_kind(in, in) : kind, op, false};
+}
+
+/* An extreme compares its init by value, so it gets one that the accumulator holds. */
+static Input some_init(const Fold *fold, int depth)
+{
+    const Input init = some_input(1, depth);
+    return fold->builtin == RJ_MIN || fold->builtin == RJ_MAX ? converted_to(init, 1, fold->kind) : init;
 }
 
 static Number combine(const Fold *fold, Number a, Number b)
@@ -60,8 +67,8 @@ static void try_reduce(size_t n)
     Output out = some_output(1 + n * random_below(2), true);
     share_array(&out);
     const Input in = some_input(n, DEPTH);
-    const Input init = some_input(1, 1);
     const Fold fold = random_fold(in.kind, out.kind);
+    const Input init = some_init(&fold, 1);
     Number total = operand(&fold, &init, 0);
     for (size_t i = 0; i < n; i++)
         total = combine(&fold, total, operand(&fold, &in, i));
@@ -74,8 +81,8 @@ static void try_scan(size_t n)
     Output out = some_output(n + random_below(2), true);
     share_array(&out);
     const Input in = some_input(n, DEPTH);
-    const Input init = some_input(1, 0);
     const Fold fold = random_fold(in.kind, out.kind);
+    const Input init = some_init(&fold, 0);
     const bool exclusive = choose(2);
     describe(exclusive ? ", exclusive" : ", inclusive");
     Number total = operand(&fold, &init, 0);
@@ -109,9 +116,9 @@ static void try_scan_of_pairs(size_t n)
 }
 
 /* One of these is no equivalence, and so shows which key is the previous one. */
-static rj_operator random_same(void)
+static rj_operator random_same(const Input *keys)
 {
-    const rj_operator same = choose_from(rj_operator, RJ_EQUAL_TO, RJ_LESS_EQUAL);
+    const rj_operator same = is_complex(keys->kind) ? RJ_EQUAL_TO : choose_from(rj_operator, RJ_EQUAL_TO, RJ_LESS_EQUAL);
     describe(", same by builtin %d", same);
     return same;
 }
@@ -127,9 +134,9 @@ static void try_scan_by_key(size_t n)
     share_array(&out);
     const Input keys = some_input(n, 1);
     const Input in = some_input(n, DEPTH - 1);
-    const Input init = some_input(1, 0);
     const Fold fold = random_fold(in.kind, out.kind);
-    const rj_operator same = random_same();
+    const Input init = some_init(&fold, 0);
+    const rj_operator same = random_same(&keys);
     const bool exclusive = choose(2);
     describe(exclusive ? ", exclusive" : ", inclusive");
     Number total = 0;
@@ -152,7 +159,7 @@ static void try_reduce_by_key(size_t n)
     share_array(&out);
     const Input keys = some_input(n, 1);
     const Input in = some_input(n, DEPTH - 1);
-    const rj_operator same = random_same();
+    const rj_operator same = random_same(&keys);
     size_t runs = 0;
     size_t count = SIZE_MAX;
     for (size_t i = 0; i < n; i++)
@@ -177,9 +184,9 @@ static void try_find(size_t n)
 {
     const Input in = some_input(n, DEPTH);
     const rj_kind kind = choose(2) ? in.kind : choose_kind();
-    const rj_operator op = choose_from(rj_operator, RJ_EQUAL_TO, RJ_GREATER, RJ_LESS);
+    const rj_operator op = is_complex(common_kind(in.kind, kind)) ? RJ_EQUAL_TO : choose_from(rj_operator, RJ_EQUAL_TO, RJ_GREATER, RJ_LESS);
     const Number sought = n ? convert(in.values[random_below(n)], in.kind, kind) : 0;
-    describe(", builtin %d with (%s)%Lg", op, kind_name(kind), sought);
+    describe(", builtin %d with (%s)%Lg", op, kind_name(kind), creall(sought));
     size_t want = 0;
     size_t index = SIZE_MAX;
     while (want < n && !apply(op, in.values[want], in.kind, sought, kind))
@@ -205,7 +212,7 @@ RJ_FUNCTION(uint8_t, low_bits, (int64_t x), { return x & 15; });
 
 static void try_sort(size_t n)
 {
-    Output keys = some_output(n, false);
+    Output keys = some_real_output(n);
     Output values = some_output(n, false);
     bool descending = choose(2);
     const bool coarse = choose(2);
@@ -253,8 +260,8 @@ static void try_scatter_reduce(size_t n)
     Output out = some_output(bins, true);
     share_array(&out);
     const Input in = some_input(n, DEPTH - 1);
-    const Input init = some_input(1, 0);
     const Fold fold = random_fold(in.kind, out.kind);
+    const Input init = some_init(&fold, 0);
     const int32_t *map = random_integers(n, bins);
     Number *totals = host_array(Number, bins);
     for (size_t k = 0; k < bins; k++)

@@ -5,7 +5,7 @@ libatomic_dep = declare_dependency(link_args: '-latomic')
 c_functors_dep = declare_dependency(
   dependencies: libatomic_dep,
   link_whole: [
-    static_library('cases', 'atomics.c', 'exact_math.c', 'expressions.c', 'library.c', 'objects.c', 'refusals.c', c_args: '-w', dependencies: headers_only),
+    static_library('cases', 'atomics.c', 'exact_math.c', 'expressions.c', 'floats.c', 'library.c', 'objects.c', 'refusals.c', c_args: '-w', dependencies: headers_only),
     static_library('overflow', 'overflow.c', c_args: ['-w', '-fwrapv', '-fno-sanitize=undefined'], dependencies: headers_only),
     static_library('dialect', 'dialect.c', c_args: ['-w', '-funsigned-char', '-fshort-enums'], dependencies: headers_only),
   ],

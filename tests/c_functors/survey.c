@@ -76,7 +76,6 @@ TEST_ON(ON_CPU, a_struct_that_is_no_plain_list_of_numbers_has_no_layout)
         "union { int i; float x; } u;",
         "enum { A } e;",
         "long double x;",
-        "__int128 x;",
         "hidden x;",
         "int many[64];",
         "int v[unseen];",
@@ -84,7 +83,7 @@ TEST_ON(ON_CPU, a_struct_that_is_no_plain_list_of_numbers_has_no_layout)
         "int (*g)(int);",
         "int rest[];",
         "struct secret s;",
-        "double _Complex z;",
+        "long double _Complex z;",
         "int v __attribute__((vector_size(16)));",
     };
     for (size_t k = 0; k < COUNT(members); k++) {
@@ -95,6 +94,12 @@ TEST_ON(ON_CPU, a_struct_that_is_no_plain_list_of_numbers_has_no_layout)
     }
     assert_item("typedef struct { int a; } *item;", "");
     assert_item("", "");
+}
+
+TEST_ON(ON_CPU, a_layout_has_the_parts_of_a_complex_number_and_short_floats_whole)
+{
+    assert_item("typedef struct { double _Complex z; __int128 x; rj_bfloat16 b; _Float16 h; } item;",
+                "f64 f64 i128 bf16 f16 ");
 }
 
 TEST_ON(ON_CPU, a_layout_survives_declarations_that_the_gpu_refuses)
@@ -117,7 +122,7 @@ TEST_ON(ON_CPU, a_layout_survives_a_signature_or_a_body_that_the_gpu_refuses)
     static const char *const cases[][4] = {
         {"item f(item a, item *b) { printf(\"%d\", global); return a; }", "i32 f32 ", "i32 f32 ", "i32 f32 "},
         {"hidden f(hidden a, item b[unseen]) { return a; }", "", "", "i32 f32 "},
-        {"item *f(item a, double _Complex *b) { return 0; }", "", "i32 f32 ", ""},
+        {"item *f(item a, long double *b) { return 0; }", "", "i32 f32 ", ""},
         {"int g(int x) { return x; } static inline item f(item, item *);", "i32 f32 ", "i32 f32 ", "i32 f32 "},
     };
     for (size_t k = 0; k < COUNT(cases); k++) {

@@ -51,6 +51,25 @@ SLOW_TEST(every_dlpack_number_type_is_known)
     assert_holds(double, kDLFloat, -0.1, 1);
 }
 
+static double value_as(DLDataType type, const void *item)
+{
+    DLTensor tensor = integers(item, 1, LIST(1), NULL);
+    tensor.dtype = type;
+    double value = 0;
+    assert_ok(rj_copy(rj, rj_dlpack(&tensor), rj_scalar(&value)));
+    return value;
+}
+
+TEST_ON(ON_CPU, dlpack_short_floats_complex_numbers_and_wide_integers_are_known)
+{
+    assert_true(value_as((DLDataType){kDLFloat, 16, 1}, &(uint16_t){0xC100}) == -2.5);
+    assert_true(value_as((DLDataType){kDLBfloat, 16, 1}, &(uint16_t){0xC100}) == -8);
+    assert_true(value_as((DLDataType){kDLComplex, 64, 1}, (float[]){1.5F, 2}) == 1.5);
+    assert_true(value_as((DLDataType){kDLComplex, 128, 1}, (double[]){0.1, 2}) == 0.1);
+    assert_true(value_as((DLDataType){kDLInt, 128, 1}, &(__int128){-1}) == -1);
+    assert_true(value_as((DLDataType){kDLUInt, 128, 1}, &(__int128){-1}) == 0x1p128);
+}
+
 TEST(dlpack_elements_start_at_the_byte_offset_and_need_no_strides)
 {
     int32_t *items = placed(((int32_t[]){9, 6, 5, 4, 3, 2, 1, 0}), 8);
@@ -246,12 +265,12 @@ static rj_iter of_type(DLDataType type)
 
 TEST_ON(ON_CPU, a_dlpack_type_that_ramjet_lacks_is_named)
 {
-    assert_unfit(of_type((DLDataType){kDLFloat, 16, 1}), RJ_ERROR_TYPE, "float16", "convert it");
-    assert_unfit(of_type((DLDataType){kDLBfloat, 16, 1}), RJ_ERROR_TYPE, "bfloat16");
-    assert_unfit(of_type((DLDataType){kDLComplex, 64, 1}), RJ_ERROR_TYPE, "complex64");
+    assert_unfit(of_type((DLDataType){kDLFloat, 128, 1}), RJ_ERROR_TYPE, "float128", "convert it");
+    assert_unfit(of_type((DLDataType){kDLBfloat, 32, 1}), RJ_ERROR_TYPE, "bfloat32");
+    assert_unfit(of_type((DLDataType){kDLComplex, 32, 1}), RJ_ERROR_TYPE, "complex32");
     assert_unfit(of_type((DLDataType){kDLOpaqueHandle, 64, 1}), RJ_ERROR_TYPE, "handle64");
     assert_unfit(of_type((DLDataType){kDLInt, 4, 1}), RJ_ERROR_TYPE, "int4");
-    assert_unfit(of_type((DLDataType){kDLUInt, 128, 1}), RJ_ERROR_TYPE, "uint128");
+    assert_unfit(of_type((DLDataType){kDLUInt, 24, 1}), RJ_ERROR_TYPE, "uint24");
     assert_unfit(of_type((DLDataType){BOOL_CODE, 32, 1}), RJ_ERROR_TYPE, "bool32");
     assert_unfit(of_type((DLDataType){10, 8, 1}), RJ_ERROR_TYPE, "type code 10");
     assert_unfit(of_type((DLDataType){kDLFloat, 32, 4}), RJ_ERROR_TYPE, "4 lanes");

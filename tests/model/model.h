@@ -3,6 +3,8 @@
 #ifndef TESTS_MODEL_H
 #define TESTS_MODEL_H
 
+#include <complex.h>
+
 #include "tests/harness/harness.h"
 
 /* ---- Choices of shape. They have a seed of their own, so that one kernel can meet many lengths and data. ---- */
@@ -10,6 +12,7 @@
 void shape_begin(uint64_t seed);
 size_t choose(size_t count);
 rj_kind choose_kind(void);
+rj_kind choose_real_kind(void);
 #define choose_from(T, ...) ((T[]){__VA_ARGS__})[choose(COUNT(((T[]){__VA_ARGS__})))]
 
 /* Adds to the description of the call, which a failure prints. */
@@ -18,12 +21,21 @@ const char *description(void);
 
 /* ---- Numbers ---- */
 
-/* Holds every value of every kind. */
-typedef long double Number;
+/* Holds every value of every kind. The second part of an integer is what rounding it to the first has left. */
+typedef long double complex Number;
 
 const char *kind_name(rj_kind kind);
 rj_type type_of_kind(rj_kind kind);
+/* Real or complex. */
 bool is_float(rj_kind kind);
+/* That of a complex number's parts. Any other is its own. */
+rj_kind real_kind(rj_kind kind);
+
+static inline bool is_complex(rj_kind kind)
+{
+    return real_kind(kind) != kind;
+}
+
 /* By C's usual arithmetic conversions. */
 rj_kind common_kind(rj_kind a, rj_kind b);
 
@@ -50,6 +62,7 @@ typedef struct {
 
 /* A tree of at most `depth` adaptors above its leaves, with `n` elements. */
 Input random_input(size_t n, int depth);
+Input converted_to(Input in, size_t n, rj_kind kind);
 rj_iter constant_of(rj_kind kind, Number x);
 
 enum { MOST_CONVERSIONS = 4 };
@@ -69,6 +82,8 @@ typedef struct {
 
 /* A tree of `n` elements, over an array of random numbers. */
 Output random_output(size_t n, int depth, bool may_convert);
+/* The same with no conversions, and of a kind that has an order. */
+Output random_real_output(size_t n, int depth);
 /* Some arrays of the inputs that are made from now on lie in that of `out`, unless it is NULL. */
 void share_array(const Output *out);
 /* Notes that the call should write `x` as element `i`. */

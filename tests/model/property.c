@@ -15,6 +15,18 @@ Output some_output(size_t n, bool may_convert)
     return random_output(n, 2, may_convert);
 }
 
+Input some_real_input(size_t n, int depth)
+{
+    const Input in = some_input(n, depth);
+    return converted_to(in, n, real_kind(in.kind));
+}
+
+Output some_real_output(size_t n)
+{
+    describe("\n  out: ");
+    return random_real_output(n, 2);
+}
+
 void check_call(rj_status status, const Output *out)
 {
     if (status)

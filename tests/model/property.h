@@ -9,6 +9,9 @@ enum { DEPTH = 3 };
 /* Each also describes itself. */
 Input some_input(size_t n, int depth);
 Output some_output(size_t n, bool may_convert);
+/* These have an order. The output converts nothing. */
+Input some_real_input(size_t n, int depth);
+Output some_real_output(size_t n);
 
 /* `out` may be NULL. */
 void check_call(rj_status status, const Output *out);

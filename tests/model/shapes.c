@@ -21,7 +21,13 @@ size_t choose(size_t count)
 
 rj_kind choose_kind(void)
 {
-    return (rj_kind)(RJ_BOOL + choose(RJ_F64));
+    const size_t kind = RJ_BOOL + choose(RJ_U128 - 1);
+    return (rj_kind)(kind + (kind >= RJ_BYTES));
+}
+
+rj_kind choose_real_kind(void)
+{
+    return real_kind(choose_kind());
 }
 
 void describe(const char *format, ...)

@@ -83,7 +83,7 @@ static rj_iter seen_through(const View *view, rj_iter inner)
 
 rj_iter constant_of(rj_kind kind, Number x)
 {
-    uint64_t *bytes = host_array(uint64_t, 1);
+    Number *bytes = host_array(Number, 1);
     store(kind, bytes, x);
     return rj_constant_of(type_of_kind(kind), bytes);
 }
@@ -127,7 +127,7 @@ static Input constant_input(size_t n)
     const rj_kind kind = choose_kind();
     const Number x = *random_numbers(kind, 1);
     const Input in = {rj_sliced(constant_of(kind, x), 0, n), kind, host_array(Number, n)};
-    describe("constant((%s)%Lg)", kind_name(kind), x);
+    describe("constant((%s)%Lg)", kind_name(kind), creall(x));
     for (size_t i = 0; i < n; i++)
         in.values[i] = x;
     return in;
@@ -135,14 +135,14 @@ static Input constant_input(size_t n)
 
 static Input counting_input(size_t n)
 {
-    const rj_kind kind = choose_from(rj_kind, RJ_I32, RJ_U32, RJ_I64, RJ_U64, RJ_F32, RJ_F64);
+    const rj_kind kind = choose_from(rj_kind, RJ_I32, RJ_U32, RJ_I64, RJ_U64, RJ_F32, RJ_F64, RJ_BF16, RJ_I128, RJ_U128, RJ_COMPLEX_F64);
     const int first = 100000000 + (int)random_below(9) * 8;
     const int step = (int)random_below(7) - 3;
     const rj_iter counter = rj_counting_by(constant_of(kind, first), rj_constant(step));
     const Input in = {rj_sliced(counter, 0, n), kind, host_array(Number, n)};
     describe("counting((%s)%d, %d)", kind_name(kind), first, step);
     for (size_t i = 0; i < n; i++)
-        in.values[i] = convert(first + (Number)i * step, RJ_I64, kind);
+        in.values[i] = convert(first + (long double)i * step, RJ_I64, kind);
     return in;
 }
 
@@ -156,21 +156,29 @@ static Input viewed_input(size_t n, int depth)
     return in;
 }
 
-static Input converted_input(size_t n, int depth)
+Input converted_to(Input in, size_t n, rj_kind kind)
 {
-    const rj_kind kind = choose_kind();
-    describe("(%s)", kind_name(kind));
-    const Input in = random_input(n, depth);
+    if (kind == in.kind)
+        return in;
+    describe(" as %s", kind_name(kind));
     for (size_t i = 0; i < n; i++)
         in.values[i] = convert(in.values[i], in.kind, kind);
     return (Input){rj_converted(in.it, kind), kind, in.values};
+}
+
+static Input converted_input(size_t n, int depth)
+{
+    const rj_kind kind = choose_kind();
+    return converted_to(random_input(n, depth), n, kind);
 }
 
 static Input unary_input(size_t n, int depth)
 {
     const rj_operator op = choose_from(rj_operator, RJ_NEGATE, RJ_ABS, RJ_SQUARE, RJ_NONZERO, RJ_LOGICAL_NOT);
     describe("builtin %d of ", op);
-    const Input in = random_input(n, depth);
+    Input in = random_input(n, depth);
+    if (op == RJ_ABS)
+        in = converted_to(in, n, real_kind(in.kind));
     for (size_t i = 0; i < n; i++)
         in.values[i] = apply(op, in.values[i], in.kind, in.values[i], in.kind);
     return (Input){rj_transformed(in.it, rj_builtin(op)), result_kind(op, in.kind, in.kind), in.values};
@@ -178,6 +186,8 @@ static Input unary_input(size_t n, int depth)
 
 static rj_operator choose_binary(rj_kind a, rj_kind b)
 {
+    if (is_complex(common_kind(a, b)))
+        return choose_from(rj_operator, RJ_EQUAL_TO, RJ_NOT_EQUAL_TO, RJ_LOGICAL_AND, RJ_PLUS, RJ_MINUS, RJ_MULTIPLIES);
     if (!choose(3))
         return choose_from(rj_operator, RJ_EQUAL_TO, RJ_NOT_EQUAL_TO, RJ_LESS, RJ_LESS_EQUAL, RJ_GREATER,
                            RJ_GREATER_EQUAL, RJ_LOGICAL_AND, RJ_LOGICAL_OR);
@@ -242,15 +252,16 @@ static Output negated_output(size_t n, int depth)
     return out;
 }
 
-Output random_output(size_t n, int depth, bool may_convert)
+/* `kind` is that of its array. */
+static Output output_tree(size_t n, int depth, bool may_convert, rj_kind kind)
 {
     assert_in_range(depth, 0, MOST_CONVERSIONS - 1);
     if (!depth || choose(2))
-        return random_leaf(n, choose_kind());
+        return random_leaf(n, kind);
     if (may_convert && !choose(3))
         return (choose(3) ? converted_output : negated_output)(n, depth - 1);
     const View view = random_view(n);
-    Output out = random_output(view.inner_length, depth - 1, may_convert);
+    Output out = output_tree(view.inner_length, depth - 1, may_convert, kind);
     out.it = seen_through(&view, out.it);
     for (size_t i = 0; i < n; i++)
         view.places[i] = out.places[view.places[i]];
@@ -258,14 +269,29 @@ Output random_output(size_t n, int depth, bool may_convert)
     return out;
 }
 
+Output random_output(size_t n, int depth, bool may_convert)
+{
+    return output_tree(n, depth, may_convert, choose_kind());
+}
+
+Output random_real_output(size_t n, int depth)
+{
+    return output_tree(n, depth, false, choose_real_kind());
+}
+
 void expect(Output *out, size_t i, Number x, rj_kind kind)
 {
     for (int k = out->conversions; k >= 0; kind = out->kinds[k--]) {
         x = convert(x, kind, out->kinds[k]);
         if (out->negates[k])
-            x = -x;
+            x = -creall(x);
     }
     out->contents[out->places[i]] = x;
+}
+
+static bool are_same(long double got, long double want)
+{
+    return isnan(want) ? isnan(got) : got == want && !signbit(got) == !signbit(want);
 }
 
 void check_output(const Output *out)
@@ -275,7 +301,8 @@ void check_output(const Output *out)
     for (size_t i = 0; i < out->length; i++) {
         const Number got = load(out->kinds[0], bytes + i * size);
         const Number want = out->contents[i];
-        if (isnan(want) ? !isnan(got) : got != want || !signbit(got) != !signbit(want))
-            fail_msg("%s\nItem %zu of the output's array is %.20Lg, not %.20Lg.", description(), i, got, want);
+        if (!are_same(creall(got), creall(want)) || !are_same(cimagl(got), cimagl(want)))
+            fail_msg("%s\nItem %zu of the output's array is (%.20Lg, %.20Lg), not (%.20Lg, %.20Lg).", description(), i,
+                     creall(got), cimagl(got), creall(want), cimagl(want));
     }
 }

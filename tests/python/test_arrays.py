@@ -45,12 +45,12 @@ class NumPy(unittest.TestCase):
             self.assertEqual(flattened(view), list(view.flat))
 
     @unittest.skipUnless(ON_CPU, "test_dlpack.c has the types on a GPU")
-    def test_each_numpy_type_is_known_or_named(self) -> None:
-        for code in "bBhHiIlLfd" + ("?" if NUMPY >= "1.25.0" else ""):
+    def test_each_numpy_type_is_known(self) -> None:
+        for code in "bBhHiIlLefd" + ("?" if NUMPY >= "1.25.0" else ""):
             values = np.array([-1, 0, 100]).astype(code)
             self.assertEqual(flattened(values), list(values.astype(float)), code)
-        for name in ("float16", "complex128"):
-            self.assertRaisesRegex(rj.Error, f"in: a DLPack tensor holds {name}", flattened, np.zeros(2, name))
+        for name in ("complex64", "complex128"):
+            self.assertEqual(flattened(np.array([1 + 2j, -3j], name)), [1, 0], name)
 
     @unittest.skipIf(NUMPY < "2.1.0", "this NumPy cannot export a read-only array")
     def test_a_read_only_array_is_not_written(self) -> None:
@@ -106,8 +106,8 @@ class PyTorch(unittest.TestCase):
         for view in [*views(cube.cuda()), cube.cuda()[0, 0].expand(2, 6), cube.pin_memory()[1:]]:
             self.assertEqual(flattened(view), view.flatten().tolist())
 
-    def test_a_type_that_ramjet_lacks_is_named(self) -> None:
-        self.assertRaisesRegex(rj.Error, "bfloat16", flattened, self.torch.zeros(2, device="cuda").bfloat16())
+    def test_bfloat16_is_known(self) -> None:
+        self.assertEqual(flattened(self.torch.tensor([1.5, -3], device="cuda").bfloat16()), [1.5, -3])
 
     def test_work_on_another_stream_comes_first(self) -> None:
         keys = self.torch.zeros(1 << 20, dtype=self.torch.int64, device="cuda")

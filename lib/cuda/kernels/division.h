@@ -5,13 +5,7 @@
 #define KERNELS_DIVISION_H
 
 #include "interface.h"
-
-#ifdef DEVICE
-#define SHARED_FUNCTION DEVICE
-#else
-#include <stdbool.h>
-#define SHARED_FUNCTION static inline
-#endif
+#include "shared_function.h"
 
 SHARED_FUNCTION Word least_of(Word a, Word b)
 {

@@ -14,10 +14,36 @@ static bool sums_one_float(const Formula *op)
     return sums_floats(op) && !is_zip(op->type);
 }
 
+/* The 16-bit float that an iterator converts to or from, if it does nothing else. */
+static const Type *short_float_behind(const Iter *it)
+{
+    const bool only_converts = it->formula && it->count == 1 && it->formula->count == 2 &&
+                               it->formula->terms[0]->kind == TERM_ARGUMENT && it->formula->terms[1]->kind == TERM_CONVERT;
+    return only_converts && is_short_float(it->children[0]->type) ? it->children[0]->type : NULL;
+}
+
+/* Whether scan_widened.cuh serves, which converts the elements itself. */
+static bool suits_widening(const ScanStep *scan)
+{
+    const Type *stored = short_float_behind(scan->fold.in);
+    return !scan->keys && !scan->segments.bounds && sums_one_float(scan->fold.op) && scan->fold.op->type->kind == RJ_F32 &&
+           stored && stored == short_float_behind(scan->out);
+}
+
+static const Step *without_conversions(Call *call, const Step *step)
+{
+    Step *bare = call_copy(call, step, sizeof *step);
+    if (!bare)
+        return step;
+    bare->scan.fold.in = step->scan.fold.in->children[0];
+    bare->scan.out = step->scan.out->children[0];
+    return bare;
+}
+
 static Tiles tiles_of(const Step *step, const Card *card)
 {
     const ScanStep *scan = &step->scan;
-    const Type *type = scan->fold.in->type;
+    const Type *type = scan->fold.op->type;
     TileNeeds needs = {.total_bytes = type->size, .flags = scan->segments.bounds ? 2 : 0};
     if (sums_one_float(scan->fold.op))
         needs.thread_bytes = type->size;
@@ -41,6 +67,7 @@ static Variant variant_of(const Step *step, const Tiles *tiles)
     variant.file = "scan.cuh";
     variant_add(&variant, (Define){"SUMS_FLOATS", sums_floats(op)});
     variant_add(&variant, (Define){"SUMS_ONE_FLOAT", sums_one_float(op)});
+    variant_add(&variant, (Define){"WIDENS", is_short_float(step->scan.fold.in->type) && op->type->kind == RJ_F32});
     variant_add(&variant, index_bytes(step->scan.segments, step->length));
     return variant;
 }
@@ -48,6 +75,10 @@ static Variant variant_of(const Step *step, const Tiles *tiles)
 void plan_scan(Call *call, const Step *step, StepPlan *plan)
 {
     static const char *const entries[] = {"scan", NULL};
+    if (suits_widening(&step->scan)) {
+        step = without_conversions(call, step);
+        plan->spec.step = step;
+    }
     const ScanStep *scan = &step->scan;
     const Tiles tiles = tiles_of(step, plan->card);
     plan->spec.variant = variant_of(step, &tiles);

@@ -88,6 +88,24 @@ static bool sorts(rj_context *rj, rj_kind kind)
     return fine;
 }
 
+/* Half and bfloat16 get their commonest calls, since the sorts' kernels take long to compile. */
+static bool on_short_floats(rj_context *rj, rj_kind kind)
+{
+    static const size_t lengths[] = {100, 10000, 1 << 26};
+    static const rj_operator orders[] = {RJ_LESS, RJ_GREATER};
+    const rj_iter logits = unreal(kind, 1 << 20);
+    bool fine = totals(rj, some(kind), kind, rj_plus) && totals(rj, some(kind), RJ_F32, rj_plus);
+    for (size_t k = 0; k < COUNT_OF(orders); k++) {
+        const rj_functor before = rj_builtin(orders[k]);
+        for (size_t m = 0; m < COUNT_OF(lengths); m++)
+            fine = fine && !rj_sort(rj, unreal(kind, lengths[m]), before) &&
+                   !rj_sort_by_key(rj, unreal(kind, lengths[m]), unreal(RJ_U32, lengths[m]), before);
+        fine = fine && !rj_top_k(rj, logits, unreal(kind, 50), before) &&
+               !rj_segmented_top_k(rj, rj_rows(16, 1 << 16), logits, some(kind), 50, before);
+    }
+    return fine;
+}
+
 bool call_common_jobs(rj_context *rj)
 {
     static const rj_kind bytes[] = {RJ_BOOL, RJ_I8, RJ_U8};
@@ -101,5 +119,5 @@ bool call_common_jobs(rj_context *rj)
         fine = fine && !rj_find_if(rj, some(bytes[k]), rj_nonzero, NULL);
     for (size_t k = 0; k < COUNT_OF(numbers); k++)
         fine = fine && on_arrays(rj, numbers[k]) && on_computed_inputs(rj, numbers[k]) && sorts(rj, numbers[k]);
-    return fine;
+    return fine && on_short_floats(rj, RJ_F16) && on_short_floats(rj, RJ_BF16);
 }

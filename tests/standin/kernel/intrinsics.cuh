@@ -204,6 +204,23 @@ template <u32 BRANCH> DEVICE void keep_apart()
 {
 }
 
+/* ---- 16-bit floats. A card gives one NaN for all. ---- */
+
+#include "short_floats.h"
+
+DEVICE f32 widen_half(u16 bits)
+{
+    return bits % SHORT_SIGN > HALF_INFINITY ? float_of_bits(0x7FFFFFFF) : float_of_half(bits);
+}
+DEVICE u16 round_to_half(f32 x)
+{
+    return x != x ? 0x7FFF : half_of_float(x);
+}
+DEVICE u16 round_to_bfloat(f32 x)
+{
+    return x != x ? 0x7FFF : bfloat_of_float(x);
+}
+
 /* ---- Moving data ---- */
 
 DEVICE void copy_async(Vector *to, const Vector *from)

@@ -4,6 +4,7 @@
 
 #include "interface.h"
 #include "intrinsics.cuh"
+#include "numbers.cuh"
 
 /* A fully unrolled loop of k from 0 to count - 1. Arrays that it indexes can stay in registers. */
 #define EACH(k, count) \
@@ -86,16 +87,6 @@ template <class To, class From> DEVICE To same_bits(const From &from)
 template <u32 OFFSET, class Whole, class Part> DEVICE void place(Whole &whole, const Part &part)
 {
     memcpy((char *)&whole + OFFSET, &part, sizeof part);
-}
-
-/* Converts a float to an integer type, clamping it to that type's range. A NaN gives 0. */
-template <class To, class From> DEVICE To saturate(From x)
-{
-    constexpr bool SIGNED = To(-1) < 0;
-    constexpr u64 GREATEST = ~0ull >> (64 - 8 * sizeof(To) + SIGNED);
-    constexpr From BEYOND = 2 * From(GREATEST / 2 + 1);
-    constexpr From LEAST = SIGNED ? -BEYOND : 0;
-    return x >= BEYOND ? To(GREATEST) : x > LEAST ? To(x) : x == x && SIGNED ? To(~GREATEST) : To(0);
 }
 
 /* ---- Memory ---- */

@@ -246,6 +246,35 @@ template <u32 BRANCH> DEVICE void keep_apart()
     asm volatile("// %0" ::"n"(BRANCH) : "memory");
 }
 
+/* ---- 16-bit floats, as bits. These round to nearest even. ---- */
+
+#include "short_floats.h"
+
+DEVICE f32 widen_half(u16 bits)
+{
+    f32 x;
+    asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(bits));
+    return x;
+}
+
+DEVICE u16 round_to_half(f32 x)
+{
+    u16 bits;
+    asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x));
+    return bits;
+}
+
+DEVICE u16 round_to_bfloat(f32 x)
+{
+#if __CUDA_ARCH__ >= 800
+    u16 bits;
+    asm("cvt.rn.bf16.f32 %0, %1;" : "=h"(bits) : "f"(x));
+    return bits;
+#else
+    return bfloat_of_float(x);
+#endif
+}
+
 /* ---- Moving data ---- */
 
 /* Starts a copy from device to shared memory, which this thread's await_copies() completes. */

@@ -6,9 +6,6 @@
 namespace libc
 {
 
-typedef __int128 i128;
-typedef unsigned __int128 u128;
-
 /* ---- Integers ---- */
 
 DEVICE constexpr i32 abs(i32 x)
@@ -147,6 +144,10 @@ DEVICE constexpr f64 nan(const void *)
 {
     return -(0.0 / 0.0);
 }
+DEVICE constexpr bool is_negative_constant(f64 x)
+{
+    return x < 0 || 1 / x < 0;
+}
 #else
 DEVICE constexpr f32 inff()
 {
@@ -164,6 +165,10 @@ DEVICE constexpr f64 nan(const void *)
 {
     return __builtin_bit_cast(f64, 0xfffull << 51);
 }
+DEVICE constexpr bool is_negative_constant(f64 x)
+{
+    return __builtin_bit_cast(u64, x) >> 63;
+}
 #endif
 DEVICE constexpr f32 huge_valf()
 {
@@ -174,6 +179,27 @@ DEVICE constexpr f64 huge_val()
     return inf();
 }
 
+/* Rounds to a 16-bit float by arithmetic alone, for a constant initializer. */
+template <class T> DEVICE constexpr T rounded_constant(f64 x)
+{
+    constexpr u32 LEAST_NORMAL = 1 << (T::DIGITS - 1);
+    constexpr f64 SUBNORMAL_UNIT = T::DIGITS == 11 ? 0x1p-24 : 0x1p-133;
+    const bool is_negative = is_negative_constant(x);
+    if (x != x)
+        return T(is_negative, T::INFINITE_BITS | LEAST_NORMAL / 2);
+    if (x >= 0x1p128 || x <= -0x1p128)
+        return T(is_negative, T::INFINITE_BITS);
+
+    /* Count in units of the last place, which doubles with each step of the exponent. */
+    f64 units = (is_negative ? -x : x) / SUBNORMAL_UNIT;
+    u32 exponent_bits = 0;
+    for (; units >= 2 * LEAST_NORMAL; units /= 2)
+        exponent_bits += LEAST_NORMAL;
+    const u32 whole = units;
+    const bool rounds_up = units - whole > 0.5 || (units - whole == 0.5 && whole % 2);
+    return T(is_negative, smaller(exponent_bits + whole + rounds_up, u32(T::INFINITE_BITS)));
+}
+
 DEVICE i32 signbit(f32 x)
 {
     return same_bits<u32>(x) >> 31;
@@ -182,6 +208,10 @@ DEVICE i32 signbit(f64 x)
 {
     return same_bits<u64>(x) >> 63;
 }
+template <bool IS_HALF> DEVICE i32 signbit(ShortFloat<IS_HALF> x)
+{
+    return x.bits >> 15;
+}
 DEVICE i32 signbitf(f32 x)
 {
     return signbit(x);
@@ -189,6 +219,10 @@ DEVICE i32 signbitf(f32 x)
 DEVICE bool is_tiny(f32 x)
 {
     return ::fabsf(x) < 0x1p-126f;
+}
+DEVICE bool is_tiny(f16 x)
+{
+    return ::fabsf(x) < 0x1p-14f;
 }
 DEVICE bool is_tiny(f64 x)
 {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "c_atomics.cuh"
+#include "c_complex.cuh"
 #include "c_math.cuh"
 #include "c_numbers.cuh"
 #include "c_strings.cuh"
@@ -23,11 +24,25 @@ template <u64 Index> struct Constant {
 template <u64 Index> struct Variable {
 };
 
-/* `flag++` and `flag--`, which C++ forbids for a bool. */
-DEVICE bool step_after(bool &flag, int step)
+/* A compound assignment that involves a class. The target takes part as a Left. */
+template <char SIGN, class Left, class T, class Right> DEVICE T &update(T &target, Right right)
 {
-    const bool before = flag;
-    flag += step;
+    const Left left = Left(target);
+    if constexpr (SIGN == '+')
+        return target = T(left + right);
+    else if constexpr (SIGN == '-')
+        return target = T(left - right);
+    else if constexpr (SIGN == '*')
+        return target = T(left * right);
+    else
+        return target = T(left / right);
+}
+
+/* `x++` and `x--`, which C++ lacks for a bool and for a class. The step has the type to compute in. */
+template <class T, class Step> DEVICE T step_after(T &x, Step step)
+{
+    const T before = x;
+    x = T(Step(x) + step);
     return before;
 }
 

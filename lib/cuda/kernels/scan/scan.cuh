@@ -6,8 +6,8 @@
  * shape, so results repeat bit for bit: see look_back.cuh. Keys and segments become head flags, at which the scan
  * starts again.
  *
- * scan_tile does the arithmetic. It has a version for any operator in scan_any.cuh, and a version for float sums in
- * scan_sums.cuh. */
+ * scan_tile does the arithmetic. It has a version for any operator in scan_any.cuh, one for float sums in
+ * scan_sums.cuh, and one for sums of 16-bit floats in scan_widened.cuh. */
 #include "look_back.cuh"
 #include "runs.cuh"
 #include "warp_tile.cuh"
@@ -19,7 +19,13 @@
 
 #define HAS_RUNS (HAS_KEYS || HAS_SEGMENTS)
 
-typedef In::Item Item;
+/* A tile holds elements as they are Stored, and the operator works on Items. */
+typedef In::Item Stored;
+#if WIDENS
+typedef f32 Item;
+#else
+typedef Stored Item;
+#endif
 
 /* A Total summarizes a range of elements. With keys or segments it also says whether the range has a head. */
 #if HAS_RUNS
@@ -66,7 +72,9 @@ struct alignas(128) Shared {
 };
 static_assert(sizeof(Shared) <= FIXED_BYTES);
 
-#if SUMS_FLOATS
+#if WIDENS
+#include "scan_widened.cuh"
+#elif SUMS_FLOATS
 #include "scan_sums.cuh"
 #else
 #include "scan_any.cuh"
@@ -77,8 +85,8 @@ DEVICE void load_scan_and_store(const Arguments &p, const ScanParameters &q)
     Shared &shared = *(Shared *)shared_memory();
     const WarpTile warp_tile = warp_tile_of(q.tiling);
     char *slots = (char *)(&shared + 1) + warp_tile.offset * ITEM_BYTES;
-    Item *items = (Item *)slots;
-    Item *own = items + warp_tile.thread_first;
+    Stored *items = (Stored *)slots;
+    Stored *own = items + warp_tile.thread_first;
 
     /* Load the tile, and find the heads of its runs. */
 #if HAS_KEYS

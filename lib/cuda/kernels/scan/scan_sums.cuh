@@ -125,37 +125,53 @@ struct TileCarries {
     Total in_block;
 };
 
-/* Adds to `count` of a thread's running sums the carries from within the tile, and from LEVELS of the tree. Returns
- * the last result of the thread before. */
+/* A thread's carries from within the tile, and from LEVELS of the tree, innermost first. */
+template <u32 LEVELS> struct Carries {
+    Sum at[2 + LEVELS];
+
+    /* One reaches this thread only if no nearer one holds a head. */
+    DEVICE Carries(const Tiling &tiling, const TileCarries &tile, const Total *tree)
+    {
+        bool reaches = true;
+        const auto take = [&](u32 level, bool exists, const Total &total) {
+            at[level] = sum_if(exists && reaches, total.tail);
+            if (exists && has_head(total))
+                reaches = false;
+        };
+        take(0, lane_index() > 0, tile.in_warp);
+        take(1, warp_index() > 0, tile.in_block);
+        if constexpr (LEVELS > 0)
+            EACH(level, LEVELS)
+                take(2 + level, earlier_siblings(tiling, level) > 0,
+                     earlier_siblings(tiling, level) ? tree[level] : tile.in_warp);
+    }
+
+    /* Adds them to a running sum, one at a time. */
+    DEVICE Item added_to(const Arguments &p, Item x) const
+    {
+        EACH(level, 2 + LEVELS)
+            x = add(p, at[level], x);
+        return x;
+    }
+
+    /* The last result of the thread before. */
+    DEVICE Sum entering(const Arguments &p) const
+    {
+        Sum sum = at[0];
+        EACH(level, 1 + LEVELS)
+            sum = add_sums(p, at[1 + level], sum);
+        return sum;
+    }
+};
+
+/* Adds the carries to `count` of a thread's running sums. Returns the last result of the thread before. */
 template <u32 LEVELS>
 DEVICE Sum add_carries(const Arguments &p, const Tiling &tiling, const TileCarries &tile, const Total *tree,
                        Item *own, u32 count)
 {
-    /* List the carries, innermost first. One reaches this thread only if no nearer one holds a head. */
-    Sum carries[2 + LEVELS];
-    bool reaches = true;
-    const auto take = [&](u32 level, bool exists, const Total &total) {
-        carries[level] = sum_if(exists && reaches, total.tail);
-        if (exists && has_head(total))
-            reaches = false;
-    };
-    take(0, lane_index() > 0, tile.in_warp);
-    take(1, warp_index() > 0, tile.in_block);
-    if constexpr (LEVELS > 0)
-        EACH(level, LEVELS)
-            take(2 + level, earlier_siblings(tiling, level) > 0,
-                 earlier_siblings(tiling, level) ? tree[level] : tile.in_warp);
-
-    /* Add them to each element, one at a time. */
-    each_item<true, GROUP>(own, count, 0, [&](u32, bool, Item &x) {
-        EACH(level, 2 + LEVELS)
-            x = add(p, carries[level], x);
-    });
-
-    Sum entering = carries[0];
-    EACH(level, 1 + LEVELS)
-        entering = add_sums(p, carries[1 + level], entering);
-    return entering;
+    const Carries<LEVELS> carries(tiling, tile, tree);
+    each_item<true, GROUP>(own, count, 0, [&](u32, bool, Item &x) { x = carries.added_to(p, x); });
+    return carries.entering(p);
 }
 
 /* The init is the outermost carry of every element that is not in a gap. An exclusive scan also moves each result
@@ -173,18 +189,14 @@ DEVICE void add_init(const Arguments &p, const ScanParameters &q, const Sum &ent
     });
 }
 
-/* The whole block calls this, once its tile is in shared memory. `own` points to this thread's elements. */
-DEVICE void scan_tile(const Arguments &p, const ScanParameters &q, Shared &shared, const WarpTile &warp_tile,
-                      Item *own, u64 heads, u64 gaps)
+/* The whole block calls this, with each thread's total. It fills in `tile` and `shared.levels`, and returns how many
+ * levels the tree has. */
+DEVICE u32 find_carries(const Arguments &p, const Tiling &tiling, Shared &shared, const WarpTile &warp_tile,
+                        const Total &own_total, TileCarries &tile)
 {
     const auto combine = [&](const Total &a, const Total &b) { return join(p, a, b); };
 
-    /* Each thread computes its own running sums. */
-    const u32 count = warp_tile.thread_items;
-    const Total own_total = total_of(sum_own(p, own, count, heads), heads);
-
     /* Scan the lanes' totals from left to right, and then the warps' totals. */
-    TileCarries tile;
     tile.in_warp = total_of_lanes(p, own_total, lower_lanes());
     if (lane_index() + 1 == lanes_among(warp_tile.threads))
         shared.warps[warp_index()] = lane_index() ? combine(tile.in_warp, own_total) : own_total;
@@ -199,11 +211,22 @@ DEVICE void scan_tile(const Arguments &p, const ScanParameters &q, Shared &share
     }
 
     /* Look back: sum this tile's earlier siblings at each level of the tree, also from left to right. */
-    publish_total(q.tiling, total);
+    publish_total(tiling, total);
     const auto reduce = [&](const Total &sibling, u32 lanes) {
         return total_of_lanes(p, sibling, (1u << lanes) - 1);
     };
-    const u32 levels = gather_siblings(q.tiling, total, shared.levels, combine, reduce);
+    return gather_siblings(tiling, total, shared.levels, combine, reduce);
+}
+
+/* The whole block calls this, once its tile is in shared memory. `own` points to this thread's elements. */
+DEVICE void scan_tile(const Arguments &p, const ScanParameters &q, Shared &shared, const WarpTile &warp_tile,
+                      Item *own, u64 heads, u64 gaps)
+{
+    /* Each thread computes its own running sums, and learns what comes before them. */
+    const u32 count = warp_tile.thread_items;
+    const Total own_total = total_of(sum_own(p, own, count, heads), heads);
+    TileCarries tile;
+    const u32 levels = find_carries(p, q.tiling, shared, warp_tile, own_total, tile);
 
     /* Carries reach only the elements before a thread's first head, and those of the tree only the warps up to the
      * tile's first. Three levels are enough for 2^15 tiles. Each case takes fewer additions than the next. */
