@@ -248,7 +248,8 @@ static Iter *wide_bins(Call *call, Iter *in, Bounds b)
     Iter *misfit = through(call, ZIP(call, through(call, ends, rj_less), ends, ends), rj_fn(wide_integers_misfit));
     Iter *bins = computed_ruler(call, length_number(call, b.count), misfit);
 
-    Iter *tests = ZIP(call, through(call, ZIP(call, lower, in), rj_less_equal), through(call, ZIP(call, in, upper), rj_less));
+    Iter *tests =
+        ZIP(call, through(call, ZIP(call, lower, in), rj_less_equal), through(call, ZIP(call, in, upper), rj_less));
     return through(call, ZIP(call, through(call, tests, rj_logical_and), in, lower, upper, bins), rj_fn(wide_bin));
 }
 

@@ -30,7 +30,9 @@ Iter *counting(Call *call, Iter *first, Iter *step)
     if (!readable(call, first) || !readable(call, step))
         return NULL;
     const Type *type = first->type;
-    const bool takes_step = is_complex(type) ? is_number(step->type) : is_float(type) ? is_real(step->type) : is_integer(step->type);
+    const bool takes_step = is_complex(type) ? is_number(step->type)
+                            : is_float(type) ? is_real(step->type)
+                                             : is_integer(step->type);
     if (!is_number(type) || !takes_step)
         return call_fail(
             call, RJ_ERROR_TYPE, step->argument,

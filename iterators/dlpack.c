@@ -36,7 +36,8 @@ static Iter *refuse_type(Call *call, const char *argument, uint64_t code, uint64
 {
     static const char *const names[CODES] = {"int", "uint", "float", "handle", "bfloat", "complex", "bool"};
     return call_fail(call, RJ_ERROR_TYPE, argument,
-                     "a DLPack tensor holds %s%" PRIu64 " (type code %" PRIu64 "); convert it to floats of 16 to 64 bits, "
+                     "a DLPack tensor holds %s%" PRIu64 " (type code %" PRIu64
+                     "); convert it to floats of 16 to 64 bits, "
                      "bfloat16, complex64, complex128, bool, or integers of 8 to 128 bits",
                      code < CODES ? names[code] : "unknown", bits, code);
 }
@@ -80,12 +81,13 @@ Iter *open_refused_tensor(Call *call, const Node *node, Iter *const *children)
 /* RJ_VOID if there is none. */
 static rj_kind kind_of(const Tensor *tensor)
 {
-    static const rj_kind kinds[CODES][5] = {[CODE_INT] = {RJ_I8, RJ_I16, RJ_I32, RJ_I64, RJ_I128},
-                                            [CODE_UINT] = {RJ_U8, RJ_U16, RJ_U32, RJ_U64, RJ_U128},
-                                            [CODE_FLOAT] = {RJ_VOID, RJ_F16, RJ_F32, RJ_F64},
-[CODE_BFLOAT] = {RJ_VOID, RJ_BF16},
-[CODE_COMPLEX] = {RJ_VOID, RJ_VOID, RJ_VOID, RJ_COMPLEX_F32, RJ_COMPLEX_F64},
-                                            [CODE_BOOL] = {RJ_BOOL}};
+    static const rj_kind kinds[CODES][5] = {
+        [CODE_INT] = {RJ_I8, RJ_I16, RJ_I32, RJ_I64, RJ_I128},
+        [CODE_UINT] = {RJ_U8, RJ_U16, RJ_U32, RJ_U64, RJ_U128},
+        [CODE_FLOAT] = {RJ_VOID, RJ_F16, RJ_F32, RJ_F64},
+        [CODE_BFLOAT] = {RJ_VOID, RJ_BF16},
+        [CODE_COMPLEX] = {RJ_VOID, RJ_VOID, RJ_VOID, RJ_COMPLEX_F32, RJ_COMPLEX_F64},
+        [CODE_BOOL] = {RJ_BOOL}};
     for (size_t k = 0; tensor->code < CODES && k < COUNT_OF(*kinds); k++)
         if (tensor->bits == 8 << k)
             return kinds[tensor->code][k];

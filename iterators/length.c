@@ -65,7 +65,8 @@ Length counted_length(Call *call, Iter *given)
         if (same_elements(call, count->given, given))
             return (Length){SIZE_MAX, count->number};
 
-    const Count count = {given, converted(call, without_wide_integers(call, given), number_type(RJ_U64)), call->counts};
+    const Count count = {given, converted(call, without_wide_integers(call, given), number_type(RJ_U64)),
+                         call->counts};
     Count *kept = call_copy(call, &count, sizeof count);
     if (kept)
         call->counts = kept;

@@ -5,7 +5,8 @@
 #include "iterators/kinds.h"
 #include "lib/core/call_key.h"
 
-/* The number, if the counter is then outside `least` to `greatest`, and otherwise 0. Integers come as their bits. */
+/* The number, if the counter is then outside `least` to `greatest`, and otherwise 0. Integers come as their bits.
+ */
 // clang-format off
 RJ_DECLARE(__extension__ typedef unsigned __int128 Bits;);
 RJ_FUNCTION(uint64_t, number_if_outside, (uint64_t number, Bits first, Bits step, bool descends, Bits least, Bits greatest), {
@@ -26,8 +27,8 @@ static Term *count_wide(Builder *builder, const Functor *self, Use use, const Ar
     Term *number = term_member(builder, all, NUMBER);
     Term *first = term_convert(builder, term_member(builder, all, FIRST), wide);
     Term *step = term_member(builder, all, STEP);
-    Term *distance =
-        term_operation(builder, OP_MULTIPLY, term_convert(builder, number, wide), term_convert(builder, step, wide));
+    Term *distance = term_operation(builder, OP_MULTIPLY, term_convert(builder, number, wide),
+                                    term_convert(builder, step, wide));
     Term *value = term_convert(builder, term_operation(builder, OP_PLUS, first, distance), self->type);
     if (is_complex(self->type))
         return value;

@@ -61,7 +61,8 @@ static void make_logits(Work *work)
 static rj_status top_logits(Work *work)
 {
     return rj_segmented_top_k(work->rj, rj_rows(LOGIT_ROWS, VOCABULARY), ITEMS(rj_float16, keys),
-                              rj_array((rj_float16 *)work->out, (size_t)LOGIT_ROWS * TOP_LOGITS), TOP_LOGITS, rj_greater);
+                              rj_array((rj_float16 *)work->out, (size_t)LOGIT_ROWS * TOP_LOGITS), TOP_LOGITS,
+                              rj_greater);
 }
 
 /* ---- Complex floats, and 128-bit keys ---- */

@@ -73,8 +73,9 @@ RUN(cub_sort_wide)
 
 template <int WIDTH> static void queue_top_logits(const __half *in, __half *out, size_t rows)
 {
-    QUEUE_CUB(DeviceBatchedTopK::MaxKeys, rows_of(in, WIDTH), rows_of(out, TOP_LOGITS), cuda::args::constant<WIDTH>{},
-              cuda::args::constant<int{TOP_LOGITS}>{}, cuda::args::immediate{(int64_t)rows}, in_any_order());
+    QUEUE_CUB(DeviceBatchedTopK::MaxKeys, rows_of(in, WIDTH), rows_of(out, TOP_LOGITS),
+              cuda::args::constant<WIDTH>{}, cuda::args::constant<int{TOP_LOGITS}>{},
+              cuda::args::immediate{(int64_t)rows}, in_any_order());
 }
 
 /* CUB takes only rows that fit one block. So a row goes in pieces, and then the pieces' winners meet. */

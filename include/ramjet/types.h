@@ -12,25 +12,25 @@
 
 /** What Ramjet knows of a type. */
 typedef enum {
-    RJ_VOID = 0,   /**< `void` */
-    RJ_BOOL = 1,   /**< `bool` */
-    RJ_I8 = 2,     /**< `int8_t` */
-    RJ_U8 = 3,     /**< `uint8_t` */
-    RJ_I16 = 4,    /**< `int16_t` */
-    RJ_U16 = 5,    /**< `uint16_t` */
-    RJ_I32 = 6,    /**< `int32_t` */
-    RJ_U32 = 7,    /**< `uint32_t` */
-    RJ_I64 = 8,    /**< `int64_t` */
-    RJ_U64 = 9,    /**< `uint64_t` */
-    RJ_F32 = 10,   /**< `float` */
-    RJ_F64 = 11,   /**< `double` */
-    RJ_BYTES = 12, /**< Any other C type, known by size and alignment. */
-    RJ_F16 = 13, /**< Half precision: `_Float16`, rj_float16, or CUDA's `__half` */
-    RJ_BF16 = 14, /**< bfloat16: `__bf16`, rj_bfloat16, or CUDA's `__nv_bfloat16` */
+    RJ_VOID = 0,         /**< `void` */
+    RJ_BOOL = 1,         /**< `bool` */
+    RJ_I8 = 2,           /**< `int8_t` */
+    RJ_U8 = 3,           /**< `uint8_t` */
+    RJ_I16 = 4,          /**< `int16_t` */
+    RJ_U16 = 5,          /**< `uint16_t` */
+    RJ_I32 = 6,          /**< `int32_t` */
+    RJ_U32 = 7,          /**< `uint32_t` */
+    RJ_I64 = 8,          /**< `int64_t` */
+    RJ_U64 = 9,          /**< `uint64_t` */
+    RJ_F32 = 10,         /**< `float` */
+    RJ_F64 = 11,         /**< `double` */
+    RJ_BYTES = 12,       /**< Any other C type, known by size and alignment. */
+    RJ_F16 = 13,         /**< Half precision: `_Float16`, rj_float16, or CUDA's `__half` */
+    RJ_BF16 = 14,        /**< bfloat16: `__bf16`, rj_bfloat16, or CUDA's `__nv_bfloat16` */
     RJ_COMPLEX_F32 = 15, /**< `float _Complex` */
     RJ_COMPLEX_F64 = 16, /**< `double _Complex` */
-    RJ_I128 = 17, /**< `__int128` */
-    RJ_U128 = 18, /**< `unsigned __int128` */
+    RJ_I128 = 17,        /**< `__int128` */
+    RJ_U128 = 18,        /**< `unsigned __int128` */
 } rj_kind;
 
 /** A half-precision float, for compilers without `_Float16`. Ramjet treats it as a number. */

@@ -307,9 +307,9 @@ static Expression parse_unary(Translator *t)
     const bool measure =
         token_in(t->at, "sizeof _Alignof") || (token_is(t->at, "alignof") && !c_find(t->scope, t->at));
     const Expression e = token_in(t->at, "+ - ~ ! * & ++ -- __real__ __imag__") ? parse_prefix(t)
-                         : measure                            ? parse_measure(t)
-                         : at_type_in_parentheses(t)          ? parse_cast(t)
-                                                              : parse_postfix(t, parse_primary(t));
+                         : measure                                              ? parse_measure(t)
+                         : at_type_in_parentheses(t)                            ? parse_cast(t)
+                                                     : parse_postfix(t, parse_primary(t));
     c_leave(t);
     return e;
 }

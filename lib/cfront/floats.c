@@ -27,7 +27,8 @@ static const CType *operand_type(const CType *common, const CType *own)
 Expression c_complex_binary(Translator *t, const Token *sign, const CType *common, Expression a, Expression b)
 {
     if (token_in(sign, "< > <= >="))
-        c_refuse(t, "%s is applied to a complex number, which has no order; compare creal or cabs", c_quote(t, sign));
+        c_refuse(t, "%s is applied to a complex number, which has no order; compare creal or cabs",
+                 c_quote(t, sign));
     const bool compares = c_is_comparison(sign);
     a = c_convert(t, a, compares ? common : operand_type(common, a.type));
     b = c_convert(t, b, compares ? common : operand_type(common, b.type));
@@ -65,7 +66,8 @@ Expression c_complex_of(Translator *t, Expression real, Expression imaginary)
 {
     const CType *type = c_complex_type(t, real.type);
     c_portable_if(t, false);
-    return (Expression){.text = c_print(t, "%s(%s, %s)", c_spell(t, type), real.text, imaginary.text), .type = type};
+    return (Expression){.text = c_print(t, "%s(%s, %s)", c_spell(t, type), real.text, imaginary.text),
+                        .type = type};
 }
 
 /* complex = "__builtin_complex" "(" assignment "," assignment ")", after the opening parenthesis */

@@ -129,8 +129,11 @@ static Expression floating(Translator *t, const Token *number)
 
     /* As with gcc, a 16-bit literal has a float's precision until it is converted. Clang rounds it at once. */
     c_portable_if(t, !is_short);
-    const Expression value = {.text = c_print(t, "%.*s%s", (int)floating_length(number), number->text, is_float ? "f" : ""),
-                              .type = c_basic(is_short ? (is_half ? C_HALF : C_BFLOAT) : is_float ? C_FLOAT : C_DOUBLE)};
+    const Expression value = {
+        .text = c_print(t, "%.*s%s", (int)floating_length(number), number->text, is_float ? "f" : ""),
+        .type = c_basic(is_short   ? (is_half ? C_HALF : C_BFLOAT)
+                        : is_float ? C_FLOAT
+                                   : C_DOUBLE)};
     return is_imaginary ? c_complex_of(t, (Expression){.text = "0", .type = value.type}, value) : value;
 }
 

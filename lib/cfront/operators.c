@@ -192,7 +192,8 @@ Expression c_step(Translator *t, const Token *sign, Expression operand, bool pos
     const CType *common = common_type(t, operand, one);
     const bool needs_helper = operand.type->kind == C_BOOL || c_is_short_float(common) || c_is_complex(common);
     if (needs_helper && postfix)
-        result.text = c_print(t, "libc::step_after(%s, %c%s)", operand.text, *sign->text, as_operand(t, one, common).text);
+        result.text =
+            c_print(t, "libc::step_after(%s, %c%s)", operand.text, *sign->text, as_operand(t, one, common).text);
     else if (operand.type->kind == C_BOOL)
         result.text = c_print(t, "(%s %c= 1)", operand.text, *sign->text);
     else if (needs_helper)

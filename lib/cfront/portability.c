@@ -28,7 +28,8 @@ static bool is_float(const CType *type)
 /* Any operation may change the bits of a NaN: the GPU's compiler even turns a comparison into a minimum. */
 static void note_operand(Translator *t, Expression operand)
 {
-    c_portable_if(t, c_is_number(operand.type) && !c_is_complex(operand.type) && operand.type->size <= sizeof(uint64_t));
+    c_portable_if(t, c_is_number(operand.type) && !c_is_complex(operand.type) &&
+                         operand.type->size <= sizeof(uint64_t));
     if (is_float(operand.type) && t->piece)
         t->piece->uses_floats = true;
 }

@@ -295,7 +295,9 @@ static Expression parse_possible_result(Translator *t)
         parse_statement(t);
         return (Expression){.type = c_basic(C_VOID)};
     }
-    const Expression e = c_value(t, c_parse_expression(t));
+    Expression e = c_value(t, c_parse_expression(t));
+    if (c_is_short_float(e.type))
+        e = c_convert(t, e, e.type);
     c_expect(t, ";");
     while (c_accept(t, ";"))
         continue;

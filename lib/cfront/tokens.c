@@ -127,11 +127,17 @@ static Token scan(const char *at)
 static Token respelled(Token token)
 {
     static const char *const keywords[][2] = {
-        {"const", "__const __const__"},    {"volatile", "__volatile __volatile__"},
-        {"signed", "__signed __signed__"}, {"restrict", "__restrict __restrict__"},
-        {"inline", "__inline __inline__"}, {"__attribute__", "__attribute"},
-        {"__typeof__", "__typeof"},        {"_Alignof", "__alignof __alignof__"},
-        {"_Complex", "__complex __complex__"}, {"__real__", "__real"}, {"__imag__", "__imag"},
+        {"const", "__const __const__"},
+        {"volatile", "__volatile __volatile__"},
+        {"signed", "__signed __signed__"},
+        {"restrict", "__restrict __restrict__"},
+        {"inline", "__inline __inline__"},
+        {"__attribute__", "__attribute"},
+        {"__typeof__", "__typeof"},
+        {"_Alignof", "__alignof __alignof__"},
+        {"_Complex", "__complex __complex__"},
+        {"__real__", "__real"},
+        {"__imag__", "__imag"},
     };
     for (size_t i = 0; *token.text == '_' && i < COUNT_OF(keywords); i++)
         if (token_in(&token, keywords[i][1]))

@@ -95,7 +95,8 @@ bool c_is_complex(const CType *type);
 const CType *c_real_part(const CType *type);
 /* Refuses any but float and double. */
 const CType *c_complex_type(Translator *t, const CType *part);
-/* The conversion rank of C11 6.3.1.1, continued upwards through the floats, the complex types and then the pointers. */
+/* The conversion rank of C11 6.3.1.1, continued upwards through the floats, the complex types and then the
+ * pointers. */
 unsigned c_rank(const CType *type);
 /* An integer that is promoted to int. */
 bool c_is_narrow(const CType *type);

@@ -94,7 +94,9 @@ static void list_conversion(Listing *listing, const Term *term)
 {
     const Type *from = term->operands[0]->type;
     const bool saturates = !is_integer(from) && is_integer(term->type) && term->type->kind != RJ_BOOL;
-    const char *how = !is_number(from) || !is_number(term->type) ? "same_bits" : saturates ? "saturate" : "static_cast";
+    const char *how = !is_number(from) || !is_number(term->type) ? "same_bits"
+                      : saturates                                ? "saturate"
+                                                                 : "static_cast";
     if (is_zip(from)) {
         text_add(&listing->nodes, "{}");
         list_members_into(listing, term, from, 0, "");

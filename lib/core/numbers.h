@@ -52,7 +52,15 @@
     X(RJ_COMPLEX_F64, double _Complex, c64, COMPLEX, DBL_MANT_DIG, 17, RJ_U128, unsigned __int128, __VA_ARGS__)
 // clang-format on
 
-typedef enum { CLASS_BOOL, CLASS_SIGNED, CLASS_UNSIGNED, CLASS_FLOAT, CLASS_HALF, CLASS_BFLOAT, CLASS_COMPLEX } NumberClass;
+typedef enum {
+    CLASS_BOOL,
+    CLASS_SIGNED,
+    CLASS_UNSIGNED,
+    CLASS_FLOAT,
+    CLASS_HALF,
+    CLASS_BFLOAT,
+    CLASS_COMPLEX
+} NumberClass;
 
 /* One more than the highest rj_kind, to size a table that a kind indexes. A union is as large as its largest
  * member. */

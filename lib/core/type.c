@@ -158,7 +158,8 @@ const Type *joint_type(Call *call, const Type *a, const Type *b)
     }
 
     /* Numbers take the first of these that holds both. */
-    const Type *const candidates[] = {a, b, number_type(RJ_I64), number_type(RJ_F32), number_type(RJ_F64), number_type(RJ_COMPLEX_F64)};
+    const Type *const candidates[] = {
+        a, b, number_type(RJ_I64), number_type(RJ_F32), number_type(RJ_F64), number_type(RJ_COMPLEX_F64)};
     for (size_t k = 0; is_number(a) && is_number(b) && k < COUNT_OF(candidates); k++)
         if (type_holds(candidates[k], a) && type_holds(candidates[k], b))
             return candidates[k];

@@ -77,8 +77,9 @@ static Term *power_of_two(Builder *builder, unsigned exponent)
     return term_operation(builder, OP_MULTIPLY, power_of_two(builder, 63), power_of_two(builder, exponent - 63));
 }
 
-/* No float holds every integer of 64 or 128 bits. Rounding one keeps the order, though, so only a tie needs a second look. The
- * float is then a whole number, which the integer's type holds unless it lies just past that type's end. */
+/* No float holds every integer of 64 or 128 bits. Rounding one keeps the order, though, so only a tie needs a
+ * second look. The float is then a whole number, which the integer's type holds unless it lies just past that
+ * type's end. */
 static Term *compare_long_with_float(Builder *builder, Operation operation, Term *a, Term *b)
 {
     const bool integer_first = is_integer(a->type);

@@ -143,7 +143,8 @@ static Term *reinterpret(Builder *builder, Term *term, const Type *type)
                          "the parameters or the outputs",
                          type->size, MAX_VALUE_BYTES);
     const Type *from = term->type;
-    if (!check_layout(builder, is_zip(from) ? from : type, is_zip(from) ? type->layout : from->layout))
+    const Type *zip = is_zip(from) ? from : type;
+    if (is_zip(zip) && !check_layout(builder, zip, is_zip(from) ? type->layout : from->layout))
         return NULL;
     return term_new(builder, TERM_CONVERT, type, &term, 1);
 }
@@ -178,7 +179,8 @@ static Term *below_one(Builder *builder, Term *fraction, unsigned digits)
 {
     if (digits > FLT_MANT_DIG)
         return fraction;
-    return term_operation(builder, OP_BELOW_ONE, fraction, term_literal(builder, RJ_F64, 1U << (FLT_MANT_DIG - digits)));
+    return term_operation(builder, OP_BELOW_ONE, fraction,
+                          term_literal(builder, RJ_F64, 1U << (FLT_MANT_DIG - digits)));
 }
 
 Term *term_convert(Builder *builder, Term *term, const Type *type)

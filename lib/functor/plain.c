@@ -38,7 +38,8 @@ static void compare_with_state(ptrdiff_t n, char *const *at, const ptrdiff_t *st
 
 static rj_loop loop_for(uint64_t arity, uint64_t result, uint64_t kind)
 {
-#define ROW(result, R, result_class, kind, T, class) [result][kind] = {NULL, unary_##result##_##kind, binary_##result##_##kind},
+#define ROW(result, R, result_class, kind, T, class) \
+    [result][kind] = {NULL, unary_##result##_##kind, binary_##result##_##kind},
     static const rj_loop loops[KIND_COUNT][KIND_COUNT][4] = {
         [RJ_I32][RJ_VOID] = {NULL, NULL, compare, compare_with_state}, STANDARD_PAIRS(ROW)};
     return arity < 4 && result < KIND_COUNT && kind < KIND_COUNT ? loops[result][kind][arity] : NULL;

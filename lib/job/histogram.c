@@ -71,7 +71,8 @@ void add_binning(Call *call, Binning b)
     if (b.checks_bins && b.out->length > INT32_MAX)
         b.bins = converted(call, b.bins, number_type(RJ_U64));
     Iter *out = b.out;
-    const bool suits = is_dense_array(out) && is_integer(out->type) && (out->type->size == 4 || out->type->size == 8);
+    const bool suits =
+        is_dense_array(out) && is_integer(out->type) && (out->type->size == 4 || out->type->size == 8);
     const Type *type = b.values ? b.values->type : suits ? out->type : number_type(RJ_U64);
     if (!b.values) {
         b.init = constant(call, type, NULL);

@@ -12,7 +12,8 @@ static bool needs_relay(const Signature *signature)
 {
     bool needs = signature->arity > FIRST_FLOAT_ARGUMENT;
     for (size_t k = 0; k <= signature->arity; k++)
-        needs |= !KIND_IN(STANDARD_KINDS | 1 << RJ_VOID, signature->passings[k].kind) && !signature->passings[k].pointer;
+        needs |=
+            !KIND_IN(STANDARD_KINDS | 1 << RJ_VOID, signature->passings[k].kind) && !signature->passings[k].pointer;
     return needs;
 }
 

@@ -54,7 +54,7 @@ static void assert_near(double complex got, long double complex want, double eps
     const bool is_nan = !is_infinite(want) && want != want;
     const bool is_near = is_infinite((double complex)want) ? is_infinite(got)
                          : is_nan                          ? !is_infinite(got) && got != got
-                                                           : cabsl(got - want) <= 4 * epsilon * cabsl(want) + DBL_MIN;
+                                  : cabsl(got - want) <= 4 * epsilon * cabsl(want) + DBL_MIN;
     if (!is_near)
         fail_msg("%s %zu is %a %+ai, not %La %+Lai.", what, i, creal(got), cimag(got), creall(want), cimagl(want));
 }
@@ -91,11 +91,8 @@ static double part_from(int least_exponent, int exponents)
     }
 
 /* The doubles' squares would overflow and underflow. */
-TEST(complex_products_quotients_and_magnitudes_are_those_of_c)
-{
-    ASSERT_ARITHMETIC(float, FLT_EPSILON, -50, 100)
-    ASSERT_ARITHMETIC(double, DBL_EPSILON, -1000, 2024)
-}
+TEST(complex_products_quotients_and_magnitudes_are_those_of_c){
+    ASSERT_ARITHMETIC(float, FLT_EPSILON, -50, 100) ASSERT_ARITHMETIC(double, DBL_EPSILON, -1000, 2024)}
 
 SLOW_TEST(a_complex_number_equals_a_real_one_only_by_value)
 {
@@ -141,7 +138,11 @@ SLOW_TEST(complex_numbers_sort_by_their_magnitudes)
 
 /* ---- As pairs ---- */
 
-RJ_DECLARE(typedef struct { float re, im; } OwnComplex; typedef struct { float complex z; int32_t tag; } Tagged;);
+RJ_DECLARE(
+    typedef struct { float re, im; } OwnComplex; typedef struct {
+        float complex z;
+        int32_t tag;
+    } Tagged;);
 RJ_FUNCTION(OwnComplex, own_swapped, (OwnComplex z), { return (OwnComplex){z.im, z.re}; });
 RJ_FUNCTION(float complex, scaled_by_tag, (Tagged item), { return item.z * item.tag; });
 

@@ -118,7 +118,8 @@ static void try_scan_of_pairs(size_t n)
 /* One of these is no equivalence, and so shows which key is the previous one. */
 static rj_operator random_same(const Input *keys)
 {
-    const rj_operator same = is_complex(keys->kind) ? RJ_EQUAL_TO : choose_from(rj_operator, RJ_EQUAL_TO, RJ_LESS_EQUAL);
+    const rj_operator same =
+        is_complex(keys->kind) ? RJ_EQUAL_TO : choose_from(rj_operator, RJ_EQUAL_TO, RJ_LESS_EQUAL);
     describe(", same by builtin %d", same);
     return same;
 }
@@ -184,7 +185,9 @@ static void try_find(size_t n)
 {
     const Input in = some_input(n, DEPTH);
     const rj_kind kind = choose(2) ? in.kind : choose_kind();
-    const rj_operator op = is_complex(common_kind(in.kind, kind)) ? RJ_EQUAL_TO : choose_from(rj_operator, RJ_EQUAL_TO, RJ_GREATER, RJ_LESS);
+    const rj_operator op = is_complex(common_kind(in.kind, kind))
+                               ? RJ_EQUAL_TO
+                               : choose_from(rj_operator, RJ_EQUAL_TO, RJ_GREATER, RJ_LESS);
     const Number sought = n ? convert(in.values[random_below(n)], in.kind, kind) : 0;
     describe(", builtin %d with (%s)%Lg", op, kind_name(kind), creall(sought));
     size_t want = 0;

@@ -25,7 +25,8 @@ static void assert_rounded(rj_kind kind, const uint16_t *results, const long dou
     const uint16_t *got = fetched(results, n);
     for (size_t i = 0; i < n; i++)
         if (!are_same(short_value(kind, got[i]), short_value(kind, short_bits(kind, exact[i]))))
-            fail_msg("Kind %d, item %zu: %La gives %04x, not %04x.", kind, i, exact[i], got[i], short_bits(kind, exact[i]));
+            fail_msg("Kind %d, item %zu: %La gives %04x, not %04x.", kind, i, exact[i], got[i],
+                     short_bits(kind, exact[i]));
 }
 
 /* ---- Conversions ---- */
@@ -53,7 +54,8 @@ TEST(every_short_float_converts_to_the_other_kinds)
 {
     enum { N = SHORT_PATTERNS };
     const uint16_t *bits = every_pattern(1);
-    EACH_SHORT_KIND(kind) {
+    EACH_SHORT_KIND(kind)
+    {
         const rj_kind other = kind == RJ_F16 ? RJ_BF16 : RJ_F16;
         const rj_iter in = short_array(kind, placed(bits, N), N);
         float *floats = host_array(float, N);
@@ -62,8 +64,8 @@ TEST(every_short_float_converts_to_the_other_kinds)
         bool *truths = host_array(bool, N);
         uint16_t *others = blank(uint16_t, N);
         assert_ok(rj_copy(rj, rj_zip(in, in, in, in, in),
-                          rj_zip(rj_array(floats, N), rj_array(doubles, N), rj_array(integers, N), rj_array(truths, N),
-                                 short_array(other, others, N))));
+                          rj_zip(rj_array(floats, N), rj_array(doubles, N), rj_array(integers, N),
+                                 rj_array(truths, N), short_array(other, others, N))));
 
         long double *exact = host_array(long double, N);
         for (size_t i = 0; i < N; i++) {
@@ -107,19 +109,17 @@ static int64_t whole_or_zero(double x)
     return fabs(x) < 0x1p63 ? (int64_t)x : 0;
 }
 
-TEST(every_tie_between_short_floats_goes_to_even_and_its_neighbours_do_not)
-{
-    EACH_SHORT_KIND(kind) {
-        ASSERT_ROUNDS_ONCE(kind, float, (float), nextafterf(x, -INFINITY), nextafterf(x, INFINITY))
-        ASSERT_ROUNDS_ONCE(kind, double, (double), nextafter(x, -INFINITY), nextafter(x, INFINITY))
-    }
-    ASSERT_ROUNDS_ONCE(RJ_BF16, int64_t, whole_or_zero, x - 1, x + 1)
-}
+TEST(every_tie_between_short_floats_goes_to_even_and_its_neighbours_do_not){EACH_SHORT_KIND(kind){
+    ASSERT_ROUNDS_ONCE(kind, float, (float), nextafterf(x, -INFINITY), nextafterf(x, INFINITY))
+        ASSERT_ROUNDS_ONCE(kind, double, (double), nextafter(x, -INFINITY),
+                           nextafter(x, INFINITY))} ASSERT_ROUNDS_ONCE(RJ_BF16, int64_t, whole_or_zero, x - 1,
+                                                                       x + 1)}
 
 SLOW_TEST(a_random_fraction_stays_below_one_as_a_short_float)
 {
     enum { N = 50000 };
-    EACH_SHORT_KIND(kind) {
+    EACH_SHORT_KIND(kind)
+    {
         uint16_t *out = host_array(uint16_t, N);
         assert_ok(rj_copy(rj, rj_random_uniform(7), short_array(kind, out, N)));
         uint16_t greatest = 0;
@@ -229,25 +229,59 @@ static uint16_t *shuffled_patterns(size_t copies)
     return bits;
 }
 
-static void assert_sorts(rj_kind kind, size_t copies, bool descending)
+static void assert_sorts(rj_kind kind, const uint16_t *bits, size_t n, size_t misalignment, bool descending)
 {
-    const size_t n = copies * SHORT_PATTERNS;
-    const uint16_t *bits = shuffled_patterns(copies);
-    uint16_t *keys = placed(bits, n);
+    uint16_t *keys = placed(bits, misalignment + n) + misalignment;
     assert_ok(rj_sort(rj, short_array(kind, keys, n), descending ? rj_greater : rj_less));
-    assert_items(keys, stably_sorted(kind, bits, n, descending), n);
+    assert_items(keys, stably_sorted(kind, bits + misalignment, n, descending), n);
+}
+
+/* A GPU counts the values if each of its multiprocessors has 32,768 or more. */
+static size_t copies_for_counting(void)
+{
+    return running_on(ON_CARD) ? 90 : 3;
 }
 
 TEST(a_long_sort_orders_every_half_and_keeps_its_bits)
 {
-    assert_sorts(RJ_F16, 3, false);
-    assert_sorts(RJ_F16, 2, true);
+    const size_t n = copies_for_counting() * SHORT_PATTERNS;
+    const uint16_t *bits = shuffled_patterns(copies_for_counting());
+    assert_sorts(RJ_F16, bits, n, 0, false);
+    assert_sorts(RJ_F16, bits, n - 1000, 3, true);
 }
 
-SLOW_TEST(a_long_sort_orders_every_bfloat_and_a_short_sort_every_half)
+/* Both counters of one word overflow 16 bits, and whole rounds have no ties, or nothing else. */
+TEST(a_long_sort_of_few_halves_counts_past_16_bits)
 {
-    assert_sorts(RJ_BF16, 2, false);
-    assert_sorts(RJ_F16, 1, true);
+    static const uint16_t common[] = {0x3C00, 0xBC00, 0x3C00, 0xBC00, 0x3C01, 0x7C00};
+    static const uint16_t ties[] = {0, SHORT_SIGN, 0x7C01, 0xFFFF};
+    const size_t n = running_on(ON_CARD) ? 30000001 : 900001;
+    uint16_t *bits = host_array(uint16_t, n);
+    for (size_t i = 0; i < n; i++)
+        bits[i] = i < 70000 || !random_below(100000) ? ties[random_below(COUNT(ties))]
+                                                     : common[random_below(COUNT(common))];
+
+    /* Each class of equals is a stable selection from the input. */
+    static const uint16_t order[] = {0xBC00, 0, 0x3C00, 0x3C01, 0x7C00, 0x7FFF};
+    uint16_t *want = host_array(uint16_t, n);
+    uint16_t *next = want;
+    for (size_t k = 0; k < COUNT(order); k++)
+        for (size_t i = 0; i < n; i++) {
+            const uint16_t magnitude = bits[i] % SHORT_SIGN;
+            if (order[k] == (magnitude > 0x7C00 ? 0x7FFF : magnitude ? bits[i] : 0))
+                *next++ = bits[i];
+        }
+    uint16_t *keys = placed(bits, n);
+    assert_ok(rj_sort(rj, short_array(RJ_F16, keys, n), rj_less));
+    assert_items(keys, want, n);
+}
+
+SLOW_TEST(each_method_of_sorting_orders_short_floats)
+{
+    const uint16_t *bits = shuffled_patterns(copies_for_counting());
+    assert_sorts(RJ_BF16, bits, copies_for_counting() * SHORT_PATTERNS, 0, true);
+    assert_sorts(RJ_BF16, bits, 120000, 0, false);
+    assert_sorts(RJ_F16, bits, SHORT_PATTERNS, 0, true);
 }
 
 SLOW_TEST(the_top_k_of_each_row_of_halves_is_the_start_of_its_stable_sort)
@@ -256,10 +290,13 @@ SLOW_TEST(the_top_k_of_each_row_of_halves_is_the_start_of_its_stable_sort)
     uint16_t *bits = shuffled_patterns(2);
     /* The first row keeps its NaNs, and the last has its zeros at the top. */
     for (size_t i = WIDTH; i < (size_t)ROWS * WIDTH; i++)
-        bits[i] = i < (size_t)2 * WIDTH ? bits[i] & 0xBFF0 : i % 500 ? (bits[i] | SHORT_SIGN) & 0xBFFF : bits[i] & SHORT_SIGN;
+        bits[i] = i < (size_t)2 * WIDTH ? bits[i] & 0xBFF0
+                  : i % 500             ? (bits[i] | SHORT_SIGN) & 0xBFFF
+                                        : bits[i] & SHORT_SIGN;
     uint16_t *top = blank(uint16_t, (size_t)ROWS * K);
     const rj_iter in = short_array(RJ_F16, placed(bits, (size_t)ROWS * WIDTH), (size_t)ROWS * WIDTH);
-    assert_ok(rj_segmented_top_k(rj, rj_rows(ROWS, WIDTH), in, short_array(RJ_F16, top, (size_t)ROWS * K), K, rj_greater));
+    assert_ok(rj_segmented_top_k(rj, rj_rows(ROWS, WIDTH), in, short_array(RJ_F16, top, (size_t)ROWS * K), K,
+                                 rj_greater));
     for (size_t row = 0; row < ROWS; row++)
         assert_items(top + row * K, stably_sorted(RJ_F16, bits + row * WIDTH, WIDTH, true), K);
 }

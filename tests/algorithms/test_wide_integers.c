@@ -64,7 +64,8 @@ SLOW_TEST(wide_division_wraps_and_reports_zero)
 {
     Signed *out = blank(Signed, 3);
     const rj_iter dividends = input_of(Signed, LEAST, -POWER(100) - 7, 5);
-    assert_ok(rj_transform(rj, rj_zip(dividends, input_of(Signed, -1, POWER(70), 2)), rj_array(out, 3), rj_divides));
+    assert_ok(
+        rj_transform(rj, rj_zip(dividends, input_of(Signed, -1, POWER(70), 2)), rj_array(out, 3), rj_divides));
     assert_values(out, LEAST, -POWER(30), 2);
     assert_refused(rj_transform(rj, rj_zip(dividends, input_of(Signed, 1, 0, 1)), rj_array(out, 3), rj_divides),
                    RJ_ERROR_RANGE, "zero");
@@ -73,7 +74,8 @@ SLOW_TEST(wide_division_wraps_and_reports_zero)
 SLOW_TEST(wide_integers_convert_and_compare_with_floats_exactly)
 {
     /* Each lies just past a tie of its target, or at the end of its range. */
-    const rj_iter wide = input_of(Signed, POWER(100) + POWER(92) + 1, -POWER(100) - POWER(76) - 1, POWER(100) + POWER(47) + 1, GREATEST);
+    const rj_iter wide = input_of(Signed, POWER(100) + POWER(92) + 1, -POWER(100) - POWER(76) - 1,
+                                  POWER(100) + POWER(47) + 1, GREATEST);
     const rj_iter floats = input_of(float, 0x1p100F, -0x1p100F, 0x1p127F, 0x1p127F);
     uint16_t *bfloats = blank(uint16_t, 4);
     float *rounded = blank(float, 4);
@@ -81,8 +83,8 @@ SLOW_TEST(wide_integers_convert_and_compare_with_floats_exactly)
     bool *less = blank(bool, 4);
     Signed *saturated = blank(Signed, 4);
     assert_ok(rj_copy(rj, rj_zip(wide, wide, wide, rj_transformed(rj_zip(wide, floats), rj_less), floats),
-                      rj_zip(rj_array((rj_bfloat16 *)bfloats, 4), rj_array(rounded, 4), rj_array(doubles, 4), rj_array(less, 4),
-                             rj_array(saturated, 4))));
+                      rj_zip(rj_array((rj_bfloat16 *)bfloats, 4), rj_array(rounded, 4), rj_array(doubles, 4),
+                             rj_array(less, 4), rj_array(saturated, 4))));
     assert_values(bfloats, 0x7181, 0xF180, 0x7180, 0x7F00);
     assert_values(rounded, 0x1.01p100F, -0x1.000002p100F, 0x1p100F, 0x1p127F);
     assert_values(doubles, 0x1.01p100, -0x1.000001p100, 0x1.0000000000001p100, 0x1p127);
@@ -112,9 +114,12 @@ TEST_ON(ON_CPU | ON_CARD, a_wide_index_is_not_cut_to_64_bits)
     assert_values(out, 21);
 
     assert_refused(rj_copy(rj, rj_permuted(items, bad), two), RJ_ERROR_RANGE, "");
-    assert_refused(rj_scatter_reduce(rj, rj_sliced(items, 0, 2), bad, rj_array(out, 3), rj_constant(0), rj_plus), RJ_ERROR_RANGE, "");
-    assert_refused(rj_segmented_reduce(rj, rj_offsets(bad), items, two, rj_constant(0), rj_plus), RJ_ERROR_RANGE, "");
-    assert_refused(rj_segmented_nth_value(rj, rj_rows(1, 3), items, rj_sliced(bad, 1, 1), rj_less, two), RJ_ERROR_RANGE, "");
+    assert_refused(rj_scatter_reduce(rj, rj_sliced(items, 0, 2), bad, rj_array(out, 3), rj_constant(0), rj_plus),
+                   RJ_ERROR_RANGE, "");
+    assert_refused(rj_segmented_reduce(rj, rj_offsets(bad), items, two, rj_constant(0), rj_plus), RJ_ERROR_RANGE,
+                   "");
+    assert_refused(rj_segmented_nth_value(rj, rj_rows(1, 3), items, rj_sliced(bad, 1, 1), rj_less, two),
+                   RJ_ERROR_RANGE, "");
     assert_refused(rj_counts_to_offsets(rj, bad, rj_array(out, 3)), RJ_ERROR_RANGE, "");
     assert_int_not_equal(rj_copy(rj, rj_truncated(items, rj_sliced(bad, 1, 1)), rj_array(out, 3)), RJ_OK);
 }
@@ -142,7 +147,8 @@ TEST_ON(ON_CPU, a_narrow_counter_does_not_cut_a_wide_step)
     int *out = blank(int, 2);
     assert_ok(rj_sequence(rj, rj_array(out, 2), rj_constant(5), rj_constant((Signed)-7)));
     assert_values(out, 5, -2);
-    assert_refused(rj_sequence(rj, rj_array(out, 2), rj_constant(5), rj_constant(POWER(64))), RJ_ERROR_RANGE, "counter");
+    assert_refused(rj_sequence(rj, rj_array(out, 2), rj_constant(5), rj_constant(POWER(64))), RJ_ERROR_RANGE,
+                   "counter");
 }
 
 /* ---- Histograms ---- */
@@ -164,7 +170,8 @@ SLOW_TEST(even_bins_of_wide_integers_have_exact_edges)
     int *counts = blank(int, BINS);
     assert_ok(rj_histogram_even(rj, in, rj_array(counts, BINS), rj_constant(lower), rj_constant(edge)));
     assert_values(counts, 2, 2, 2, 2, 2, 2, 2);
-    assert_refused(rj_histogram_even(rj, in, rj_array(counts, BINS), rj_constant(edge), rj_constant(lower)), RJ_ERROR_RANGE, "upper");
+    assert_refused(rj_histogram_even(rj, in, rj_array(counts, BINS), rj_constant(edge), rj_constant(lower)),
+                   RJ_ERROR_RANGE, "upper");
 }
 
 TEST_ON(ON_CPU, even_bins_with_float_bounds_do_not_round_wide_integers)
@@ -189,7 +196,8 @@ TEST(a_plain_function_of_wide_and_complex_numbers_is_right_wherever_it_runs)
     const Signed a[] = {POWER(100) + 1, -POWER(63)};
     const float z[] = {-1, 1, 1, -1};
     Signed out[2] = {0};
-    const rj_status status = rj_transform(rj, rj_zip(ALL(a), rj_array((const float _Complex *)z, 2)), ALL(out), rj_fn(plain_mix));
+    const rj_status status =
+        rj_transform(rj, rj_zip(ALL(a), rj_array((const float _Complex *)z, 2)), ALL(out), rj_fn(plain_mix));
     if (status == RJ_ERROR_UNAVAILABLE && running_on(ON_GPU))
         return;
     assert_ok(status);

@@ -31,7 +31,7 @@ SAME(halves_serve_in_constants_structs_and_unions, {
     struct { char tag; _Float16 pair[2]; } item = {1, {table[(unsigned)x % 11]}};
     union { _Float16 number; uint16_t bits; } both = {item.pair[0]};
     __auto_type product = table[0] * (_Float16)(x % 100);
-    SEE(both.bits), SEE(sizeof item), REAL(item.pair[1]), REAL(product), REAL(({ table[0] + table[8]; }) > 1);
+    SEE(both.bits), SEE(sizeof item), REAL(item.pair[1]), REAL(product), REAL(({ table[0] + table[8]; }));
 })
 #endif
 
@@ -80,7 +80,7 @@ SLOW_TEST(the_functions_of_complex_h_are_close_to_the_hosts)
         const double complex want = complex_function(which[i], z[i]);
         const double epsilon = which[i] < FUNCTIONS / 2 ? DBL_EPSILON : FLT_EPSILON;
         if (!(cabs(got[i] - want) <= 64 * epsilon * cabs(want)))
-            fail_msg("Function %d of %g %+gi gives %.17g %+.17gi, not %.17g %+.17gi.", which[i], creal(z[i]), cimag(z[i]),
-                     creal(got[i]), cimag(got[i]), creal(want), cimag(want));
+            fail_msg("Function %d of %g %+gi gives %.17g %+.17gi, not %.17g %+.17gi.", which[i], creal(z[i]),
+                     cimag(z[i]), creal(got[i]), cimag(got[i]), creal(want), cimag(want));
     }
 }

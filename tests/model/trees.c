@@ -135,7 +135,8 @@ static Input constant_input(size_t n)
 
 static Input counting_input(size_t n)
 {
-    const rj_kind kind = choose_from(rj_kind, RJ_I32, RJ_U32, RJ_I64, RJ_U64, RJ_F32, RJ_F64, RJ_BF16, RJ_I128, RJ_U128, RJ_COMPLEX_F64);
+    const rj_kind kind = choose_from(rj_kind, RJ_I32, RJ_U32, RJ_I64, RJ_U64, RJ_F32, RJ_F64, RJ_BF16, RJ_I128,
+                                     RJ_U128, RJ_COMPLEX_F64);
     const int first = 100000000 + (int)random_below(9) * 8;
     const int step = (int)random_below(7) - 3;
     const rj_iter counter = rj_counting_by(constant_of(kind, first), rj_constant(step));
@@ -187,7 +188,8 @@ static Input unary_input(size_t n, int depth)
 static rj_operator choose_binary(rj_kind a, rj_kind b)
 {
     if (is_complex(common_kind(a, b)))
-        return choose_from(rj_operator, RJ_EQUAL_TO, RJ_NOT_EQUAL_TO, RJ_LOGICAL_AND, RJ_PLUS, RJ_MINUS, RJ_MULTIPLIES);
+        return choose_from(rj_operator, RJ_EQUAL_TO, RJ_NOT_EQUAL_TO, RJ_LOGICAL_AND, RJ_PLUS, RJ_MINUS,
+                           RJ_MULTIPLIES);
     if (!choose(3))
         return choose_from(rj_operator, RJ_EQUAL_TO, RJ_NOT_EQUAL_TO, RJ_LESS, RJ_LESS_EQUAL, RJ_GREATER,
                            RJ_GREATER_EQUAL, RJ_LOGICAL_AND, RJ_LOGICAL_OR);
@@ -302,7 +304,7 @@ void check_output(const Output *out)
         const Number got = load(out->kinds[0], bytes + i * size);
         const Number want = out->contents[i];
         if (!are_same(creall(got), creall(want)) || !are_same(cimagl(got), cimagl(want)))
-            fail_msg("%s\nItem %zu of the output's array is (%.20Lg, %.20Lg), not (%.20Lg, %.20Lg).", description(), i,
-                     creall(got), cimagl(got), creall(want), cimagl(want));
+            fail_msg("%s\nItem %zu of the output's array is (%.20Lg, %.20Lg), not (%.20Lg, %.20Lg).", description(),
+                     i, creall(got), cimagl(got), creall(want), cimagl(want));
     }
 }

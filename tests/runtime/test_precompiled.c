@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tests/harness/harness.h"
+#include "tests/harness/short_floats.h"
 
 enum { N = 20011, SHORT_SORT = 700, LONG_SORT = 4500017 };
 
@@ -243,6 +243,87 @@ ROWS_OF(int32, RJ_I32, ON_GPU | SLOW)
 ROWS_OF(uint32, RJ_U32, ON_GPU | SLOW)
 ROWS_OF(int64, RJ_I64, ON_GPU | SLOW)
 ROWS_OF(uint64, RJ_U64, ON_GPU | SLOW)
+
+/* ---- Half and bfloat16, of which whole numbers from 0 up are ordered as their bits ---- */
+
+static uint16_t *short_numbers(rj_kind kind, size_t n, size_t limit)
+{
+    uint16_t *table = host_array(uint16_t, limit);
+    uint16_t *bits = host_array(uint16_t, n);
+    for (size_t k = 0; k < limit; k++)
+        table[k] = short_bits(kind, k);
+    for (size_t i = 0; i < n; i++)
+        bits[i] = table[random_below(limit)];
+    return bits;
+}
+
+static void check_short_sums(rj_kind kind)
+{
+    const uint16_t *bits = short_numbers(kind, N, 4);
+    const rj_iter in = short_array(kind, bits, N);
+    uint16_t *narrow = host_array(uint16_t, N + 1);
+    float *wide = host_array(float, N + 1);
+    assert_precompiled(rj_exclusive_scan(rj, in, short_array(kind, narrow, N), rj_constant(0), rj_plus));
+    assert_precompiled(rj_reduce(rj, in, rj_constant(0), rj_plus, short_array(kind, narrow + N, 1)));
+    assert_precompiled(rj_inclusive_scan(rj, in, rj_array(wide, N), rj_plus));
+    assert_precompiled(rj_reduce(rj, in, rj_constant(0), rj_plus, rj_scalar(wide + N)));
+    double sum = 0;
+    for (size_t i = 0; i < N; i++) {
+        sum += short_value(kind, bits[i]);
+        assert_true(wide[i] == sum && narrow[i + 1] == short_bits(kind, sum));
+    }
+    assert_true(wide[N] == sum);
+}
+
+static void check_short_sorts(rj_kind kind, size_t n, rj_operator before)
+{
+    enum { K = 20 };
+    const uint16_t *bits = short_numbers(kind, n, 200);
+    uint16_t *sorted = fetched(bits, n);
+    uint16_t *keys = fetched(bits, n);
+    int32_t *from = host_array(int32_t, n);
+    for (size_t i = 0; i < n; i++)
+        from[i] = (int32_t)i;
+    assert_precompiled(rj_sort(rj, short_array(kind, sorted, n), rj_builtin(before)));
+    assert_precompiled(rj_sort_by_key(rj, short_array(kind, keys, n), rj_array(from, n), rj_builtin(before)));
+    for (size_t i = 0; i < n; i++) {
+        assert_true(keys[i] == sorted[i] && keys[i] == bits[from[i]]);
+        assert_true(!i || (keys[i] == keys[i - 1] ? from[i] > from[i - 1]
+                                                  : (keys[i] > keys[i - 1]) == (before == RJ_LESS)));
+    }
+
+    uint16_t top[2][K];
+    const rj_iter in = short_array(kind, bits, n);
+    assert_precompiled(rj_top_k(rj, in, short_array(kind, top[0], K), rj_builtin(before)));
+    assert_precompiled(
+        rj_segmented_top_k(rj, rj_rows(1, n), in, short_array(kind, top[1], K), K, rj_builtin(before)));
+    assert_items(top[0], sorted, K);
+    assert_items(top[1], sorted, K);
+}
+
+static void check_short_rows(rj_kind kind)
+{
+    need_the_table();
+    check_short_sums(kind);
+    check_short_sorts(kind, SHORT_SORT, RJ_LESS);
+    check_short_sorts(kind, N, RJ_GREATER);
+    if (running_on(ON_CARD) || running_in_full()) {
+        check_short_sorts(kind, SHORT_SORT, RJ_GREATER);
+        check_short_sorts(kind, N, RJ_LESS);
+        check_short_sorts(kind, 110000, RJ_LESS);
+        check_short_sorts(kind, LONG_SORT, RJ_GREATER);
+    }
+}
+
+TEST_ON(ON_GPU | SLOW, every_row_of_half_is_precompiled)
+{
+    check_short_rows(RJ_F16);
+}
+
+TEST_ON(ON_GPU | SLOW, every_row_of_bfloat16_is_precompiled)
+{
+    check_short_rows(RJ_BF16);
+}
 
 TEST_ON(ON_GPU, finding_in_bytes_and_copying_indices_are_precompiled)
 {

@@ -131,6 +131,22 @@ typedef struct {
 } SortParameters;
 
 /* A radix sort's digits are the bytes of its keys. Digit position 0 is the least significant. */
+/* How many keys a 16-bit float may have. */
+enum { SHORT_RANKS = 1 << 16 };
+
+/* The elements of a share that a counting sort sets aside. */
+typedef struct {
+    unsigned zeros, nans;
+} Ties;
+
+typedef struct {
+    unsigned *counts, *ends; /* For each rank: how many elements have it, and where they end in the output. */
+    Ties *ties;              /* One for each share. */
+    unsigned length, flip;
+    unsigned share; /* The elements that a block counts. */
+    unsigned span;  /* The elements that a warp writes. */
+} CountingParameters;
+
 enum { DIGITS = 256, MAX_DIGIT_POSITIONS = 8 };
 
 /* What a radix sort's kernels decide and keep track of. It starts as zeros. */

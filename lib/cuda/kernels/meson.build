@@ -22,6 +22,7 @@ kernel_files = files(
   'complex_parts.h',
   'copy.cuh',
   'copy_previous.cuh',
+  'counting_sort.cuh',
   'division.h',
   'find.cuh',
   'histogram/histogram.cuh',

@@ -18,7 +18,8 @@ static bool sums_one_float(const Formula *op)
 static const Type *short_float_behind(const Iter *it)
 {
     const bool only_converts = it->formula && it->count == 1 && it->formula->count == 2 &&
-                               it->formula->terms[0]->kind == TERM_ARGUMENT && it->formula->terms[1]->kind == TERM_CONVERT;
+                               it->formula->terms[0]->kind == TERM_ARGUMENT &&
+                               it->formula->terms[1]->kind == TERM_CONVERT;
     return only_converts && is_short_float(it->children[0]->type) ? it->children[0]->type : NULL;
 }
 
@@ -26,8 +27,8 @@ static const Type *short_float_behind(const Iter *it)
 static bool suits_widening(const ScanStep *scan)
 {
     const Type *stored = short_float_behind(scan->fold.in);
-    return !scan->keys && !scan->segments.bounds && sums_one_float(scan->fold.op) && scan->fold.op->type->kind == RJ_F32 &&
-           stored && stored == short_float_behind(scan->out);
+    return !scan->keys && !scan->segments.bounds && sums_one_float(scan->fold.op) &&
+           scan->fold.op->type->kind == RJ_F32 && stored && stored == short_float_behind(scan->out);
 }
 
 static const Step *without_conversions(Call *call, const Step *step)

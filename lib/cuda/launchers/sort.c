@@ -7,7 +7,10 @@ void plan_sort(Call *call, const Step *step, StepPlan *plan)
     if (!generated)
         return;
     plan->spec.step = generated;
-    if (suits_radix_sort(step)) {
+    if (suits_counting_sort(step, plan->card)) {
+        generated->sort.before = NULL;
+        plan_counting_sort(call, step, plan);
+    } else if (suits_radix_sort(step)) {
         generated->sort.before = NULL;
         plan_radix_sort(call, step, plan);
     } else {

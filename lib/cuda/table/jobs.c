@@ -91,7 +91,7 @@ static bool sorts(rj_context *rj, rj_kind kind)
 /* Half and bfloat16 get their commonest calls, since the sorts' kernels take long to compile. */
 static bool on_short_floats(rj_context *rj, rj_kind kind)
 {
-    static const size_t lengths[] = {100, 10000, 1 << 26};
+    static const size_t lengths[] = {100, 10000, 100000, 1 << 26};
     static const rj_operator orders[] = {RJ_LESS, RJ_GREATER};
     const rj_iter logits = unreal(kind, 1 << 20);
     bool fine = totals(rj, some(kind), kind, rj_plus) && totals(rj, some(kind), RJ_F32, rj_plus);

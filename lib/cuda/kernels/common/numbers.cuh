@@ -76,10 +76,11 @@ typedef ShortFloat<false> bf16;
 template <class T> DEVICE ComplexParts infinite_product(ComplexParts a, ComplexParts b)
 {
     const auto operand = [](ComplexParts z) {
-        return has_infinite_part(z) ? direction_of(z) : complex_parts(z.re == z.re ? z.re : 0, z.im == z.im ? z.im : 0);
+        return has_infinite_part(z) ? direction_of(z)
+                                    : complex_parts(z.re == z.re ? z.re : 0, z.im == z.im ? z.im : 0);
     };
-    const bool overflows = has_infinite_part({T(a.re * b.re), T(a.im * b.im)}) ||
-                           has_infinite_part({T(a.re * b.im), T(a.im * b.re)});
+    const bool overflows =
+        has_infinite_part({T(a.re * b.re), T(a.im * b.im)}) || has_infinite_part({T(a.re * b.im), T(a.im * b.re)});
     if (has_infinite_part(a) || has_infinite_part(b) || overflows) {
         a = operand(a);
         b = operand(b);

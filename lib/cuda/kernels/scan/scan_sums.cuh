@@ -189,8 +189,8 @@ DEVICE void add_init(const Arguments &p, const ScanParameters &q, const Sum &ent
     });
 }
 
-/* The whole block calls this, with each thread's total. It fills in `tile` and `shared.levels`, and returns how many
- * levels the tree has. */
+/* The whole block calls this, with each thread's total. It fills in `tile` and `shared.levels`, and returns how
+ * many levels the tree has. */
 DEVICE u32 find_carries(const Arguments &p, const Tiling &tiling, Shared &shared, const WarpTile &warp_tile,
                         const Total &own_total, TileCarries &tile)
 {
