@@ -207,17 +207,38 @@ static void choose_member(Translator *t, const CType *type, size_t index)
     text_print(&t->out, "libc::%s<%zu>(), ", t->in_constant ? "Constant" : "Variable", index);
 }
 
+/* In a constant, NVRTC takes a class that empty braces initialize for uninitialized. Such a part is written out. */
+static bool needs_own_zeros(Translator *t, const CType *type)
+{
+    while (type->kind == C_ARRAY)
+        type = type->target;
+    if (!t->in_constant || !type->record || is_union(type))
+        return t->in_constant && (c_is_short_float(type) || c_is_complex(type));
+    bool any = false;
+    c_enter(t);
+    for (const Member *member = type->record->members; member && !any; member = member->next)
+        any = needs_own_zeros(t, member->type);
+    c_leave(t);
+    return any;
+}
+
 static void write_children(Translator *t, const Part *part)
 {
-    size_t index = is_union(part->type) ? part->children->index : 0;
-    if (is_union(part->type))
-        choose_member(t, part->type, index);
-    for (const Part *next = part->children; next; next = next->sibling, index++) {
-        for (; index < next->index; index++)
-            text_add(&t->out, "{}, ");
-        write_part(t, next);
-        if (next->sibling)
-            text_add(&t->out, ", ");
+    const bool writes_all = needs_own_zeros(t, part->type);
+    const Part *next = part->children;
+    const size_t first = next && is_union(part->type) ? next->index : 0;
+    if (next && is_union(part->type))
+        choose_member(t, part->type, first);
+    for (size_t index = first; next || (writes_all && child_type(part->type, index)); index++) {
+        text_add(&t->out, index > first ? ", " : "");
+        if (next && next->index == index) {
+            write_part(t, next);
+            next = next->sibling;
+        } else if (writes_all) {
+            write_part(t, &(Part){.type = child_type(part->type, index)});
+        } else {
+            text_add(&t->out, "{}");
+        }
     }
 }
 
@@ -232,8 +253,7 @@ static void write_part(Translator *t, const Part *part)
         text_print(&t->out, "((%s)0)", c_spell(t, part->type));
     } else {
         text_print(&t->out, part->type->record ? "%s{" : "%s{{", c_spell(t, part->type));
-        if (part->children)
-            write_children(t, part);
+        write_children(t, part);
         text_add(&t->out, part->type->record ? "}" : "}}");
     }
     c_leave(t);

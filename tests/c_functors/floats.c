@@ -37,10 +37,11 @@ SAME(halves_serve_in_constants_structs_and_unions, {
 
 SAME(complex_arithmetic_is_that_of_c, {
     static const double complex turn = 0.6 + 0.8 * I;
+    static const struct { int tag; float complex z[3]; } sparse[2] = {{.z[1] = -I}};
     const float complex a = (float)(x % 1000) / 7 - x % 13 * I;
     const double complex b = x / 3.0 + 2.5i;
     float complex c = a * a - 2;
-    PARTS(c), PARTS(a * b), PARTS(b * turn), PARTS(3 - a), PARTS(a / 3), PARTS(a * 0.1), PARTS(-a + x), PARTS(+conjf(a));
+    PARTS(c), PARTS(a * b), PARTS(b * turn), PARTS(sparse[x & 1].z[(unsigned)x % 3]), PARTS(3 - a), PARTS(a / 3), PARTS(a * 0.1), PARTS(-a + x), PARTS(+conjf(a));
     PARTS(x & 1 ? a : 0.1), PARTS(c / (1 + I)), PARTS(8 / (2 * I)), PARTS(a * INFINITY), PARTS((INFINITY + a) * (a + I * INFINITY));
     SEE(a == 0), SEE(a != b), SEE(!a), SEE(a && x), SEE(a ? 1 : 2), SEE((int)a), SEE(sizeof(a * 0.1)), SEE(_Alignof(float complex));
     c *= b, c += 1, c -= a, c /= 2, c++, --c, PARTS(c);
