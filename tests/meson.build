@@ -9,6 +9,7 @@ test_files = [
   'algorithms/test_composed_properties.c',
   'algorithms/test_counting.c',
   'algorithms/test_elementwise.c',
+  'algorithms/test_every_kind.c',
   'algorithms/test_extrema.c',
   'algorithms/test_find.c',
   'algorithms/test_float_scans.c',

@@ -267,6 +267,8 @@ const Type *accumulator_type(Call *call, const Functor *op, const Type *in, cons
             return typed;
         return function->definition.returns.kind == RJ_VOID ? in : function_type(call, function, 0);
     }
+    if (op->kind == NODE_BY && op->children[1]->kind == NODE_BUILTIN && is_short_float(in))
+        return common_type(in, in);
     if (op->kind != NODE_BUILTIN && op->kind != NODE_MEMBERS)
         return in;
     /* The greatest of some numbers is one of them, so the output has no say. */

@@ -23,6 +23,9 @@ static bool passes_unchanged(const Type *in, const Type *accumulator, const Type
         out = in;
     if (types_equal(accumulator, in) || types_equal(accumulator, out))
         return true;
+    /* The accumulator would round a wider number twice, and could change a NaN. */
+    if (is_short_float(out))
+        return false;
     if (is_number(in) && is_number(accumulator) && is_number(out))
         return accumulator == common_type(in, out);
     if (!is_zip(accumulator) || in->count != accumulator->count || out->count != accumulator->count)

@@ -187,6 +187,23 @@ TEST(prefix_sums_of_nonnegative_halves_never_fall_and_a_zero_changes_nothing)
     }
 }
 
+SLOW_TEST(a_segmented_scan_of_halves_keeps_the_bits_in_its_gaps)
+{
+    const uint16_t *bits = placed(((uint16_t[]){0x7C01, 0x3C00, 0x3C00, 0xFFFE}), 4);
+    uint16_t *out = blank(uint16_t, 4);
+    assert_ok(rj_segmented_inclusive_scan(rj, rj_offsets(input_of(int32_t, 1, 3)), short_array(RJ_F16, bits, 4),
+                                          short_array(RJ_F16, out, 4), rj_plus));
+    assert_values(out, 0x7C01, 0x3C00, 0x4000, 0xFFFE);
+}
+
+TEST_ON(ON_CPU, a_sum_of_the_magnitudes_of_halves_is_kept_in_float)
+{
+    float sum = 0;
+    const rj_iter minus_ones = rj_sliced(rj_constant((rj_float16){0xBC00}), 0, 5001);
+    assert_ok(rj_reduce(rj, minus_ones, rj_constant(0), rj_by(rj_abs, rj_plus), rj_scalar(&sum)));
+    assert_true(sum == 5001);
+}
+
 /* ---- Order ---- */
 
 typedef struct {

@@ -6,6 +6,16 @@ extern "C" {
 #include <utility>
 #include <vector>
 
+#ifdef __CUDACC__
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+static_assert(rj_type_of(const __half).kind == RJ_F16 && rj_type_of(__nv_bfloat16).kind == RJ_BF16,
+              "these are numbers");
+#elif defined(__FLT16_MANT_DIG__)
+__extension__ typedef _Float16 native_half;
+static_assert(rj_type_of(native_half).kind == RJ_F16, "this is a number");
+#endif
+
 enum class grade : uint8_t { low, high };
 struct point {
     int x, y;

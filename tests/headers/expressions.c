@@ -32,6 +32,9 @@ static bool same_bytes(const void *a, const void *b, size_t size)
     return memcmp(a, b, size) == 0;
 }
 
+__extension__ typedef float _Complex complex_float;
+__extension__ typedef unsigned __int128 wide;
+
 static bool is(rj_type type, rj_kind kind, size_t size, size_t alignment)
 {
     return type.kind == kind && type.size == size && type.alignment == alignment;
@@ -51,6 +54,8 @@ static void types(void)
     CHECK(is(rj_type_of(items->weight), RJ_F32, 4, 4) && is(rj_type_of(0.5), RJ_F64, 8, 8));
     CHECK(is(rj_type_of(wchar_t), WCHAR_MIN < 0 ? RJ_I32 : RJ_U32, 4, 4));
     CHECK(is(rj_type_of(colour), RJ_U32, 4, 4));
+    CHECK(is(rj_type_of(rj_float16), RJ_F16, 2, 2) && is(rj_type_of(const rj_bfloat16), RJ_BF16, 2, 2));
+    CHECK(is(rj_type_of(complex_float), RJ_COMPLEX_F32, 8, 4) && is(rj_type_of(wide), RJ_U128, 16, 16));
     CHECK(is(rj_type_of(item), RJ_BYTES, 8, 4) && is(rj_type_of(items), RJ_BYTES, 16, 4));
     CHECK(is(rj_type_of(item *), RJ_BYTES, 8, 8) && is(rj_type_of(long double), RJ_BYTES, 16, 16));
 }

@@ -77,15 +77,14 @@ struct Batch {
         first = round_first + warp_index() * VECTORS * ROW + lane_index() * GROUP;
         const bool is_whole = first + (VECTORS - 1) * ROW + GROUP <= end;
         EACH(v, VECTORS) {
-            Item x[GROUP] = {};
+            Item x[GROUP];
             if (is_whole && is_wide<In>(p))
                 In::read<true>(p, first + v * ROW, x);
             else if (is_whole)
                 In::read<false>(p, first + v * ROW, x);
             else
                 EACH(k, GROUP)
-                    if (first + v * ROW + k < end)
-                        x[k] = get<In>(p, first + v * ROW + k);
+                    x[k] = first + v * ROW + k < end ? get<In>(p, first + v * ROW + k) : Item(false, 0);
             memcpy(words[v], x, sizeof x);
         }
     }
