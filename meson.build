@@ -83,6 +83,7 @@ subdir('tools/compiler')
 subdir('algorithms')
 subdir('iterators')
 subdir('lib')
+subdir('lib/mpi')
 subdir('packaging')
 subdir('tools')
 

@@ -17,9 +17,8 @@ foreach name : [
   examples += {name: executable(name, name + '.c', dependencies: [ramjet_dep, libm])}
 endforeach
 
-mpi = dependency('mpi', language: 'c', required: false, include_type: 'system')
 if mpi.found()
-  examples += {'mpi_scan_sort': executable('mpi_scan_sort', 'mpi_scan_sort.c', dependencies: [ramjet_dep, mpi])}
+  examples += {'mpi_scan_sort': executable('mpi_scan_sort', 'mpi_scan_sort.c', dependencies: ramjet_mpi_dep)}
 endif
 
 if nvcc.found()

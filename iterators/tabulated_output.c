@@ -8,15 +8,19 @@ rj_iter rj_tabulated_output(rj_functor f)
     return describe_iter(&(Draft){NODE_TABULATED_OUTPUT, .children = {&f}});
 }
 
-Iter *open_tabulated_output(Call *call, const Node *node, Iter *const *children)
+Iter *tabulated_output(Call *call, const Functor *f)
 {
-    (void)children;
-    const Functor *f = functor_open(call, node->children[0]);
     Iter *it = iter_new(call, &tabulated_output_kind, number_type(RJ_VOID),
                         (Iter *[]){indices(call, fixed_length(RJ_UNBOUNDED))}, 1);
     if (it)
         it->functor = f;
     return it;
+}
+
+Iter *open_tabulated_output(Call *call, const Node *node, Iter *const *children)
+{
+    (void)children;
+    return tabulated_output(call, functor_open(call, node->children[0]));
 }
 
 /* As an effect the function may write to its argument, which for a large element is the input itself. */

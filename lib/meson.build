@@ -1,4 +1,4 @@
-foreach layer : ['core', 'cfront', 'functor', 'job', 'context', 'lift', 'codegen', 'bindings', 'route', 'cpu', 'cuda', 'dispatch', 'pipeline', 'api']
+foreach layer : ['core', 'cfront', 'functor', 'job', 'context', 'lift', 'codegen', 'bindings', 'route', 'cpu', 'cuda', 'dispatch', 'pipeline', 'partial', 'api']
   subdir(layer)
 endforeach
 
@@ -51,6 +51,7 @@ library_code = static_library(
   cuda_sources,
   dispatch_sources,
   pipeline_sources,
+  partial_sources,
   api_sources,
   algorithm_sources,
   kwargs: library_settings,
@@ -83,12 +84,14 @@ ramjet = shared_library(
 # Symbols cannot be hidden in the intermediate code of link-time optimisation, so sealing compiles that.
 finish_lto = get_option('b_lto') ? ['-flto'] : []
 finish_lto += compiler.get_id() == 'gcc' ? ['-flinker-output=nolto-rel'] : []
+seal = [find_program('seal.sh'), '@OUTPUT@', find_program('objcopy'), compiler.cmd_array(), finish_lto]
+seal += ['-Wl,--whole-archive', '@INPUT@']
 ramjet_static = static_library(
   'ramjet',
   custom_target(
     input: [library_code, library_table],
     output: 'ramjet.o',
-    command: [find_program('seal.sh'), '@OUTPUT@', '@INPUT@', find_program('objcopy'), compiler.cmd_array(), finish_lto],
+    command: seal,
   ),
   build_by_default: has_static,
   install: has_static,

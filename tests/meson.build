@@ -217,20 +217,13 @@ foreach backend, arguments : backends
   endif
 endforeach
 
-# Python cannot load a sanitized library, and MPI leaks.
+# Python cannot load a sanitized library.
 if sanitizers.length() == 0
   subdir('python')
-  mpiexec = find_program('mpiexec', required: false)
-  foreach backend, arguments : mpi.found() and mpiexec.found() ? backends : {}
-    test(
-      'mpi',
-      find_program('mpi.sh'),
-      args: [backend, mpiexec.full_path(), examples['mpi_scan_sort']],
-      suite: backend,
-      timeout: 600,
-      kwargs: arguments,
-    )
-  endforeach
+endif
+
+if mpi.found()
+  subdir('mpi')
 endif
 
 if nvcc.found()

@@ -118,6 +118,7 @@ void cuda_release(rj_context *context)
         graph_memory_collect(context, &ignored);
         pool_free(&gpu->workspace.pool, context);
         gpu_free_bounce_buffers(gpu);
+        gpu_free_exchange_buffer(gpu);
         gpu_free_fixed_memory(gpu);
         device_leave();
     }

@@ -16,6 +16,14 @@ void gpu_free_bounce_buffers(Gpu *gpu)
     gpu->bounce_buffers = NULL;
 }
 
+void gpu_free_exchange_buffer(Gpu *gpu)
+{
+    if (gpu->exchange_buffer)
+        driver.free_pinned(gpu->exchange_buffer);
+    gpu->exchange_buffer = NULL;
+    gpu->exchange_bytes = 0;
+}
+
 void gpu_free_fixed_memory(Gpu *gpu)
 {
     workspace_close(&gpu->workspace);

@@ -20,6 +20,8 @@ typedef struct Gpu {
     char *bounce_buffers; /* Pinned buffers for long transfers, made at the first. */
     char *staging;        /* Host memory for the mirrors of host arrays, kept from call to call. */
     size_t staging_bytes;
+    char *exchange_buffer; /* Pinned, for what ranks send each other. NULL while a call has borrowed it. */
+    size_t exchange_bytes;
     bool busy;        /* A call has returned with work still queued. */
     DataError queued; /* The first data error that such work met. */
 } Gpu;
@@ -57,6 +59,7 @@ bool gpu_drain(rj_context *context, Fault *fault);
 /* Each frees one of the things that a Gpu holds. */
 void gpu_free_staging(Gpu *gpu);
 void gpu_free_bounce_buffers(Gpu *gpu);
+void gpu_free_exchange_buffer(Gpu *gpu);
 void gpu_free_fixed_memory(Gpu *gpu);
 
 #endif

@@ -73,6 +73,7 @@ bool cuda_release_scratch(rj_context *context, Fault *fault)
     const bool released = gpu_release_pool(context, fault);
     gpu_free_bounce_buffers(context->gpu);
     gpu_free_staging(context->gpu);
+    gpu_free_exchange_buffer(context->gpu);
     graph_memory_collect(context, fault);
     gpu_leave(context);
     return released && !fault->status;

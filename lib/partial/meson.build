@@ -1,0 +1,6 @@
+partial_sources = files(
+  'blocks.c',
+  'folds.c',
+  'inspect.c',
+  'steps.c',
+)
