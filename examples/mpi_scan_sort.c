@@ -33,7 +33,8 @@ int main(int argc, char **argv)
     check(rj, rj_mpi_sort(rj, MPI_COMM_WORLD, rj_array(sizes, n), rj_greater));
     check(rj, rj_mpi_inclusive_scan(rj, MPI_COMM_WORLD, rj_array(sizes, n), rj_array(sums, n), rj_plus));
     check(rj, rj_mpi_reduce(rj, MPI_COMM_WORLD, rj_array(sizes, n), rj_constant(0), rj_plus, rj_scalar(&total)));
-    check(rj, rj_mpi_find_if(rj, MPI_COMM_WORLD, rj_array(sums, n), rj_bind(rj_greater, rj_constant(total / 2)), &index));
+    check(rj, rj_mpi_find_if(rj, MPI_COMM_WORLD, rj_array(sums, n), rj_bind(rj_greater, rj_constant(total / 2)),
+                             &index));
     if (rank == 0)
         printf("The largest %zu of %d sizes make up half of %" PRIu64 ".\n", index + 1, LENGTH, total);
 

@@ -1,5 +1,6 @@
 /** @file
- * Distributed algorithms: one sequence across MPI's ranks. Link `ramjet-mpi`. ramjet.h does not include this header.
+ * Distributed algorithms: one sequence across MPI's ranks. Link `ramjet-mpi`. ramjet.h does not include this
+ * header.
  *
  * Each call is collective: every rank of `comm` makes it, with its own part of the sequence. The result is what the
  * namesake would give on the parts laid end to end in the order of the ranks. Parts may be uneven or empty. All
@@ -51,9 +52,9 @@ RJ_CHECKED rj_status rj_mpi_reduce_by_key(rj_context *rj, MPI_Comm comm, rj_iter
                                           rj_iter keys_out, rj_iter values_out, rj_functor same, rj_functor op,
                                           size_t *count);
 
-/** rj_sort() of all ranks' elements, which is stable. Each rank ends with as many elements as it had, and no element
- * is sent twice. Elements travel as bytes, so a pointer in one means nothing on another rank. After a failure every
- * element is still on some rank. */
+/** rj_sort() of all ranks' elements, which is stable. Each rank ends with as many elements as it had, and no
+ * element is sent twice. Elements travel as bytes, so a pointer in one means nothing on another rank. After a
+ * failure every element is still on some rank. */
 RJ_CHECKED rj_status rj_mpi_sort(rj_context *rj, MPI_Comm comm, rj_iter it, rj_functor before);
 
 /** rj_mpi_sort() of `keys`, which moves each of `values` with its key. */

@@ -1,5 +1,5 @@
-/* Scans and reductions by key across ranks. Only a part's first and last run can span ranks. So each rank finds those
- * two, and the ranks gather their partial results. The runs between them are the local algorithm's.
+/* Scans and reductions by key across ranks. Only a part's first and last run can span ranks. So each rank finds
+ * those two, and the ranks gather their partial results. The runs between them are the local algorithm's.
  *
  *     rank      0          1      2    3
  *     keys      a a b b b  b b b  -    b c c d
@@ -155,7 +155,8 @@ static size_t write_totals(Collective *call, FoldPart *part, const Runs *runs, c
 static void reduce_by_key(Collective *call, FoldPart *part, size_t *count)
 {
     Runs runs;
-    char *heads = find_runs(call, part, &runs) ? gather_partials(call, part, 0, runs.pieces[call->rank].head_end) : NULL;
+    char *heads =
+        find_runs(call, part, &runs) ? gather_partials(call, part, 0, runs.pieces[call->rank].head_end) : NULL;
     if (heads)
         store_size(call, has_tail(&runs, call->rank) ? write_totals(call, part, &runs, heads) : 0, count);
 }
@@ -168,8 +169,9 @@ rj_status rj_mpi_reduce_by_key(rj_context *rj, MPI_Comm comm, rj_iter keys, rj_i
     if (is_alone(&call))
         note_local(&call, rj_reduce_by_key(rj, keys, values, keys_out, values_out, same, op, count));
     else
-        reduce_by_key(&call,
-                      &(FoldPart){FOLD_REDUCE_BY_KEY, &keys, &values, &keys_out, &values_out, .same = &same, .op = &op},
-                      count);
+        reduce_by_key(
+            &call,
+            &(FoldPart){FOLD_REDUCE_BY_KEY, &keys, &values, &keys_out, &values_out, .same = &same, .op = &op},
+            count);
     return collective_end(&call);
 }

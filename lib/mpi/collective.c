@@ -47,8 +47,9 @@ bool note_mpi(Collective *call, int result)
 }
 
 /* ---- The private communicator ----
- * It is made at the first call on the user's, and kept as an attribute of that. The attribute's value is the Fortran
- * handle, which fits in a pointer, so that no rank can fail for want of memory before there is a way to say so. */
+ * It is made at the first call on the user's, and kept as an attribute of that. The attribute's value is the
+ * Fortran handle, which fits in a pointer, so that no rank can fail for want of memory before there is a way to say
+ * so. */
 
 static int attribute = MPI_KEYVAL_INVALID;
 
@@ -104,7 +105,8 @@ static bool is_usable(Collective *call, MPI_Comm comm)
         return collective_fail(call, RJ_ERROR_UNAVAILABLE,
                                "comm: MPI is not running; call between MPI_Init_thread and MPI_Finalize");
     if (comm == MPI_COMM_NULL)
-        return collective_fail(call, RJ_ERROR_ARGUMENT, "comm: it is MPI_COMM_NULL; call only on ranks that have one");
+        return collective_fail(call, RJ_ERROR_ARGUMENT,
+                               "comm: it is MPI_COMM_NULL; call only on ranks that have one");
     if (!note_mpi(call, MPI_Comm_test_inter(comm, &joins_groups)))
         return false;
     return !joins_groups || collective_fail(call, RJ_ERROR_ARGUMENT,
@@ -123,8 +125,9 @@ void collective_connect(Collective *call, MPI_Comm comm, const char *name)
     call->rank = (size_t)rank;
     call->ranks = (size_t)ranks;
     if (strcmp(rj_version(), RAMJET_VERSION) != 0)
-        collective_fail(call, RJ_ERROR_UNAVAILABLE, "libramjet is %s, and libramjet-mpi is %s; use one release of both",
-                        rj_version(), RAMJET_VERSION);
+        collective_fail(call, RJ_ERROR_UNAVAILABLE,
+                        "libramjet is %s, and libramjet-mpi is %s; use one release of both", rj_version(),
+                        RAMJET_VERSION);
 }
 
 void collective_begin(Collective *call, rj_context *rj, MPI_Comm comm, const char *name)
@@ -226,8 +229,8 @@ bool agree(Collective *call)
 void *gather(Collective *call, const void *own, size_t bytes)
 {
     void *all = collective_allocate(call, call->ranks, bytes);
-    const bool has_all =
-        agree(call) && note_mpi(call, MPI_Allgather(own, (int)bytes, MPI_BYTE, all, (int)bytes, MPI_BYTE, call->comm));
+    const bool has_all = agree(call) && note_mpi(call, MPI_Allgather(own, (int)bytes, MPI_BYTE, all, (int)bytes,
+                                                                     MPI_BYTE, call->comm));
     return has_all ? all : NULL;
 }
 

@@ -1,5 +1,5 @@
-/* Elements of any type in the library's own memory: a dense array, or column, for each member of a zip. A Shape whose
- * arrays are set stands for them. */
+/* Elements of any type in the library's own memory: a dense array, or column, for each member of a zip. A Shape
+ * whose arrays are set stands for them. */
 #ifndef MPI_COLUMNS_H
 #define MPI_COLUMNS_H
 

@@ -1,6 +1,6 @@
-/* One MPI_Alltoallw for each column. Its counts and displacements are ints, so each message is one item of a datatype
- * that holds both in 64 bits. What stays on its rank is copied there, and MPI never sees it. Device memory goes
- * straight to an MPI that is CUDA-aware, and otherwise by way of pinned memory. */
+/* One MPI_Alltoallw for each column. Its counts and displacements are ints, so each message is one item of a
+ * datatype that holds both in 64 bits. What stays on its rank is copied there, and MPI never sees it. Device memory
+ * goes straight to an MPI that is CUDA-aware, and otherwise by way of pinned memory. */
 #include "lib/mpi/exchange.h"
 
 #include <stdlib.h>
@@ -21,7 +21,8 @@ static bool is_cuda_aware(Collective *call)
     if (!setting || !*setting)
         return MPIX_Query_cuda_support && MPIX_Query_cuda_support();
     if (strcmp(setting, "0") != 0 && strcmp(setting, "1") != 0)
-        collective_fail(call, RJ_ERROR_ARGUMENT, "RAMJET_MPI_CUDA_AWARE: it is \"%.40s\"; set it to 0 or 1", setting);
+        collective_fail(call, RJ_ERROR_ARGUMENT, "RAMJET_MPI_CUDA_AWARE: it is \"%.40s\"; set it to 0 or 1",
+                        setting);
     return *setting == '1';
 }
 
@@ -102,8 +103,9 @@ static void send_and_receive(Collective *call, Exchange *exchange, const ShapeNo
     describe_messages(call, exchange, exchange->sent, from->type.size, 0);
     describe_messages(call, exchange, exchange->received, to->type.size, ranks);
     if (!call->is_over)
-        note_mpi(call, MPI_Alltoallw(from->array, exchange->counts, exchange->zeros, exchange->types, to->array,
-                                     exchange->counts + ranks, exchange->zeros, exchange->types + ranks, call->comm));
+        note_mpi(call,
+                 MPI_Alltoallw(from->array, exchange->counts, exchange->zeros, exchange->types, to->array,
+                               exchange->counts + ranks, exchange->zeros, exchange->types + ranks, call->comm));
     for (size_t k = 0; k < 2 * ranks; k++)
         if (exchange->counts[k])
             MPI_Type_free(&exchange->types[k]);
@@ -155,7 +157,8 @@ void exchange_columns(Collective *call, Exchange *exchange, const Shape *from, c
     const size_t own = call->rank;
     EACH_COLUMN(column, from) {
         const ShapeNode *target = &to->nodes[column - from->nodes];
-        copy_range(call, column, exchange->sent[own], target, exchange->received[own], count_at(exchange->sent, own));
+        copy_range(call, column, exchange->sent[own], target, exchange->received[own],
+                   count_at(exchange->sent, own));
         (exchange->pinned.at ? exchange_by_host : exchange_directly)(call, exchange, column, target);
     }
 }

@@ -5,7 +5,8 @@
 #include "lib/mpi/collective.h"
 
 typedef struct {
-    /* Each has `ranks + 1` places: what goes to rank k, or comes from it, lies from place k to below place k + 1. */
+    /* Each has `ranks + 1` places: what goes to rank k, or comes from it, lies from place k to below place k + 1.
+     */
     const size_t *sent;
     size_t *received;
     bool on_device;

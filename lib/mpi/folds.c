@@ -70,7 +70,8 @@ rj_status rj_mpi_reduce(rj_context *rj, MPI_Comm comm, rj_iter in, rj_iter init,
     if (is_alone(&call))
         note_local(&call, rj_reduce(rj, in, init, op, result));
     else
-        reduce_across_ranks(&call, &(FoldPart){FOLD_REDUCE, .values = &in, .out = &result, .init = &init, .op = &op});
+        reduce_across_ranks(&call,
+                            &(FoldPart){FOLD_REDUCE, .values = &in, .out = &result, .init = &init, .op = &op});
     return collective_end(&call);
 }
 

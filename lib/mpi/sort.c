@@ -1,8 +1,9 @@
-/* A sort across ranks. Each rank sorts its part; the ranks find where to cut those (splitters.c); one all-to-all sends
- * each element to its rank (exchange.c); and each rank merges the runs that it received, in the order of the ranks.
+/* A sort across ranks. Each rank sorts its part; the ranks find where to cut those (splitters.c); one all-to-all
+ * sends each element to its rank (exchange.c); and each rank merges the runs that it received, in the order of the
+ * ranks.
  *
- * No failure loses an element. Until all ranks have agreed that the exchange went well, each has its own elements in
- * the user's iterators. From then on, each ends by writing there what it received, in order or not. */
+ * No failure loses an element. Until all ranks have agreed that the exchange went well, each has its own elements
+ * in the user's iterators. From then on, each ends by writing there what it received, in order or not. */
 #include "lib/mpi/columns.h"
 #include "lib/mpi/exchange.h"
 #include "lib/mpi/splitters.h"
@@ -33,7 +34,8 @@ static void allocate(Sorting *sorting, Buffer *buffer)
 {
     const SortPart *part = sorting->part;
     Collective *call = sorting->call;
-    const size_t bytes = saturating_add(columns_bytes(&part->key, part->length), columns_bytes(&part->value, part->length));
+    const size_t bytes =
+        saturating_add(columns_bytes(&part->key, part->length), columns_bytes(&part->value, part->length));
     buffer->block = (Block){part->on_device ? BLOCK_ON_DEVICE : BLOCK_ON_HOST, .bytes = bytes};
     if (LOCALLY(call, call->steps->take_block(call->rj, &buffer->block)))
         place_columns(&buffer->values, place_columns(&buffer->keys, buffer->block.at, part->length), part->length);
@@ -50,7 +52,8 @@ static rj_status read_part(const Sorting *sorting, const Buffer *to)
     const SortPart *part = sorting->part;
     rj_context *rj = sorting->call->rj;
     const rj_status status = rj_copy(rj, *part->keys, columns_range(&to->keys, 0, part->length));
-    return status || !part->values ? status : rj_copy(rj, *part->values, columns_range(&to->values, 0, part->length));
+    return status || !part->values ? status
+                                   : rj_copy(rj, *part->values, columns_range(&to->values, 0, part->length));
 }
 
 static rj_status write_part(const Sorting *sorting, const Buffer *from)
@@ -58,7 +61,8 @@ static rj_status write_part(const Sorting *sorting, const Buffer *from)
     const SortPart *part = sorting->part;
     rj_context *rj = sorting->call->rj;
     const rj_status status = rj_copy(rj, columns_range(&from->keys, 0, part->length), *part->keys);
-    return status || !part->values ? status : rj_copy(rj, columns_range(&from->values, 0, part->length), *part->values);
+    return status || !part->values ? status
+                                   : rj_copy(rj, columns_range(&from->values, 0, part->length), *part->values);
 }
 
 static rj_status sort_buffer(const Sorting *sorting, const Buffer *buffer)
@@ -72,8 +76,8 @@ static rj_status sort_buffer(const Sorting *sorting, const Buffer *buffer)
 }
 
 /* The runs from `begin` to `middle`, and from there to `end`. */
-static rj_status merge_pair(const Sorting *sorting, const Buffer *from, const Buffer *to, size_t begin, size_t middle,
-                            size_t end)
+static rj_status merge_pair(const Sorting *sorting, const Buffer *from, const Buffer *to, size_t begin,
+                            size_t middle, size_t end)
 {
     rj_context *rj = sorting->call->rj;
     const rj_iter a = columns_range(&from->keys, begin, middle - begin);

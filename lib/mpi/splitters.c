@@ -2,11 +2,11 @@
  *
  * Equal keys are ordered by their rank and their index, so the order is total and the sort is stable. For each cut,
  * each rank keeps the window of its sorted keys in which that cut may still lie. A round draws K pivots evenly from
- * all ranks' windows laid end to end. Each rank searches for the pivots, and the sums of their places are the pivots'
- * places in the sorted whole. The two nearest to the cut become the ends of the next windows.
+ * all ranks' windows laid end to end. Each rank searches for the pivots, and the sums of their places are the
+ * pivots' places in the sorted whole. The two nearest to the cut become the ends of the next windows.
  *
- * Whatever the keys are, a round shrinks the windows about K / 2 times. It costs a rank K P binary searches, and four
- * collectives of K P items at the most. */
+ * Whatever the keys are, a round shrinks the windows about K / 2 times. It costs a rank K P binary searches, and
+ * four collectives of K P items at the most. */
 #include "lib/mpi/splitters.h"
 
 #include <string.h>
@@ -104,8 +104,8 @@ static bool measure_windows(Selection *selection)
     }
 
     /* MPI leaves rank 0's result undefined. */
-    const int result = MPI_Exscan(MPI_IN_PLACE, selection->widths_before, (int)selection->cuts, MPI_UINT64_T, MPI_SUM,
-                                  call->comm);
+    const int result =
+        MPI_Exscan(MPI_IN_PLACE, selection->widths_before, (int)selection->cuts, MPI_UINT64_T, MPI_SUM, call->comm);
     if (!call->rank)
         memset(selection->widths_before, 0, selection->cuts * sizeof(uint64_t));
     return note_mpi(call, result);
@@ -130,7 +130,9 @@ static void draw_pivots(Selection *selection, size_t cut, size_t round)
         const size_t stratum = width / strata + (k < width % strata);
         const size_t drawn = begin + scrambled(round << 32 | selection->pivot_count) % stratum;
         const size_t index = window.low + drawn - before;
-        const Origin origin = drawn < before ? FROM_EARLIER_RANK : index < window.high ? FROM_THIS_RANK : FROM_LATER_RANK;
+        const Origin origin = drawn < before        ? FROM_EARLIER_RANK
+                              : index < window.high ? FROM_THIS_RANK
+                                                    : FROM_LATER_RANK;
         selection->pivots[selection->pivot_count++] = (Pivot){cut, origin, index};
         begin += stratum;
     }

@@ -1,5 +1,5 @@
-/* Memory for elements on their way between ranks. It comes from the user's allocator, if there is one. Pinning memory
- * takes longer than copying to it, so the context keeps the pinned block for the next call. */
+/* Memory for elements on their way between ranks. It comes from the user's allocator, if there is one. Pinning
+ * memory takes longer than copying to it, so the context keeps the pinned block for the next call. */
 #include <stdlib.h>
 
 #include "lib/context/reports.h"
@@ -63,7 +63,8 @@ static void take_from_user(rj_context *rj, Block *block, Fault *fault)
     if (block->kind == BLOCK_ON_DEVICE)
         gpu_leave(rj);
     else if (block->at && !rj->host_reaches(block->at))
-        fault_set(fault, RJ_ERROR_ARGUMENT, "allocator: what it gave is not host memory; for RJ_CPU, allocate there");
+        fault_set(fault, RJ_ERROR_ARGUMENT,
+                  "allocator: what it gave is not host memory; for RJ_CPU, allocate there");
 }
 
 static void give_to_user(rj_context *rj, const Block *block)

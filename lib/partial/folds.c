@@ -1,6 +1,6 @@
 /* A reduction or a scan in two halves, with partial results between them. Each half opens the user's own arguments
- * and fits the operator as the namesake does. So a partial result has the namesake's accumulator, encoded where that
- * is (see lib/job/folding.c), and only a final result is converted to the output's type. */
+ * and fits the operator as the namesake does. So a partial result has the namesake's accumulator, encoded where
+ * that is (see lib/job/folding.c), and only a final result is converted to the output's type. */
 #include "lib/core/call_key.h"
 #include "lib/partial/partial.h"
 
@@ -20,7 +20,8 @@ void list_arguments(FoldStep *step, const FoldPart *part)
     list_parameter(step, part->keys ? "values" : "in", PARAMETER_INPUT, part->values, (void *)&step->values);
     list_parameter(step, "keys_out", PARAMETER_OUTPUT, part->keys_out, (void *)&step->keys_out);
     if (part->kind != FOLD_REDUCE)
-        list_parameter(step, part->keys_out ? "values_out" : "out", PARAMETER_OUTPUT, part->out, (void *)&step->out);
+        list_parameter(step, part->keys_out ? "values_out" : "out", PARAMETER_OUTPUT, part->out,
+                       (void *)&step->out);
     list_parameter(step, "init", PARAMETER_INPUT, part->init, (void *)&step->init);
     list_parameter(step, "same", PARAMETER_FUNCTOR, part->same, (void *)&step->same);
     list_parameter(step, "op", PARAMETER_FUNCTOR, part->op, (void *)&step->op);
@@ -70,14 +71,15 @@ static void add_fitted_scan(Call *call, Fold fold, Iter *in, Iter *out, bool exc
     fold.in = in;
     out = call_failed(call) ? NULL : output_of_length(call, out, length_in(in), fold.op->type);
     if (!call_failed(call))
-        job_add(call, &(Step){PRIMITIVE_SCAN, in->length, .scan = {.fold = fold, .out = out, .exclusive = exclusive},
-                              .allowed_overlap = OVERLAP_SAME_POSITION, .fills_outputs = true});
+        job_add(call,
+                &(Step){PRIMITIVE_SCAN, in->length, .scan = {.fold = fold, .out = out, .exclusive = exclusive},
+                        .allowed_overlap = OVERLAP_SAME_POSITION, .fills_outputs = true});
 }
 
 /* ---- Prefix sums of floats ----
- * These must not fall from one rank to the next, nor change at a zero. So a rank's total is the very last sum of its
- * own scan, and each of its results is `earlier + own sum`. The next rank's `earlier` is then exactly this one's
- * last result, provided that the totals are added one by one. */
+ * These must not fall from one rank to the next, nor change at a zero. So a rank's total is the very last sum of
+ * its own scan, and each of its results is `earlier + own sum`. The next rank's `earlier` is then exactly this
+ * one's last result, provided that the totals are added one by one. */
 
 RJ_FUNCTION(void, keep_last_sum, (size_t index, double sum, size_t last, double *kept), {
     if (index == last)
@@ -117,7 +119,8 @@ static void add_float_head(Call *call, Fold fold, Iter *in, Iter *earlier, Iter 
 {
     if (exclusive) {
         out = adding(call, fold.init, out);
-        fold.init = first_of(call, converted(call, constant(call, number_type(RJ_F64), &(double){-0.0}), earlier->type));
+        fold.init =
+            first_of(call, converted(call, constant(call, number_type(RJ_F64), &(double){-0.0}), earlier->type));
     }
     add_fitted_scan(call, fold, in, adding(call, earlier, out), exclusive);
 }
@@ -242,8 +245,9 @@ rj_status partial_write_runs(rj_context *rj, const FoldPart *part, Pieces pieces
     list_parameter(&step, "count", PARAMETER_SIZE_RESULT, count, (void *)&opened);
     Call *call = begin_step(&step, rj, "runs of a part", &begin, &end);
     if (needs_job(call))
-        add_compaction(call, (Compaction){range_of(call, step.keys, begin, end), .same = step.same,
-                                          .keys_out = step.keys_out, .values = range_of(call, step.values, begin, end),
-                                          .op = step.op, .out = step.out, .count = opened});
+        add_compaction(call,
+                       (Compaction){range_of(call, step.keys, begin, end), .same = step.same,
+                                    .keys_out = step.keys_out, .values = range_of(call, step.values, begin, end),
+                                    .op = step.op, .out = step.out, .count = opened});
     return dispatch(call);
 }

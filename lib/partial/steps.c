@@ -11,12 +11,15 @@ static rj_status check_context(rj_context *rj)
     if (!context_is_given(rj, &fault))
         return report_fault(rj, &fault, __func__);
     if (rj->dry_run.active)
-        fault_set(&fault, RJ_ERROR_ARGUMENT, "rj: it is in a dry run, and ranks must trade real results; end that first");
-    if (rj->recording)
-        fault_set(&fault, RJ_ERROR_ARGUMENT, "rj: it is recording a plan, which cannot hold messages; end that first");
-    if (rj->stream && rj->backend != RJ_CPU && cuda_is_capturing(rj))
         fault_set(&fault, RJ_ERROR_ARGUMENT,
-                  "stream: it is being captured into a graph, which cannot hold messages; call outside the capture");
+                  "rj: it is in a dry run, and ranks must trade real results; end that first");
+    if (rj->recording)
+        fault_set(&fault, RJ_ERROR_ARGUMENT,
+                  "rj: it is recording a plan, which cannot hold messages; end that first");
+    if (rj->stream && rj->backend != RJ_CPU && cuda_is_capturing(rj))
+        fault_set(
+            &fault, RJ_ERROR_ARGUMENT,
+            "stream: it is being captured into a graph, which cannot hold messages; call outside the capture");
     return report_fault(rj, &fault, __func__);
 }
 

@@ -28,7 +28,13 @@ typedef struct {
 
 /* ---- One rank's part of a reduction or a scan ---- */
 
-typedef enum { FOLD_REDUCE, FOLD_INCLUSIVE_SCAN, FOLD_EXCLUSIVE_SCAN, FOLD_SCAN_BY_KEY, FOLD_REDUCE_BY_KEY } FoldKind;
+typedef enum {
+    FOLD_REDUCE,
+    FOLD_INCLUSIVE_SCAN,
+    FOLD_EXCLUSIVE_SCAN,
+    FOLD_SCAN_BY_KEY,
+    FOLD_REDUCE_BY_KEY
+} FoldKind;
 
 typedef struct {
     /* The user's arguments. Those that the kind of call lacks are NULL. */

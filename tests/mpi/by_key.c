@@ -11,7 +11,8 @@ static void check_scan(const int32_t *keys, size_t n, Part part, rj_functor same
 {
     const uint32_t *values = random_array(uint32_t, n);
     uint32_t *want = host_array(uint32_t, n);
-    assert_ok(rj_inclusive_scan_by_key(alone, rj_array(keys, n), rj_array(values, n), rj_array(want, n), same, rj_fn(compose32)));
+    assert_ok(rj_inclusive_scan_by_key(alone, rj_array(keys, n), rj_array(values, n), rj_array(want, n), same,
+                                       rj_fn(compose32)));
 
     uint32_t *got = placed_part(values, part);
     const rj_iter both = rj_array(got, part.length);
@@ -23,7 +24,8 @@ TEST(mpi_scan_by_key_follows_runs_across_ranks)
 {
     for (size_t k = 0; k < COUNT(cases); k++)
         EACH_DIVISION(division)
-            check_scan(random_runs(cases[k].n, cases[k].mean_run), cases[k].n, part_of(cases[k].n, division), rj_equal_to);
+            check_scan(random_runs(cases[k].n, cases[k].mean_run), cases[k].n, part_of(cases[k].n, division),
+                       rj_equal_to);
 }
 
 /* How many runs begin before element `end`. */
@@ -51,7 +53,8 @@ static void check_reduction(const int32_t *keys, size_t n, Part part, rj_functor
     uint32_t *got_totals = in_place ? own_values : blank(uint32_t, runs);
     size_t *count = blank(size_t, 1);
     assert_ok(rj_mpi_reduce_by_key(rj, WORLD, rj_array(own_keys, part.length), rj_array(own_values, part.length),
-                                   rj_array(got_keys, runs), rj_array(got_totals, runs), same, rj_fn(compose32), count));
+                                   rj_array(got_keys, runs), rj_array(got_totals, runs), same, rj_fn(compose32),
+                                   count));
     assert_items(count, &runs, 1);
     assert_items(got_keys, want_keys + first, runs);
     assert_items(got_totals, want_totals + first, runs);
@@ -95,7 +98,8 @@ TEST_ON(ON_CPU | ON_CARD, mpi_scan_by_key_takes_zips_constants_and_an_output_tha
 
     int32_t *own = placed(minor + part.first, part.length + 1);
     assert_ok(rj_mpi_inclusive_scan_by_key(rj, WORLD, rj_zip(input_part(major, part), rj_array(own, part.length)),
-                                           rj_constant(1.0F), rj_array(own + 1, part.length), rj_equal_to, rj_plus));
+                                           rj_constant(1.0F), rj_array(own + 1, part.length), rj_equal_to,
+                                           rj_plus));
     assert_items(own + 1, want + part.first, part.length);
 }
 
@@ -108,8 +112,9 @@ TEST(mpi_reduce_by_key_into_a_short_output_fails_everywhere_and_still_counts)
         const size_t own_room = rank == ranks - 1 ? room : 4;
         uint32_t *totals = blank(uint32_t, 4);
         size_t count = 0;
-        assert_refused(rj_mpi_reduce_by_key(rj, WORLD, keys, input_of(uint32_t, 1, 2, 3, 4, 5), rj_array(blank(int32_t, 4), 4),
-                                            rj_array(totals, own_room), rj_equal_to, rj_fn(compose32), &count),
+        assert_refused(rj_mpi_reduce_by_key(rj, WORLD, keys, input_of(uint32_t, 1, 2, 3, 4, 5),
+                                            rj_array(blank(int32_t, 4), 4), rj_array(totals, own_room), rj_equal_to,
+                                            rj_fn(compose32), &count),
                        RJ_ERROR_LENGTH, blame(ranks - 1), "values_out");
         assert_int_equal(count, 4);
         assert_blank(totals + own_room, 4 - own_room);

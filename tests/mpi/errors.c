@@ -19,7 +19,8 @@ static void assert_all_calls_refused(rj_iter in, rj_status status, const char *c
     assert_refused(rj_mpi_inclusive_scan(rj, WORLD, in, out, op), status, culprit, cause);
     assert_refused(rj_mpi_exclusive_scan(rj, WORLD, in, out, zero, op), status, culprit, cause);
     assert_refused(rj_mpi_inclusive_scan_by_key(rj, WORLD, keys, in, out, rj_equal_to, op), status, culprit, cause);
-    assert_refused(rj_mpi_reduce_by_key(rj, WORLD, keys, in, rj_discard(), out, rj_equal_to, op, NULL), status, culprit, cause);
+    assert_refused(rj_mpi_reduce_by_key(rj, WORLD, keys, in, rj_discard(), out, rj_equal_to, op, NULL), status,
+                   culprit, cause);
     assert_refused(rj_mpi_sort(rj, WORLD, in, rj_less), status, "rj_mpi_sort: ", culprit, cause);
     assert_refused(rj_mpi_sort_by_key(rj, WORLD, keys, in, rj_less), status, culprit, cause);
     assert_blank(memory, 3);
@@ -73,7 +74,8 @@ TEST(mpi_ranks_that_differ_in_their_types_or_their_call_fail)
     const rj_iter it = input_of(uint32_t, 3, 2, 1);
     assert_refused(rj_mpi_sort(rj, WORLD, is_culprit ? input_of(float, 1) : it, rj_less), RJ_ERROR_TYPE,
                    blame(ranks - 1), "rank 0");
-    assert_refused(is_culprit ? rj_mpi_sort(rj, WORLD, it, rj_less) : rj_mpi_inclusive_scan(rj, WORLD, it, it, rj_plus),
+    assert_refused(is_culprit ? rj_mpi_sort(rj, WORLD, it, rj_less)
+                              : rj_mpi_inclusive_scan(rj, WORLD, it, it, rj_plus),
                    RJ_ERROR_TYPE, blame(ranks - 1), "the same call");
 }
 
@@ -95,7 +97,8 @@ static bool sort_loses_nothing(size_t length, Sabotage *sabotage, size_t chance)
     uint64_t *own_values = placed(values, length);
 
     sabotage(rank == culprit ? chance : SIZE_MAX);
-    const rj_status status = rj_mpi_sort_by_key(rj, WORLD, rj_array(own_keys, length), rj_array(own_values, length), rj_less);
+    const rj_status status =
+        rj_mpi_sort_by_key(rj, WORLD, rj_array(own_keys, length), rj_array(own_values, length), rj_less);
     sabotage(SIZE_MAX);
     if (status)
         assert_refused(status, RJ_ERROR_MEMORY, blame(culprit));
@@ -213,7 +216,8 @@ TEST(mpi_calls_follow_the_order_of_any_communicator)
         check_sort_of_ranks(half, (ranks - 1 - rank) / 2, (ranks + 1 - rank % 2) / 2);
         MPI_Comm_free(&half);
     }
-    assert_refused(rj_mpi_sort(rj, MPI_COMM_NULL, input_of(int32_t, 1), rj_less), RJ_ERROR_ARGUMENT, "MPI_COMM_NULL");
+    assert_refused(rj_mpi_sort(rj, MPI_COMM_NULL, input_of(int32_t, 1), rj_less), RJ_ERROR_ARGUMENT,
+                   "MPI_COMM_NULL");
 }
 
 TEST(mpi_context_is_made_on_all_ranks_or_on_none)

@@ -94,7 +94,8 @@ static void check_scans(size_t n, Part part)
     /* Into a longer output, */
     uint32_t *out = blank(uint32_t, part.length + 1);
     assert_ok(rj_inclusive_scan(alone, rj_array(in, n), rj_array(want, n), rj_fn(compose32)));
-    assert_ok(rj_mpi_inclusive_scan(rj, WORLD, input_part(in, part), rj_array(out, part.length + 1), rj_fn(compose32)));
+    assert_ok(
+        rj_mpi_inclusive_scan(rj, WORLD, input_part(in, part), rj_array(out, part.length + 1), rj_fn(compose32)));
     assert_items(out, want + part.first, part.length);
     assert_blank(out + part.length, 1);
 
@@ -117,7 +118,8 @@ TEST_ON(ON_CPU | ON_CARD, mpi_scan_of_an_unbounded_input_takes_each_rank_s_lengt
 {
     const Part part = part_of(1000, AT_RANDOM);
     size_t *got = blank(size_t, part.length);
-    assert_ok(rj_mpi_exclusive_scan(rj, WORLD, rj_constant(1), rj_array(got, part.length), rj_constant(0), rj_plus));
+    assert_ok(
+        rj_mpi_exclusive_scan(rj, WORLD, rj_constant(1), rj_array(got, part.length), rj_constant(0), rj_plus));
     const size_t *offsets = fetched(got, part.length);
     for (size_t i = 0; i < part.length; i++)
         assert_int_equal(offsets[i], part.first + i);
@@ -126,7 +128,7 @@ TEST_ON(ON_CPU | ON_CARD, mpi_scan_of_an_unbounded_input_takes_each_rank_s_lengt
 /* Every rank's `length` floats, end to end. */
 static float *all_parts(const float *own, size_t length)
 {
-    float *all = host_array(float, length * ranks);
+    float *all = host_array(float, length *ranks);
     MPI_Allgather(fetched(own, length), (int)length, MPI_FLOAT, all, (int)length, MPI_FLOAT, WORLD);
     return all;
 }
@@ -155,7 +157,8 @@ TEST(mpi_prefix_sums_of_floats_never_fall_between_ranks)
         float *out = blank(float, length);
         assert_ok(rj_mpi_inclusive_scan(rj, WORLD, input_part(in, part), rj_array(out, length), rj_plus));
         assert_rising(all_parts(out, length), in, n, 0, 0);
-        assert_ok(rj_mpi_exclusive_scan(rj, WORLD, input_part(in, part), rj_array(out, length), rj_constant(0.3F), rj_plus));
+        assert_ok(rj_mpi_exclusive_scan(rj, WORLD, input_part(in, part), rj_array(out, length), rj_constant(0.3F),
+                                        rj_plus));
         assert_true(all_parts(out, length)[0] == 0.3F);
         assert_rising(all_parts(out, length), in, n, 1, 0.3F);
     }
@@ -209,6 +212,7 @@ TEST_ON(ON_CPU | ON_CARD, mpi_indices_and_sums_have_64_bits)
     size_t count = 0;
     assert_ok(rj_mpi_find_if(rj, WORLD, own, rj_bind(rj_equal_to, rj_constant(n - 2)), &index));
     assert_int_equal(index, n - 2);
-    assert_ok(rj_mpi_reduce(rj, WORLD, rj_sliced(rj_constant(1), 0, part.length), rj_constant(0), rj_plus, rj_scalar(&count)));
+    assert_ok(rj_mpi_reduce(rj, WORLD, rj_sliced(rj_constant(1), 0, part.length), rj_constant(0), rj_plus,
+                            rj_scalar(&count)));
     assert_int_equal(count, n);
 }

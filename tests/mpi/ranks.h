@@ -1,5 +1,5 @@
-/* The harness on several ranks. Every rank runs every test, and draws the same random numbers. So each has the whole
- * sequence, works out what one process would give, and compares its own part with that. */
+/* The harness on several ranks. Every rank runs every test, and draws the same random numbers. So each has the
+ * whole sequence, works out what one process would give, and compares its own part with that. */
 #ifndef TESTS_MPI_RANKS_H
 #define TESTS_MPI_RANKS_H
 

@@ -30,7 +30,8 @@ static void check_pairs(size_t n, Part part, Pattern pattern)
     uint64_t *own_values = placed_part(values, part);
 
     traffic = (Traffic){0};
-    assert_ok(rj_mpi_sort_by_key(rj, WORLD, rj_array(own_keys, part.length), rj_array(own_values, part.length), rj_less));
+    assert_ok(
+        rj_mpi_sort_by_key(rj, WORLD, rj_array(own_keys, part.length), rj_array(own_values, part.length), rj_less));
     assert_ok(rj_sort_by_key(alone, rj_array(keys, n), rj_array(values, n), rj_less));
     assert_items(own_keys, keys + part.first, part.length);
     assert_items(own_values, values + part.first, part.length);
@@ -68,8 +69,8 @@ TEST_ON(ON_GPU, mpi_sort_hands_device_memory_to_a_cuda_aware_mpi)
 
     setenv("RAMJET_MPI_CUDA_AWARE", "yes", 1);
     if (ranks > 1)
-        assert_refused(rj_mpi_sort_by_key(rj, WORLD, keys, rj_array(values, part.length), rj_less), RJ_ERROR_ARGUMENT,
-                       "RAMJET_MPI_CUDA_AWARE");
+        assert_refused(rj_mpi_sort_by_key(rj, WORLD, keys, rj_array(values, part.length), rj_less),
+                       RJ_ERROR_ARGUMENT, "RAMJET_MPI_CUDA_AWARE");
     unsetenv("RAMJET_MPI_CUDA_AWARE");
     rj_context_destroy(cuda_aware_mover);
     cuda_aware_mover = NULL;
@@ -87,7 +88,8 @@ TEST_ON(ON_GPU, mpi_sort_takes_ranks_with_different_memory_and_backends)
     use_context(rank % 2 == 0 ? RJ_AUTO : rank % 3 == 0 ? RJ_CPU : RJ_CUDA);
     assert_ok(rj_set_async(rj, true));
 
-    assert_ok(rj_mpi_sort_by_key(rj, WORLD, rj_array(own_keys, part.length), rj_array(own_values, part.length), rj_less));
+    assert_ok(
+        rj_mpi_sort_by_key(rj, WORLD, rj_array(own_keys, part.length), rj_array(own_values, part.length), rj_less));
     assert_ok(rj_sort_by_key(alone, rj_array(keys, n), rj_array(values, n), rj_less));
     assert_items(own_keys, keys + part.first, part.length);
     assert_items(own_values, values + part.first, part.length);
@@ -129,9 +131,11 @@ TEST_ON(ON_CPU | ON_CARD, mpi_sort_takes_zips_of_fields_and_large_values)
 
     /* The floats' random bits include NaNs. */
     const rj_functor before = rj_members(rj_greater, rj_less);
-    assert_ok(rj_mpi_sort_by_key(rj, WORLD, rj_zip(rj_field(own, major, part.length), rj_field(own, minor, part.length)),
+    assert_ok(rj_mpi_sort_by_key(rj, WORLD,
+                                 rj_zip(rj_field(own, major, part.length), rj_field(own, minor, part.length)),
                                  rj_array(own_records, part.length), before));
-    assert_ok(rj_sort_by_key(alone, rj_zip(rj_field(rows, major, n), rj_field(rows, minor, n)), rj_array(records, n), before));
+    assert_ok(rj_sort_by_key(alone, rj_zip(rj_field(rows, major, n), rj_field(rows, minor, n)),
+                             rj_array(records, n), before));
     assert_items(own, rows + part.first, part.length);
     assert_items(own_records, records + part.first, part.length);
 }

@@ -1,4 +1,5 @@
-/* What this rank has handed to MPI's collectives, seen through MPI's profiling interface. The benchmark uses it too. */
+/* What this rank has handed to MPI's collectives, seen through MPI's profiling interface. The benchmark uses it
+ * too. */
 #ifndef TESTS_MPI_TRAFFIC_H
 #define TESTS_MPI_TRAFFIC_H
 
