@@ -3,7 +3,7 @@
 #include "algorithms/even_bins.h"
 #include "algorithms/extreme_bins.h"
 #include "algorithms/parts.h"
-#include "lib/job/segments.h"
+#include "lib/job/exact_sum.h"
 #include "lib/job/sort.h"
 
 enum { BYTE_VALUES = 256 };
@@ -159,7 +159,7 @@ static void add_scatter_reduce(Call *call, Iter *in, Iter *map, Iter *out, Iter 
 
     /* Atomics serve where the order does not matter, or can be put into a key. */
     const Type *type = accumulator_type(call, f.op, f.in->type, f.out->type);
-    if (!type || !count.most)
+    if (!type || !count.most || is_exact_plus(op))
         add_sorted_reduction(call, bins, (SegmentedReduction){given.in, out, init, op});
     else if (is_atomic(f.op, type))
         add_binning(call, (Binning){map, f.out, converted(call, f.in, type), converted(call, f.init, type), f.op,

@@ -1,5 +1,8 @@
 #include "benchmarks/jobs.h"
 
+#include <float.h>
+#include <math.h>
+
 RJ_FUNCTION(float, add, (float a, float b), { return a + b; });
 RJ_FUNCTION(float, product, (float a, float b), { return a * b; });
 RJ_FUNCTION(bool, before, (int32_t a, int32_t b), { return a < b; });
@@ -56,6 +59,57 @@ rj_status reduce_f32(Work *work)
 rj_status reduce_by_function(Work *work)
 {
     return rj_reduce(work->rj, ITEMS(float, in), rj_constant(0), rj_fn(add), rj_scalar((float *)work->out));
+}
+
+static double wide_ranging_term(size_t i, int digits)
+{
+    enum { BINADES = 30 };
+    const uint64_t significand = (scramble(i) | 1ULL << 63) >> (64 - digits);
+    const double magnitude = ldexp((double)significand, (int)(scramble(~i) / 2 % BINADES));
+    return scramble(~i) % 2 ? magnitude : -magnitude;
+}
+
+/* The terms repeat, with a period that is far longer than any tile or batch. */
+static void make_exact_sum(Work *work, size_t size)
+{
+    enum { PERIOD = 1000003 };
+    static union {
+        float floats[PERIOD];
+        double doubles[PERIOD];
+    } terms;
+    for (size_t i = 0; i < PERIOD; i++) {
+        if (size == sizeof(float))
+            terms.floats[i] = (float)wide_ranging_term(i, FLT_MANT_DIG);
+        else
+            terms.doubles[i] = wide_ranging_term(i, DBL_MANT_DIG);
+    }
+
+    work->in = input_array(work, work->n * size);
+    work->out = output_array(work, size);
+    for (size_t first = 0; first < work->n; first += PERIOD) {
+        const size_t count = work->n - first < PERIOD ? work->n - first : PERIOD;
+        platform_copy((char *)work->in + first * size, &terms, count * size);
+    }
+}
+
+void make_exact_sum_f32(Work *work)
+{
+    make_exact_sum(work, sizeof(float));
+}
+
+void make_exact_sum_f64(Work *work)
+{
+    make_exact_sum(work, sizeof(double));
+}
+
+rj_status exact_sum_f32(Work *work)
+{
+    return rj_reduce(work->rj, ITEMS(float, in), rj_constant(0), rj_exact_plus, rj_scalar((float *)work->out));
+}
+
+rj_status exact_sum_f64(Work *work)
+{
+    return rj_reduce(work->rj, ITEMS(double, in), rj_constant(0), rj_exact_plus, rj_scalar((double *)work->out));
 }
 
 static void make_runs(Work *work)

@@ -12,6 +12,10 @@ Run scan_i32, scan_f32, scan_by_function;
 void make_reduce_i32(Work *work), make_reduce_f32(Work *work);
 Run reduce_i32, reduce_f32, reduce_by_function;
 
+/* The same by rj_exact_plus. The terms are whole numbers of either sign, with full significands in 30 binades. */
+void make_exact_sum_f32(Work *work), make_exact_sum_f64(Work *work);
+Run exact_sum_f32, exact_sum_f64;
+
 /* int32 `keys` in runs of mean length `parameter`, and float values. */
 void make_scan_by_key(Work *work), make_reduce_by_key(Work *work);
 Run scan_by_key, reduce_by_key;

@@ -18,7 +18,7 @@ families = [
   'wide',
 ]
 # These have their peers in the files of others, since nvcc takes seconds over each file's headers.
-borrowers = ['scan_table', 'find', 'small', 'queue', 'host_data', 'auto', 'first_calls', 'truncated']
+borrowers = ['scan_table', 'find', 'small', 'queue', 'host_data', 'auto', 'first_calls', 'truncated', 'exact_sum']
 
 table = files('arrays.c', 'chart.c', 'jobs.c', 'measure.c', 'openmp.c', 'segments.c', 'table.c')
 settings = {
@@ -30,6 +30,7 @@ settings = {
 }
 
 cpu_rows = files('cpu/loops.c', 'cpu/placement.c', 'cpu/platform.c', 'cpu/segmented.c', 'cpu/small.c', 'cpu/threads.c', 'cpu/types.c')
+cpu_rows += files('cpu/exact_sum.c')
 cpu_settings = settings
 # The sorts' peers are C++. Highway's is there if libhwy-dev is installed.
 if add_languages('cpp', required: false, native: false)

@@ -8,6 +8,8 @@ test_files = [
   'algorithms/test_composed_properties.c',
   'algorithms/test_counting.c',
   'algorithms/test_elementwise.c',
+  'algorithms/test_exact_sums.c',
+  'algorithms/test_exact_totals.c',
   'algorithms/test_extrema.c',
   'algorithms/test_find.c',
   'algorithms/test_float_scans.c',

@@ -51,6 +51,37 @@ RUN(pooled_dot_product)
     return dot_product(pooled(), work);
 }
 
+/* ---- For exact_sum.c ---- */
+
+RUN(cub_reduce_f64)
+{
+    return CUB(DeviceReduce::Sum, (double *)work->in, (double *)work->out, length(work));
+}
+
+/* Those terms are whole numbers, whose sum has fewer than 127 bits. So this is exact too. */
+struct ToWideInteger {
+    template <class T> __device__ __int128 operator()(T x) const
+    {
+        return (__int128)x;
+    }
+};
+
+template <class T> static rj_status wide_sum(Work *work)
+{
+    return CUB(DeviceReduce::TransformReduce, (T *)work->in, (T *)work->out, length(work), cuda::std::plus<>{},
+               ToWideInteger{}, (__int128)0);
+}
+
+RUN(cub_wide_sum_f32)
+{
+    return wide_sum<float>(work);
+}
+
+RUN(cub_wide_sum_f64)
+{
+    return wide_sum<double>(work);
+}
+
 /* ---- For find.c ---- */
 
 #define IN ((int32_t *)work->in)

@@ -49,6 +49,7 @@ typedef enum {
     RJ_BIT_AND = 21,       /**< #rj_bit_and */
     RJ_BIT_OR = 22,        /**< #rj_bit_or */
     RJ_BIT_XOR = 23,       /**< #rj_bit_xor */
+    RJ_EXACT_PLUS = 24,    /**< #rj_exact_plus */
 } rj_operator;
 
 /** The functor of a built-in. */
@@ -78,6 +79,10 @@ RJ_API rj_functor rj_builtin(rj_operator op);
 #define rj_bit_and rj_builtin(RJ_BIT_AND)             /**< `a & b` */
 #define rj_bit_or rj_builtin(RJ_BIT_OR)               /**< `a | b` */
 #define rj_bit_xor rj_builtin(RJ_BIT_XOR)             /**< `a ^ b` */
+
+/** As the operator of a reduction of floats or doubles: the true sum, init included, rounded once. See reduce.h.
+ * Anywhere else, such as in a scan or a transform, it is RJ_ERROR_ARGUMENT. */
+#define rj_exact_plus rj_builtin(RJ_EXACT_PLUS)
 
 // clang-format off
 #define RJ_TYPED_(m) m(i32, int32_t) m(u32, uint32_t) m(i64, int64_t) m(u64, uint64_t) m(f32, float) m(f64, double)

@@ -6,7 +6,11 @@
  * common type of the input and the output. A single number as `init` is the initial value of every member of a zip.
  *
  * Floating-point results are deterministic: they have the same bits in every run on one backend and GPU model. A
- * product by rj_multiplies overflows only if its result does. */
+ * product by rj_multiplies overflows only if its result does.
+ *
+ * With rj_exact_plus, every reduction gives the true sum of its floats or doubles and its init, rounded once to the
+ * output's type, to nearest with ties to even. Its bits are the same on every backend, and in any order of the
+ * input. It overflows only if the true sum does. Infinities, NaN and signed zeros give what IEEE addition would. */
 #ifndef RAMJET_REDUCE_H
 #define RAMJET_REDUCE_H
 
@@ -14,6 +18,21 @@
 #include "types.h"
 
 RJ_BEGIN_
+
+/** A sum by rj_exact_plus that has not been rounded. An output of this type receives one, and an input or an init
+ * of this type is added exactly. So parts of a sum can be made by separate calls or machines, and rounded once.
+ *
+ * It is a plain value, which may be copied or sent as bytes. One that is all zero bytes is the sum of no terms. It
+ * holds any sum of fewer than 2^64 terms in all.
+ * @code
+ * rj_exact_sum parts[2];
+ * rj_reduce(rj, rj_array(x, n), rj_constant(0), rj_exact_plus, rj_scalar(&parts[0]));
+ * rj_reduce(rj, rj_array(y, m), rj_constant(0), rj_exact_plus, rj_scalar(&parts[1]));
+ * rj_reduce(rj, rj_array(parts, 2), rj_constant(0), rj_exact_plus, rj_scalar(&sum));
+ * @endcode */
+typedef struct {
+    uint64_t opaque[35]; /**< Private. */
+} rj_exact_sum;
 
 /** `result[0] = init[0] op in[0] op in[1] ...`
  * @code

@@ -2,6 +2,8 @@ cpu_sources = files(
   'check_segments.c',
   'compact.c',
   'copy.c',
+  'exact_sum.c',
+  'exact_terms.c',
   'find.c',
   'float_scan.c',
   'fold.c',

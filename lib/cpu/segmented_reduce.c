@@ -18,11 +18,6 @@ typedef struct {
     size_t work;
 } Reduction;
 
-/* A place in the work: before the element `at` of a segment, or before its end. */
-typedef struct {
-    size_t segment, begin, at, end;
-} Cut;
-
 void cpu_plan_segmented_reduce(const Step *step, TeamPlan *plan)
 {
     segments_footprint(step->segmented_reduce.segments, &plan->footprint);
@@ -33,20 +28,6 @@ void cpu_plan_segmented_reduce(const Step *step, TeamPlan *plan)
     plan_batches(plan, most_work, SHORT_BATCH);
     if (most_work <= TASK_WORK)
         plan->threads = 1;
-}
-
-static Cut cut_at(const Step *step, Batch *batch, size_t work)
-{
-    const size_t group = group_above(step->segmented_reduce.segments, batch, work);
-    const size_t first = group * SEGMENT_GROUP;
-    if (first >= step->length)
-        return (Cut){.segment = step->length};
-    const Bounds bounds = read_group(step->segmented_reduce.segments, batch, first);
-    size_t s = 0;
-    size_t left = work - (group ? groups_of(step->segmented_reduce.segments, batch)[group - 1] : 0);
-    for (; left > bounds.ends[s] - bounds.begins[s]; s++)
-        left -= bounds.ends[s] - bounds.begins[s] + 1;
-    return (Cut){first + s, bounds.begins[s], bounds.begins[s] + left, bounds.ends[s]};
 }
 
 /* ---- Whole segments ---- */
@@ -172,8 +153,9 @@ static void run_task(Worker *worker, size_t number, void *state)
     Reduction *reduction = state;
     const Operator *op = reduction->op;
     Team *team = worker->team;
-    const Cut from = cut_at(team->step, fresh_batch(worker), number * TASK_WORK);
-    const Cut to = cut_at(team->step, fresh_batch(worker), smaller((number + 1) * TASK_WORK, reduction->work));
+    const Segments segments = team->step->segmented_reduce.segments;
+    const SegmentCut from = cut_at(segments, fresh_batch(worker), number * TASK_WORK);
+    const SegmentCut to = cut_at(segments, fresh_batch(worker), smaller((number + 1) * TASK_WORK, reduction->work));
     const bool ends = to.segment > from.segment;
     Total head;
     Total tail;

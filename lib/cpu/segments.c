@@ -65,6 +65,20 @@ size_t group_above(Segments segments, const Batch *batch, size_t value)
     return low;
 }
 
+SegmentCut cut_at(Segments segments, Batch *batch, size_t work)
+{
+    const size_t group = group_above(segments, batch, work);
+    const size_t first = group * SEGMENT_GROUP;
+    if (first >= segments.bounds->length)
+        return (SegmentCut){.segment = segments.bounds->length};
+    const Bounds bounds = read_group(segments, batch, first);
+    size_t s = 0;
+    size_t left = work - (group ? groups_of(segments, batch)[group - 1] : 0);
+    for (; left > bounds.ends[s] - bounds.begins[s]; s++)
+        left -= bounds.ends[s] - bounds.begins[s] + 1;
+    return (SegmentCut){first + s, bounds.begins[s], bounds.begins[s] + left, bounds.ends[s]};
+}
+
 Runs runs_of_segments(Segments segments, Batch *batch, Positions at)
 {
     size_t *begins = batch_take(batch, at.count + 1, number_type(RJ_U64));

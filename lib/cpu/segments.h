@@ -24,6 +24,14 @@ static inline const size_t *groups_of(Segments segments, const Batch *batch)
 /* The first group whose number is above `value`, or the count of groups. */
 size_t group_above(Segments segments, const Batch *batch, size_t value);
 
+/* A place in the work: before the element `at` of a segment, or before its end. */
+typedef struct {
+    size_t segment, begin, at, end;
+} SegmentCut;
+
+/* Of segments that need not ascend, each of whose work is its length plus one. */
+SegmentCut cut_at(Segments segments, Batch *batch, size_t work);
+
 /* The parts of ascending segments that lie in a batch, counted from its start. There may be none. */
 Runs runs_of_segments(Segments segments, Batch *batch, Positions at);
 

@@ -7,6 +7,7 @@ cuda_sources = files(
   'launchers/check_segments.c',
   'launchers/compact.c',
   'launchers/copy.c',
+  'launchers/exact_sum.c',
   'launchers/find.c',
   'launchers/histogram.c',
   'launchers/ordered_bins.c',

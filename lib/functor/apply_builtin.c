@@ -201,6 +201,10 @@ static Term *compute(Builder *builder, const Builtin *builtin, Term *a, Term *b)
 
 Term *apply_builtin(Builder *builder, rj_operator op, Use use, const Arguments *arguments)
 {
+    if (op == RJ_EXACT_PLUS)
+        return call_fail(builder->call, RJ_ERROR_ARGUMENT, builder->argument,
+                         "rj_exact_plus is offered only as the whole operator of a reduction, and not in a scan, a "
+                         "transform or a combinator; use rj_plus here");
     if ((size_t)op >= COUNT_OF(builtins))
         return call_fail(builder->call, RJ_ERROR_ARGUMENT, builder->argument,
                          "no such built-in; pass an rj_operator");

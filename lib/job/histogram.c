@@ -46,11 +46,6 @@ static void add_table(Call *call, Binning b)
                               .fills_outputs = true});
 }
 
-static Iter *member_of(Call *call, Iter *it, size_t k)
-{
-    return it->kind == &zip_kind ? it->children[k] : transformed(call, it, functor_member(call, k), USE_MAP);
-}
-
 /* Each member of a zip gets a step of its own, which reads only its own arrays. */
 static void add_tables(Call *call, Binning b)
 {

@@ -1,5 +1,6 @@
 job_sources = files(
   'assumptions.c',
+  'exact_sum.c',
   'excerpt.c',
   'finish.c',
   'folding.c',

@@ -78,6 +78,17 @@ static const Operand reduce_rows_operands[] = {
     COMMON_OPERANDS,
 };
 
+static const Operand exact_sum_operands[] = {
+    {"In", "HAS_IN", offsetof(Step, exact_sum.in), OPERAND_INPUT, .has_own_length = true},
+    {"Init", "HAS_INIT", offsetof(Step, exact_sum.init), .use = OPERAND_INPUT},
+    {"Segments", "HAS_SEGMENTS", offsetof(Step, exact_sum.segments.bounds), OPERAND_INPUT, .has_own_length = true},
+    {"Groups", "HAS_GROUPS", offsetof(Step, exact_sum.segments.groups), OPERAND_INPUT, .has_own_length = true},
+    {"RunEnds", "HAS_RUN_ENDS", offsetof(Step, exact_sum.run_ends), OPERAND_INPUT, .has_own_length = true},
+    {"RunCount", "HAS_RUN_COUNT", offsetof(Step, exact_sum.run_count), .use = OPERAND_INPUT},
+    {"Out", "HAS_OUT", offsetof(Step, exact_sum.out), .use = OPERAND_OUTPUT},
+    COMMON_OPERANDS,
+};
+
 static const Operand find_operands[] = {
     {"In", "HAS_IN", offsetof(Step, find.hits), .use = OPERAND_INPUT},
     {"Out", "HAS_OUT", offsetof(Step, find.out), .use = OPERAND_OUTPUT},

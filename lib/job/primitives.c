@@ -1,5 +1,6 @@
 #include "lib/job/primitives.h"
 
+#include "lib/job/exact_sum.h"
 #include "lib/job/rehearsal.h"
 
 void add_copy(Call *call, Iter *in, Iter *out)
@@ -85,6 +86,11 @@ Iter *copy_of(Call *call, Iter *it)
     return copy;
 }
 
+Iter *member_of(Call *call, Iter *it, size_t k)
+{
+    return it->kind == &zip_kind ? it->children[k] : transformed(call, it, functor_member(call, k), USE_MAP);
+}
+
 /* Whether a built-in's results come out the same if its input and output are not promoted. */
 static bool stays_narrow(const Iter *in, const Iter *init, const Functor *op, const Iter *out)
 {
@@ -155,7 +161,10 @@ void add_reduce(Call *call, Iter *in, Iter *init, const Functor *op, Iter *out)
     if (!init && !require_at_most(call, fixed_length(1), length_in(in), DATA_ERROR_EMPTY, in->argument))
         call_fail(call, RJ_ERROR_LENGTH, in->argument,
                   "it is empty, and there is no init; use rj_reduce, or skip the call when the input is empty");
-    add_reduction(call, (Folding){in, init, op, out, false}, init);
+    if (is_exact_plus(op))
+        add_exact_sum(call, in, init, out);
+    else
+        add_reduction(call, (Folding){in, init, op, out, false}, init);
 }
 
 void add_reduce_or(Call *call, Iter *in, Iter *otherwise, const Functor *op, Iter *out)
@@ -238,6 +247,10 @@ static void fit_compacted_values(Call *call, CompactStep *compact, Length length
 
 void add_compaction(Call *call, Compaction given)
 {
+    if (is_exact_plus(given.op)) {
+        add_exact_sums_of_runs(call, given);
+        return;
+    }
     const Length length =
         common_length(call, (Iters){{given.keys, given.values}}, (Iters){{given.keys_out, given.out}});
     Step step = {.primitive = PRIMITIVE_COMPACT, .length = length.most, .exact_length = length.exact};

@@ -57,6 +57,8 @@ void add_find(Call *call, Iter *hits, Iter *out);
 
 /* ---- Parts, for primitives in other files ---- */
 
+/* One member of an input of zips. Of an rj_zip it reads only that member. */
+Iter *member_of(Call *call, Iter *it, size_t k);
 /* Picks the accumulator, and fills in `fold`. Returns the output that is to take the accumulator. */
 Iter *fit_fold(Call *call, Fold *fold, Folding folding);
 /* Adds a step, or if its input is empty a copy of the one element of `in` to `out`. */

@@ -1,5 +1,7 @@
 #include "lib/job/rows.h"
 
+#include "lib/job/exact_sum.h"
+
 bool are_rows(const Iter *segments, Rows *rows)
 {
     size_t first_end = 0;
@@ -65,7 +67,7 @@ void add_reduce_of_segments(Call *call, Iter *segments, SegmentedReduction reduc
     ReduceRowsStep reduce = {0};
     if (call_failed(call))
         return;
-    if (!find_rows(call, bounded, reduction.in, &reduce.rows)) {
+    if (is_exact_plus(reduction.op) || !find_rows(call, bounded, reduction.in, &reduce.rows)) {
         add_segmented_reduce(call, segments, reduction);
         return;
     }

@@ -1,5 +1,7 @@
 #include "lib/job/segments.h"
 
+#include "lib/job/exact_sum.h"
+
 Segments add_segment_check(Call *call, Iter *segments, SegmentRule rule)
 {
     Iter *bounds = segment_bounds(call, segments);
@@ -10,7 +12,8 @@ Segments add_segment_check(Call *call, Iter *segments, SegmentRule rule)
         return checked;
 
     rule.end.most = smaller(rule.end.most, PTRDIFF_MAX);
-    const CheckSegmentsStep check = {checked, prefix(call, size_constant(call, 0), rule.end), rule.ascending};
+    const CheckSegmentsStep check = {checked, prefix(call, size_constant(call, 0), rule.end), rule.ascending,
+                                     rule.needs_groups};
     make_check(call,
                job_add(call, &(Step){PRIMITIVE_CHECK_SEGMENTS, count.most, count.exact, .check_segments = check}));
     return checked;
@@ -64,6 +67,10 @@ void add_segmented_scan(Call *call, Iter *segments, Scan scan)
 
 void add_segmented_reduce(Call *call, Iter *segments, SegmentedReduction reduction)
 {
+    if (is_exact_plus(reduction.op)) {
+        add_exact_sums_of_segments(call, segments, reduction);
+        return;
+    }
     const Length count = common_length(call, (Iters){{segments}}, (Iters){{reduction.out}});
     Step step = {PRIMITIVE_SEGMENTED_REDUCE, count.most, count.exact, .fills_outputs = true};
     SegmentedReduceStep *reduce = &step.segmented_reduce;

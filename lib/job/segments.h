@@ -7,7 +7,8 @@
 /* What segments must keep to. */
 typedef struct {
     Length end;
-    bool ascending; /* Those that are not empty ascend without overlap. */
+    bool ascending;    /* Those that are not empty ascend without overlap. */
+    bool needs_groups; /* As in a CheckSegmentsStep. */
 } SegmentRule;
 
 /* Add this before any step that writes an output: a bad segment cancels the later ones. With no segments there is

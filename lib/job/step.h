@@ -72,8 +72,9 @@ typedef struct {
 /* Checks the bounds, and writes the groups. The step's length is the number of segments. */
 typedef struct {
     Segments segments;
-    Iter *elements; /* It is never read. No segment may pass its end. */
-    bool ascending; /* Segments that are not empty must ascend without overlap. */
+    Iter *elements;    /* It is never read. No segment may pass its end. */
+    bool ascending;    /* Segments that are not empty must ascend without overlap. */
+    bool needs_groups; /* The step that follows does not check a few segments by itself. */
 } CheckSegmentsStep;
 
 /* A reduce of each segment, always with an init. The step's length is the number of segments. The input has any
@@ -97,6 +98,19 @@ typedef struct {
     Rows rows;
     Iter *out;
 } ReduceRowsStep;
+
+/* Sums by rj_exact_plus, each with the init. `in`, `init` and `out` are each of floats, doubles or rj_exact_sums.
+ *
+ *     With segments   a sum for each. The step's length is their number, and the input has any length.
+ *     With runs       a sum for each that `run_ends` has room for. The step's length is that of the input.
+ *     With neither    one sum. The step's length is one more than that of the input, which may be empty. */
+typedef struct {
+    Iter *in, *init, *out;
+    Segments segments;
+    Iter *run_ends;     /* A temporary of unsigned integers that rise. Each run begins where the one before ends. */
+    Iter *run_count;    /* A temporary of one uint64_t. */
+    bool rounds_to_odd; /* The output rounds its floats again, to a narrower type. */
+} ExactSumStep;
 
 /* `out[0]`, a uint64_t, is the index of the first true among the bools `hits`, or their length. */
 typedef struct {
@@ -190,6 +204,7 @@ enum { MOST_SELECTED = 1024, MAX_SELECTED_BYTES = 16 };
     X(PRIMITIVE_CHECK_SEGMENTS, check_segments, CheckSegmentsStep) \
     X(PRIMITIVE_SEGMENTED_REDUCE, segmented_reduce, SegmentedReduceStep) \
     X(PRIMITIVE_REDUCE_ROWS, reduce_rows, ReduceRowsStep) \
+    X(PRIMITIVE_EXACT_SUM, exact_sum, ExactSumStep) \
     X(PRIMITIVE_FIND, find, FindStep) \
     X(PRIMITIVE_HISTOGRAM, histogram, HistogramStep) \
     X(PRIMITIVE_ORDERED_BINS, ordered_bins, OrderedBinsStep) \

@@ -117,6 +117,16 @@ typedef struct {
     void *partials; /* Each warp's partial results, for the segments that it shares with other warps. */
 } SegmentedReduceParameters;
 
+/* A warp's share of exact sums is a multiple of this many elements. */
+enum { EXACT_SHARE_UNIT = 2048 };
+
+typedef struct {
+    Word length; /* The step's. */
+    Word room;   /* For runs. */
+    Word shares; /* The most warps that share the work. */
+    void *slots; /* For the sums that are split between them. */
+} ExactSumParameters;
+
 /* A range of elements that are sorted together. In the merge sort it is the segment that crosses the start of a
  * tile. If none does, the span is empty and marks the tile's first element. */
 typedef struct {

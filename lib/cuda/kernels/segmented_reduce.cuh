@@ -89,36 +89,6 @@ DEVICE Item reduce_chunk(const Arguments &p, u64 length, const Chunk &chunk)
 
 /* ---- Shares ---- */
 
-/* A position in the sequence of all chunks. */
-struct Cursor {
-    Index segment;
-    Index resume; /* The index of the element at which that segment resumes, or 0 if it has not begun. */
-};
-
-/* Finds the segment that holds a given chunk. The whole warp calls this. */
-DEVICE Cursor cursor_at(const Arguments &p, u64 count, u64 chunk)
-{
-    /* Search the index for the group. */
-    const u64 group = group_above(p, count, chunk);
-    u64 left = chunk - (group ? get<Groups>(p, group - 1) : 0);
-    if (lane_index() == 0)
-        prefetch_groups(p, count, {group, 1}, 0);
-
-    /* Scan the chunk counts of its segments, 32 at a time, until they pass the chunk. */
-    ROLLED
-    for (Index row = group * GROUP_SEGMENTS;; row += 32) {
-        const Segment segment = as_segment(get_bounds(p, row + lane_index(), count));
-        const u64 own = chunks_of(segment);
-        const u64 through = warp_scan(own, 32, [](u64 a, u64 b) { return a + b; });
-        if (const u32 beyond = ballot(through > left)) {
-            const Index done = left - (through - own);
-            const Index resume = first_chunk(segment) + done * SEGMENT_CHUNK;
-            return {row + lowest_one(beyond), shuffle<Index>(done ? resume : 0, lowest_one(beyond))};
-        }
-        left -= shuffle(through, 31);
-    }
-}
-
 /* The next 32 chunks. */
 struct Round {
     Chunk chunk; /* This lane's chunk. */

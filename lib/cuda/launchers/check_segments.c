@@ -16,8 +16,9 @@ void plan_check_segments(Call *call, const Step *step, StepPlan *plan)
     static const char *const entries[] = {"check_segments", NULL};
     const CheckSegmentsStep *check = &step->check_segments;
 
-    /* Only a segmented reduce takes segments that need not ascend, and it checks a few by itself. */
-    if (!check->ascending && !step->exact_length && are_few_segments(step->length, check->elements->length))
+    /* A segmented reduce checks a few segments by itself. */
+    const bool is_for_reduce = !check->ascending && !check->needs_groups;
+    if (is_for_reduce && !step->exact_length && are_few_segments(step->length, check->elements->length))
         return;
 
     const size_t groups = check->segments.groups->length;

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "block.cuh"
+#include "search.cuh"
 
 typedef Unit<INDEX_BYTES> Index;
 
@@ -66,17 +67,7 @@ DEVICE u64 groups_among(u64 count)
 /* Returns the first group whose number is above `value`, or the count of groups if there is none. */
 DEVICE u64 group_above(const Arguments &p, u64 count, u64 value)
 {
-    const Index groups = groups_among(count);
-
-    /* This is a 32-ary search: each lane probes one group, and each step settles five bits of the answer. */
-    Index below = 0;
-    ROLLED
-    for (int shift = highest_one(groups) / 5 * 5; shift >= 0; shift -= 5) {
-        const Index probe = below + ((Index)(lane_index() + 1) << shift) - 1;
-        const bool is_below = probe < groups && get<Groups>(p, probe) <= value;
-        below += (Index)count_ones(ballot(is_below)) << shift;
-    }
-    return below;
+    return first_above<Groups, Index>(p, groups_among(count), value);
 }
 
 struct GroupRange {
@@ -126,5 +117,35 @@ DEVICE void prefetch_groups(const Arguments &p, u64 count, const GroupRange &ran
     const u64 first = (range.first + ahead) * GROUP_SEGMENTS;
     if (first + range.count * GROUP_SEGMENTS <= count)
         Segments::prefetch(p, first, range.count * GROUP_SEGMENTS);
+}
+
+/* A position in the sequence of all chunks. */
+struct Cursor {
+    Index segment;
+    Index resume; /* The index of the element at which that segment resumes, or 0 if it has not begun. */
+};
+
+/* Finds the segment that holds a given chunk. The whole warp calls this. */
+DEVICE Cursor cursor_at(const Arguments &p, u64 count, u64 chunk)
+{
+    /* Search the index for the group. */
+    const u64 group = group_above(p, count, chunk);
+    u64 left = chunk - (group ? get<Groups>(p, group - 1) : 0);
+    if (lane_index() == 0)
+        prefetch_groups(p, count, {group, 1}, 0);
+
+    /* Scan the chunk counts of its segments, 32 at a time, until they pass the chunk. */
+    ROLLED
+    for (Index row = group * GROUP_SEGMENTS;; row += 32) {
+        const Segment segment = as_segment(get_bounds(p, row + lane_index(), count));
+        const u64 own = chunks_of(segment);
+        const u64 through = warp_scan(own, 32, [](u64 a, u64 b) { return a + b; });
+        if (const u32 beyond = ballot(through > left)) {
+            const Index done = left - (through - own);
+            const Index resume = first_chunk(segment) + done * SEGMENT_CHUNK;
+            return {row + lowest_one(beyond), shuffle<Index>(done ? resume : 0, lowest_one(beyond))};
+        }
+        left -= shuffle(through, 31);
+    }
 }
 #endif
