@@ -8,6 +8,7 @@ test_files = [
   'algorithms/test_composed_properties.c',
   'algorithms/test_counting.c',
   'algorithms/test_elementwise.c',
+  'algorithms/test_exact_groups.c',
   'algorithms/test_exact_sums.c',
   'algorithms/test_exact_totals.c',
   'algorithms/test_extrema.c',

@@ -17,7 +17,8 @@ pythonapi.PyCapsule_GetName.restype = c_char_p
 pythonapi.PyCapsule_GetPointer.restype = c_void_p
 
 OPERATORS = """plus minus multiplies divides modulus negate abs square identity min max equal_to not_equal_to less
-    less_equal greater greater_equal nonzero logical_and logical_or logical_not bit_and bit_or bit_xor""".split()
+    less_equal greater greater_equal nonzero logical_and logical_or logical_not bit_and bit_or bit_xor
+    exact_plus""".split()
 # Each rj_kind, by the letter that ctypes has for the type.
 KINDS = {letter: kind for kind, letter in enumerate("?bBhHiIlLfd", start=1)}
 CUDA_DEVICES = (2, 13)

@@ -47,12 +47,13 @@ static Iter *exact_init(Call *call, Iter *init, const Type *terms)
 {
     const Type *narrow = number_type(RJ_F32);
     const Type *wide = number_type(RJ_F64);
-    init = first_of(call, init ? init : constant(call, narrow, &(float){-0.0F}));
+    init = first_of(call, init ? init : constant(call, wide, &(double){-0.0}));
     if (call_failed(call) || is_total(init->type))
         return init;
 
     const bool is_real = is_integer(init->type) || step_type(init->type);
-    if (is_real && terms->kind == RJ_F32 && converts_unchanged(call, init, narrow))
+    const bool has_floats = terms->kind == RJ_F32 || init->type->kind == RJ_F32;
+    if (is_real && has_floats && converts_unchanged(call, init, narrow))
         return converted(call, init, narrow);
     if (is_real && converts_unchanged(call, init, wide))
         return converted(call, init, wide);

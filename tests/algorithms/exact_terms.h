@@ -26,6 +26,8 @@ typedef enum {
     PATTERNS,
 } Pattern;
 
+#define EACH_PATTERN(pattern) for (Pattern pattern = 0; pattern < PATTERNS; pattern++)
+
 static inline int random_between(int least, int greatest)
 {
     return least + (int)random_below((size_t)(greatest - least) + 1);
@@ -59,8 +61,6 @@ static inline double *hard_terms(Format format, Pattern pattern, size_t n)
     const double all_ones = with_random_sign(ldexp(1 - ldexp(1, -digits), top));
     double *x = host_array(double, n + 1);
     for (size_t i = 0; i < n; i++) {
-        const double choices[PATTERNS] = {[CARRYING] = all_ones};
-        x[i] = choices[pattern];
         if (pattern == ANY_FINITE)
             x[i] = random_term(format, least, format.max_exp - 12);
         if (pattern == BAND)
@@ -69,6 +69,8 @@ static inline double *hard_terms(Format format, Pattern pattern, size_t n)
             x[i] = i % 3 == 1 ? -x[i - 1] : random_term(format, least, i % 3 ? top - 2 * digits : format.max_exp);
         if (pattern == SUBNORMAL)
             x[i] = random_term(format, least, format.min_exp);
+        if (pattern == CARRYING)
+            x[i] = all_ones;
         if (pattern == TYING)
             x[i] = with_random_sign(ldexp(1, top - 1 - digits * random_between(0, 2) - random_between(0, 1)));
         if (pattern == NEAR_LIMIT)
@@ -138,7 +140,7 @@ static inline double true_sum(Format result, double init, const double *x, size_
 
 /* `got` is in that format, and has the bits of the doubles `want`. */
 #define assert_sums(format, got, want, n) \
-    check_items((rj_type){(format).kind, (format).size, (format).size}, got, stored_as(format, want, n), n, __FILE__, \
-                __LINE__)
+    check_items((rj_type){(format).kind, (format).size, (format).size}, got, stored_as(format, want, n), n, \
+                __FILE__, __LINE__)
 
 #endif

@@ -15,7 +15,8 @@ SLOW_TEST(exact_totals_of_parts_add_up_to_the_total_of_the_whole)
         const double *x = hard_terms(format, (Pattern)(k / 2), N);
         rj_exact_sum *parts = blank(rj_exact_sum, PARTS);
         for (size_t p = 0; p < PARTS; p++)
-            assert_ok(add_up(input_in(format, x + cuts[p], cuts[p + 1] - cuts[p]), rj_constant(-0.0), rj_scalar(parts + p)));
+            assert_ok(add_up(input_in(format, x + cuts[p], cuts[p + 1] - cuts[p]), rj_constant(-0.0),
+                             rj_scalar(parts + p)));
 
         /* Their sum rounds as the whole does, and unrounded it has the same bytes. */
         double *got = blank(double, 1);
@@ -31,7 +32,7 @@ SLOW_TEST(exact_totals_of_parts_add_up_to_the_total_of_the_whole)
 TEST(exact_total_as_init_and_result_accumulates_from_zero_bytes)
 {
     enum { N = 5000, PIECE = 2500 };
-    for (Pattern pattern = 0; pattern < PATTERNS; pattern++) {
+    EACH_PATTERN(pattern) {
         const double *x = hard_terms(floats, pattern, N);
         rj_exact_sum *total = placed(host_array(rj_exact_sum, 1), 1);
         for (size_t first = 0; first < N; first += PIECE)
@@ -53,8 +54,8 @@ SLOW_TEST(exact_totals_pass_through_reduce_by_key)
     rj_exact_sum *totals = blank(rj_exact_sum, N);
     int32_t *firsts = blank(int32_t, N);
     size_t count = 0;
-    assert_ok(rj_reduce_by_key(rj, input(keys, N), input_in(doubles, x, N), rj_array(firsts, N), rj_array(totals, N),
-                               rj_equal_to, rj_exact_plus, &count));
+    assert_ok(rj_reduce_by_key(rj, input(keys, N), input_in(doubles, x, N), rj_array(firsts, N),
+                               rj_array(totals, N), rj_equal_to, rj_exact_plus, &count));
     int32_t *groups = fetched(firsts, count);
     for (size_t k = 0; k < count; k++)
         groups[k] /= COARSE;
@@ -148,7 +149,8 @@ TEST(exact_segmented_reduce_writes_nothing_if_a_segment_is_bad)
 {
     float *got = blank(float, 2);
     const rj_iter segments = rj_zip(input_of(int64_t, 0, 1), input_of(int64_t, 1, 3));
-    assert_refused(rj_segmented_reduce(rj, segments, input_of(float, 1, 2), rj_array(got, 2), rj_constant(0), rj_exact_plus),
-                   RJ_ERROR_RANGE, "segment 1");
+    assert_refused(
+        rj_segmented_reduce(rj, segments, input_of(float, 1, 2), rj_array(got, 2), rj_constant(0), rj_exact_plus),
+        RJ_ERROR_RANGE, "segment 1");
     assert_blank(got, 2);
 }

@@ -160,6 +160,16 @@ static void other_names(rj_context *rj)
     HOLDS(evens, int, 2, 4);
 }
 
+static void exact_sums(rj_context *rj)
+{
+    const double terms[] = {1e300, 0.5, -1e300};
+    rj_exact_sum total;
+    float sum[1];
+    CHECK(!rj_reduce_nonempty(rj, rj_array(terms, 3), rj_exact_plus, rj_scalar(&total)));
+    CHECK(!rj_reduce_nonempty(rj, rj_scalar(&total), rj_exact_plus, rj_scalar(sum)));
+    HOLDS(sum, float, 0.5F);
+}
+
 static void builtins(rj_context *rj)
 {
     const rj_functor binary[] = {
@@ -186,5 +196,6 @@ int main(void)
     functions(rj_default());
     other_names(rj_default());
     builtins(rj_default());
+    exact_sums(rj_default());
     return faults;
 }

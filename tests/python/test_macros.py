@@ -115,6 +115,12 @@ class Macros(unittest.TestCase):
         for name, unary in UNARY.items():
             self.assertEqual(mapped(integers(*c), rj.builtin(name), 3), list(map(unary, c)), name)
 
+    @stands_for("rj_exact_plus")
+    def test_the_plain_form_of_exact_plus_works(self) -> None:
+        total = array((c_double * 1)())
+        rj.call("reduce_nonempty", array((c_double * 3)(1e300, 0.5, -1e300)), rj.builtin("exact_plus"), total)
+        self.assertEqual(elements(total, 1), [0.5])
+
     @stands_for("rj_fn")
     def test_the_plain_forms_of_function_pointer_macros_work(self) -> None:
         halve = ctypes.CFUNCTYPE(c_double, c_int16)(lambda x: x / 2)

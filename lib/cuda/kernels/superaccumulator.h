@@ -145,11 +145,14 @@ SHARED_FUNCTION void make_room(Superaccumulator *sum, unsigned deposits)
 /* An infinity or a NaN is deposited as if it were finite. The flags then override the limbs. */
 SHARED_FUNCTION void deposit_float(Superaccumulator *sum, unsigned bits)
 {
-    const int field = (int)(bits >> 23 & 255);
-    const int place = last_place(field, false);
-    const int magnitude = (int)((bits & 0x7FFFFF) | (field ? 0x800000 : 0));
-    const Limb significand = (int)bits < 0 ? -magnitude : magnitude;
-    LIMB(sum, place >> 5) += (Limb)((Word)significand << (place & 31));
+    /* A subnormal number has no leading one. Doubled, it lies one place lower, as its field of 0 suggests. */
+    const unsigned if_normal = (bits & 0x7FFFFF) | 0x800000;
+    const int magnitude = (int)(2 * bits < if_normal ? 2 * bits : if_normal);
+    const int place = (int)(bits >> 23 & 255) + last_place(1, false) - 1;
+
+    /* A GPU shifts and adds with one multiply-add. Both factors are negated, since an int cannot hold 2^31. */
+    const int negated = (int)bits < 0 ? magnitude : -magnitude;
+    LIMB(sum, place >> 5) += (Limb)negated * (int)(~0U << (place & 31));
 }
 
 SHARED_FUNCTION void deposit_double(Superaccumulator *sum, Word bits)
