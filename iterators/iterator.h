@@ -157,6 +157,7 @@ Iter *zip(Call *call, Iter *const *members, size_t count);
 #define ZIP(call, ...) zip(call, (Iter *[]){__VA_ARGS__}, sizeof((Iter *[]){__VA_ARGS__}) / sizeof(Iter *))
 Iter *transformed(Call *call, Iter *it, const Functor *f, Use use);
 Iter *transformed_output(Call *call, Iter *it, const Functor *f);
+Iter *tabulated_output(Call *call, const Functor *f);
 /* By the rules for storing an element. */
 Iter *converted(Call *call, Iter *it, const Type *type);
 Iter *permuted(Call *call, Iter *it, Iter *map);

@@ -138,7 +138,7 @@ static size_t write_totals(Collective *call, FoldPart *part, const Runs *runs, c
 {
     /* The tail is read first, since the outputs may be the inputs. Its partial result takes the head's place. */
     const Pieces own = runs->pieces[call->rank];
-    fold_range(call, part, own.tail_begin, part->length, heads + call->rank * part->partial.size);
+    fold_range(call, part, own.tail_begin, part->length, heads + call->rank * part->partial_bytes);
     copy_key(call, part, own.tail_begin);
 
     size_t count = 0;

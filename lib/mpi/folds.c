@@ -21,14 +21,14 @@ void fold_range(Collective *call, const FoldPart *part, size_t begin, size_t end
 
 char *gather_partials(Collective *call, const FoldPart *part, size_t begin, size_t end)
 {
-    void *own = collective_allocate(call, 1, part->partial.size);
+    void *own = collective_allocate(call, 1, part->partial_bytes);
     fold_range(call, part, begin, end, own);
-    return gather(call, own, part->partial.size);
+    return gather(call, own, part->partial_bytes);
 }
 
 Partials select_partials(const FoldPart *part, char *partials, const size_t *starts, size_t first, size_t end)
 {
-    const size_t size = part->partial.size;
+    const size_t size = part->partial_bytes;
     size_t count = 0;
     for (size_t rank = first; rank < end; rank++)
         if (starts[rank] < starts[rank + 1])

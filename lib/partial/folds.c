@@ -2,6 +2,7 @@
  * and fits the operator as the namesake does. So a partial result has the namesake's accumulator, encoded where
  * that is (see lib/job/folding.c), and only a final result is converted to the output's type. */
 #include "lib/core/call_key.h"
+#include "lib/job/exact_sum.h"
 #include "lib/partial/partial.h"
 
 /* ---- Arguments ---- */
@@ -46,7 +47,8 @@ static Call *begin_step(FoldStep *step, rj_context *rj, const char *name, const 
 
 static rj_iter array_of_partials(const FoldPart *part, const void *at, size_t count)
 {
-    return rj_array_of(part->partial, at, count, part->partial.size, false);
+    const size_t size = part->partial_type.size;
+    return rj_array_of(part->partial_type, at, count * (part->partial_bytes / size), (ptrdiff_t)size, false);
 }
 
 /* Of an iterator that is known to have those elements. NULL for NULL. */
@@ -125,10 +127,61 @@ static void add_float_head(Call *call, Fold fold, Iter *in, Iter *earlier, Iter 
     add_fitted_scan(call, fold, in, adding(call, earlier, out), exclusive);
 }
 
+/* ---- Exact sums ---- */
+
+size_t count_exact_sums(const Type *values)
+{
+    size_t count = is_zip(values) ? 0 : 1;
+    for (size_t k = 0; k < values->count; k++)
+        count += count_exact_sums(values->members[k]);
+    return count;
+}
+
+/* `view` is of the first member's sums, and moves on to each next member's. */
+static Iter *sums_of_members(Call *call, Iter *sums, const Type *type, View *view)
+{
+    if (!is_zip(type)) {
+        Iter *own = viewed(call, sums, *view);
+        view->first++;
+        return own;
+    }
+    Iter *members[MAX_MEMBERS] = {NULL};
+    for (size_t k = 0; k < type->count; k++)
+        members[k] = sums_of_members(call, sums, type->members[k], view);
+    return zip(call, members, type->count);
+}
+
+/* An array of rj_exact_sums as partial results, each of which has the shape of a value. */
+static Iter *exact_partials(Call *call, Iter *sums, const Type *values)
+{
+    const size_t each = count_exact_sums(values);
+    return sums_of_members(call, sums, values, &(View){0, (ptrdiff_t)each, fixed_length(sums->length / each)});
+}
+
+/* An output that takes any type would get a double from rj_exact_sums, but gets the values' type from those. */
+static Iter *rounding_as_namesake(Call *call, Iter *out, const Type *values)
+{
+    if (call_failed(call))
+        return NULL;
+    if (out->type->kind == RJ_VOID && is_number(values))
+        return accepting(call, out, common_type(values, values));
+    if (out->kind != &zip_kind || out->count != values->count)
+        return out;
+    Iter *members[MAX_MEMBERS] = {NULL};
+    for (size_t k = 0; k < out->count; k++)
+        members[k] = rounding_as_namesake(call, out->children[k], values->members[k]);
+    return zip(call, members, out->count);
+}
+
 /* ---- The first half ---- */
 
 static void add_range(Call *call, const FoldStep *step, bool scans_floats, size_t begin, size_t end, Iter *partial)
 {
+    if (is_exact_plus(step->op)) {
+        add_reduce(call, range_of(call, step->values, begin, end), NULL, step->op,
+                   exact_partials(call, partial, step->values->type));
+        return;
+    }
     Fold fold;
     fit_part(call, step, &fold);
     Iter *in = call_failed(call) ? NULL : range_of(call, fold.in, begin, end);
@@ -165,6 +218,11 @@ static void add_total(Call *call, const FoldStep *step, Iter *partials, size_t p
 {
     if (key)
         add_copy(call, key, element_of_output(call, step->keys_out, place));
+    if (is_exact_plus(step->op)) {
+        Iter *out = rounding_as_namesake(call, element_of_output(call, step->out, place), step->values->type);
+        add_reduce(call, exact_partials(call, partials, step->values->type), step->init, step->op, out);
+        return;
+    }
     Fold fold;
     Iter *out = element_of_output(call, fit_part(call, step, &fold), place);
     if (out)
@@ -222,7 +280,7 @@ static void add_pieces(Call *call, const FoldStep *step, const FoldPart *part, I
 
 rj_status partial_write_scan(rj_context *rj, const FoldPart *part, Partials earlier, Pieces pieces)
 {
-    const rj_iter given = part->scans_floats ? serial_sum(part->partial, earlier)
+    const rj_iter given = part->scans_floats ? serial_sum(part->partial_type, earlier)
                                              : array_of_partials(part, earlier.at, earlier.count);
     Iter *opened = NULL;
     FoldStep step;

@@ -4,6 +4,7 @@
 #include "lib/context/reports.h"
 #include "lib/core/hash.h"
 #include "lib/functor/float_sums.h"
+#include "lib/job/exact_sum.h"
 #include "lib/job/sort.h"
 #include "lib/partial/partial.h"
 
@@ -109,16 +110,23 @@ static Length add_namesake(Call *call, const FoldStep *step)
     return common_length(call, (Iters){{step->keys, step->values}}, (Iters){{step->keys_out, step->out}});
 }
 
-static void find_fold_types(Call *call, const FoldStep *step, FoldPart *part)
+/* Gives a hash of the partial result's type. */
+static Hash find_partial_type(Call *call, const FoldStep *step, FoldPart *part)
 {
+    if (is_exact_plus(step->op)) {
+        part->partial_type = rj_type_of(rj_exact_sum);
+        part->partial_bytes = count_exact_sums(step->values->type) * sizeof(rj_exact_sum);
+        return hash_bytes(&part->partial_bytes, sizeof part->partial_bytes);
+    }
     Fold fold;
     fit_part(call, step, &fold);
     if (call_failed(call))
-        return;
+        return (Hash){0};
     const bool scans = step->kind != FOLD_REDUCE && step->kind != FOLD_REDUCE_BY_KEY;
-    part->partial = public_type(fold.op->type);
+    part->partial_type = public_type(fold.op->type);
+    part->partial_bytes = fold.op->type->size;
     part->scans_floats = scans && is_float_sum(fold.op);
-    part->signature = find_shape(call, &part->key, step->keys, with_type((Hash){0}, fold.op->type)).low;
+    return with_type((Hash){0}, fold.op->type);
 }
 
 rj_status partial_inspect_fold(rj_context *rj, FoldPart *part)
@@ -128,7 +136,7 @@ rj_status partial_inspect_fold(rj_context *rj, FoldPart *part)
     Call *call = invocation_begin(&step.invocation, rj, "inspection", true, step.parameters, step.count);
     const Length length = call_failed(call) ? fixed_length(0) : add_namesake(call, &step);
     if (!call_failed(call))
-        find_fold_types(call, &step, part);
+        part->signature = find_shape(call, &part->key, step.keys, find_partial_type(call, &step, part)).low;
     part->length = length.most;
 
     const rj_status status = end_inspection(rj, call);

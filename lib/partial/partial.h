@@ -5,7 +5,6 @@
 #include "lib/dispatch/dispatch.h"
 #include "lib/partial/steps.h"
 
-Iter *tabulated_output(Call *call, const Functor *f); /* MOVE */
 rj_status partial_inspect_fold(rj_context *rj, FoldPart *part);
 rj_status partial_inspect_sort(rj_context *rj, SortPart *part);
 rj_status partial_measure(rj_context *rj, const rj_iter *in, size_t *length);
@@ -41,5 +40,7 @@ void list_arguments(FoldStep *step, const FoldPart *part);
 void list_parameter(FoldStep *step, const char *name, ParameterKind kind, const void *given, void *opened);
 /* Fits the operator as the namesake would, and gives the output that takes its accumulator. */
 Iter *fit_part(Call *call, const FoldStep *step, Fold *fold);
+/* How many rj_exact_sums a partial result of such values has. */
+size_t count_exact_sums(const Type *values);
 
 #endif

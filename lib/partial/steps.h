@@ -44,9 +44,10 @@ typedef struct {
 
     /* What inspect_fold finds. */
     size_t length;
-    uint64_t signature; /* Equal on ranks whose types agree. */
-    rj_type partial;    /* Of a partial result, whose bytes only these steps understand. */
-    bool scans_floats;  /* It is a prefix sum of floats, which must never fall. */
+    uint64_t signature;   /* Equal on ranks whose types agree. */
+    size_t partial_bytes; /* Only these steps understand a partial result. */
+    rj_type partial_type; /* It is one accumulator, or by rj_exact_plus an rj_exact_sum for each member. */
+    bool scans_floats;    /* It is a prefix sum of floats, which must never fall. */
     Shape key;
 } FoldPart;
 
@@ -84,7 +85,6 @@ typedef struct {
     BlockKind kind;
     size_t bytes;
     char *at;
-    rj_allocator source; /* Zeros for Ramjet's own. */
 } Block;
 
 /* ---- The table. A step that gives a status leaves its message with the context, as an algorithm does. ---- */

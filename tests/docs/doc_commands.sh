@@ -19,6 +19,7 @@ export PATH=$DESTDIR/usr/local/bin:$DESTDIR/usr/bin:$PATH
         # Its options stay, and one short row takes the place of those that it names. A sweep is cut short.
         # shellcheck disable=SC2046 # A list of options.
         case $* in
+        *--mpi*) set -- bench --mpi -k ;;
         *--sweep*) set -- bench --sweep -m 1 -n 2 "${@:3}" ;;
         *) set -- bench $(grep -oE -- ' (--[a-z]+|-[rc] [^ ]+)' <<<"$*") 'scan, 1,000 ' ;;
         esac
@@ -34,6 +35,10 @@ meson() {
     local more=()
     [[ $1 != setup ]] || more=(-Darchitectures= -Doptimization=0 --libdir=lib)
     command meson "$@" "${more[@]}"
+}
+
+mpiexec() {
+    "$root/tests/mpi/launch.sh" mpiexec "${@:2}"
 }
 
 pkg-config() {

@@ -11,13 +11,16 @@ include=../../include
 warnings=(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wundef -Werror)
 export RAMJET_BACKEND=cpu LD_LIBRARY_PATH=$library
 
+# With mpi.h among the headers, all are compiled beside MPI's own. Those are not ours to warn of.
+read -ra mpi_options < <(pkg-config --cflags-only-I mpi-c 2>/dev/null | sed 's/-I/-isystem/g')
 for header in "$include"/ramjet/*.h; do
+    [[ $header != */mpi.h || ${#mpi_options[@]} != 0 ]] || continue
     # The declaration is there because ISO C forbids an empty file.
     printf '#include <ramjet/%s>\nint main(void);\n' "${header##*/}" >"$scratch/${header##*/}.c"
 done
 
 each_header_compiles() {
-    "$@" -I$include -fsyntax-only "$scratch"/*.h.c
+    "$@" -I$include "${mpi_options[@]}" -fsyntax-only "$scratch"/*.h.c
 }
 
 runs() {

@@ -47,10 +47,20 @@ has_a_soname() {
 }
 
 # Takes nm's arguments.
+exported_names() {
+    nm --defined-only -P "$@" | awk 'NF > 1 { print $1 }' | sort
+}
+
+# Takes headers, and options for the preprocessor.
+declared_names() {
+    cc -E -P -w "$@" | tr -d '\n' | tr ';' '\n' | grep 'visibility("default")' | grep -oP '\brj_\w+(?=\()' | sort -u
+}
+
+# Beside those it exports the table of steps for libramjet-mpi.
 exports_what_the_headers_declare() {
-    diff <(nm --defined-only -P "$@" | awk 'NF > 1 { print $1 }' | sort) \
-        <(cat "$prefix"/include/ramjet/*.h | cc -E -P -I"$prefix/include/ramjet" -w - | tr -d '\n' | tr ';' '\n' |
-            grep 'visibility("default")' | grep -oP '\brj_\w+(?=\()' | sort -u)
+    local headers
+    mapfile -t headers < <(find "$prefix/include/ramjet" -name '*.h' ! -name mpi.h)
+    diff <(exported_names "$@" | grep -vx rj_partial_steps_) <(declared_names "${headers[@]}")
 }
 
 # The way of linking, which names the program too; and for the archive, options for the compiler.
@@ -128,6 +138,39 @@ is_a_static_subproject() {
     works parent/build/program
 }
 
+links_no_mpi() {
+    if readelf -d "$prefix/lib/libramjet.so" | grep -i 'NEEDED.*mpi'; then false; fi
+}
+
+exports_what_the_mpi_header_declares() {
+    # shellcheck disable=SC2046 # A list of options.
+    diff <(exported_names "$@") \
+        <(declared_names $(pkg-config --cflags ramjet-mpi) "$prefix/include/ramjet/mpi.h" | grep '^rj_mpi_')
+}
+
+works_on_two_ranks() {
+    "$root/tests/mpi/launch.sh" mpiexec 2 "$1" | grep '^The largest [0-9]* of'
+}
+
+# A plain compiler will do, since pkg-config brings MPI's options.
+# shellcheck disable=SC2046 # Lists of options.
+links_with_mpi() {
+    local example=$root/examples/mpi_scan_sort.c
+    case $1 in
+    shared) cc "$example" $(pkg-config --cflags --libs ramjet-mpi) -Wl,-rpath,"$prefix/lib" -o "mpi_$1" ;;
+    archive) cc "$example" $(pkg-config --cflags --libs ramjet-mpi | sed -E 's/-l(ramjet[-a-z]*)/-l:lib\1.a/g') \
+        $(pkg-config --static --libs ramjet | sed 's/-lramjet//') -o "mpi_$1" ;;
+    esac
+    [[ $1 == shared ]] || is_static "mpi_$1"
+    works_on_two_ranks "./mpi_$1"
+}
+
+cmake_links_with_mpi() {
+    cmake_finds "s/REQUIRED/& COMPONENTS mpi/; s/ramjet::ramjet/ramjet::mpi/; s|program\.c|$root/examples/mpi_scan_sort.c|"
+    cmake --build cmake/build
+    works_on_two_ranks cmake/build/program
+}
+
 the_info_program_finds_its_library() {
     env -u LD_LIBRARY_PATH moved/bin/ramjet-info | grep '^precompiled: nothing$'
 }
@@ -140,6 +183,15 @@ check exports_what_the_headers_declare -g "$prefix/lib/libramjet.a"
 check exports_what_the_headers_declare -D "$build/lib/libramjet.so"
 check exports_what_the_headers_declare -g "$build/lib/libramjet.a"
 for program in shared archive alone; do check links $program; done
+
+check links_no_mpi
+if command -v mpicc >/dev/null; then
+    check exports_what_the_mpi_header_declares -D "$prefix/lib/libramjet-mpi.so"
+    check exports_what_the_mpi_header_declares -g "$prefix/lib/libramjet-mpi.a"
+    for program in shared archive; do check links_with_mpi $program; done
+else
+    skip 'libramjet-mpi: there is no MPI'
+fi
 
 if [[ -d $build/tests/standin ]]; then
     for program in shared archive; do check compiles_kernels $program; done
@@ -160,6 +212,7 @@ fi
 mv "$prefix" moved
 check the_info_program_finds_its_library
 for target in ramjet::ramjet ramjet::static; do check cmake_links $target; done
+if command -v mpicc >/dev/null; then check cmake_links_with_mpi; fi
 version=$(sed -n 's/^Version: //p' moved/lib/pkgconfig/ramjet.pc)
 for wanted in '' "$version EXACT" 0...99; do check cmake_takes_version "$wanted"; done
 for wanted in 99 "$version.1" "0...<$version"; do check cmake_refuses_version "$wanted"; done

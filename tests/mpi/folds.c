@@ -59,6 +59,53 @@ TEST_ON(ON_CPU | ON_CARD, mpi_reduce_of_a_zip_has_the_accumulators_of_its_namesa
     assert_items(got, want, 2);
 }
 
+/* The terms cancel across the ranks, so any rounding of a partial sum would show. */
+static double *cancelling_terms(size_t n)
+{
+    double *terms = host_array(double, n);
+    for (size_t i = 0; i < n; i++) {
+        const double term = ldexp((double)(int64_t)random_bits(), (int)random_below(400) - 200);
+        terms[i] = i >= n / 2 && i % 7 ? -terms[i - n / 2] : i % 7 ? term : ldexp(term, -300);
+    }
+    return terms;
+}
+
+TEST(mpi_exact_sum_has_the_same_bits_however_it_is_divided)
+{
+    enum { N = 7 * 2 * 500 };
+    const double *in = cancelling_terms(N);
+    double want = 0;
+    assert_ok(rj_reduce(alone, rj_array(in, N), rj_constant(0x1p-50), rj_exact_plus, rj_scalar(&want)));
+    EACH_DIVISION(division) {
+        const Part part = part_of(N, division);
+        double got = 0;
+        assert_ok(
+            rj_mpi_reduce(rj, WORLD, input_part(in, part), rj_constant(0x1p-50), rj_exact_plus, rj_scalar(&got)));
+        assert_items(&got, &want, 1);
+    }
+}
+
+/* There is one run, so rank 0 has its totals. The second goes to an output that has no type of its own. */
+TEST_ON(ON_CPU | ON_CARD, mpi_exact_sums_by_key_of_a_zip_are_rounded_once)
+{
+    enum { N = 7 * 2 * 500 };
+    const double *wide = cancelling_terms(N);
+    const float *narrow = random_floats(N);
+    const Part part = part_of(N, AT_RANDOM);
+    double want[2] = {0};
+    double got[2] = {0};
+    size_t count = 0;
+    assert_ok(rj_reduce_by_key(alone, rj_constant(1), rj_zip(rj_array(wide, N), rj_array(narrow, N)), rj_discard(),
+                               rj_zip(rj_scalar(want), rj_transformed_output(rj_scalar(want + 1), rj_negate)),
+                               rj_equal_to, rj_exact_plus, NULL));
+    assert_ok(rj_mpi_reduce_by_key(rj, WORLD, rj_constant(1),
+                                   rj_zip(input_part(wide, part), input_part(narrow, part)), rj_discard(),
+                                   rj_zip(rj_scalar(got), rj_transformed_output(rj_scalar(got + 1), rj_negate)),
+                                   rj_equal_to, rj_exact_plus, &count));
+    assert_int_equal(count, rank == 0);
+    assert_items(got, want, 2 * count);
+}
+
 /* ---- Searches ---- */
 
 static void check_find(size_t n, Part part, size_t first_hit)
