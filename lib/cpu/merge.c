@@ -4,13 +4,11 @@
  * A set operation cuts along the balanced path, which parts no element from its match. */
 #include <string.h>
 
+#include "lib/cpu/merge_numbers.h"
 #include "lib/cpu/merge_path.h"
 
 /* A stream costs a few searches, which a long one repays. Odd lengths keep the lists apart in the cache. */
 enum { SHORTEST_STREAM = 15, LONGEST_STREAM = 255 };
-
-/* Marks a source in the second input. */
-#define IN_SECOND ((size_t)1 << 63)
 
 typedef struct {
     Worker *worker;
@@ -317,13 +315,28 @@ static void merge_tile(Worker *worker, size_t number, void *state)
     move_all(worker, sources, first, count);
 }
 
+/* The keys are written as they are compared, so only values need a list. */
+static void merge_tile_of_numbers(Worker *worker, size_t number, void *state)
+{
+    (void)state;
+    const MergeStep *merge = &worker->team->step->merge;
+    const size_t start = number * tile_length(worker->team);
+    const size_t length = smaller(tile_length(worker->team), worker->team->step->length - start);
+    size_t *sources = merge->values.out ? (void *)worker->own : NULL;
+    merge_numbers(merge, worker->batch.bases, start, length, sources);
+    if (sources)
+        move(worker, (const Iter *[]){merge->values.first, merge->values.second}, merge->values.out, sources, start,
+             length);
+}
+
 void cpu_run_merge(const Step *step, Team *team)
 {
     size_t kept = 0;
     if (step->length <= LONGEST_SHORT_MERGE)
         kept = merge_short(team->workers);
     else
-        team_run(team, divide_up(step->length, tile_length(team)), merge_tile, &kept);
+        team_run(team, divide_up(step->length, tile_length(team)),
+                 merges_numbers(&step->merge) ? merge_tile_of_numbers : merge_tile, &kept);
     if (!step->merge.count_out)
         return;
     Batch *batch = fresh_batch(team->workers);

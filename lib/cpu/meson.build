@@ -11,6 +11,7 @@ cpu_sources = files(
   'ordered_bins.c',
   'key_order.c',
   'merge.c',
+  'merge_numbers.c',
   'merge_path.c',
   'merge_sort.c',
   'pool.c',

@@ -9,8 +9,10 @@
 #include "lib/mpi/splitters.h"
 
 enum {
-    /* A merge of so many runs takes four passes, which on either backend is about as long as a radix sort. */
-    MOST_MERGED_RUNS = 16,
+    /* Merging more runs than these takes longer than a radix sort. The CPU is quickest on plain keys alone. */
+    MOST_RUNS_ON_GPU = 16,
+    MOST_PLAIN_RUNS_ON_CPU = 64,
+    MOST_OTHER_RUNS_ON_CPU = 4,
     /* Runs of less than this on average take less time to sort again than the merges take to start. */
     SHORTEST_MERGED_RUN = 2048,
 };
@@ -147,15 +149,23 @@ static const Buffer *merge_runs(Sorting *sorting, const size_t *places, size_t r
     return from;
 }
 
+/* With a comparator that is no strict weak ordering, a merge could lose elements, and a sort cannot. */
+static bool suits_merging(const SortPart *part, size_t runs)
+{
+    const size_t most_on_cpu =
+        part->has_plain_order && !part->values ? MOST_PLAIN_RUNS_ON_CPU : MOST_OTHER_RUNS_ON_CPU;
+    const size_t most = part->on_device ? MOST_RUNS_ON_GPU : most_on_cpu;
+    return part->has_key && runs <= most && part->length >= runs * SHORTEST_MERGED_RUN;
+}
+
 static void order_received(Sorting *sorting, size_t *places)
 {
     Collective *call = sorting->call;
     const SortPart *part = sorting->part;
     const size_t runs = drop_empty_runs(places, call->ranks);
 
-    /* With a comparator that is no strict weak ordering, a merge could lose elements, and a sort cannot. */
     const Buffer *result = &sorting->inbox;
-    if (part->has_key && runs <= MOST_MERGED_RUNS && part->length >= runs * SHORTEST_MERGED_RUN)
+    if (suits_merging(part, runs))
         result = merge_runs(sorting, places, runs);
     else if (runs > 1)
         note_local(call, sort_buffer(sorting, result));

@@ -156,6 +156,13 @@ static bool has_dense_columns(const Shape *shape)
     return true;
 }
 
+static bool is_plain_order(const Functor *before, const Type *key)
+{
+    const Type *typed = NULL;
+    const int builtin = builtin_of(before, &typed);
+    return (builtin == RJ_LESS || builtin == RJ_GREATER) && is_number(key) && (key->size == 4 || key->size == 8);
+}
+
 static Length describe_sort(Call *call, SortPart *part, Sort sort)
 {
     const Hash hash = find_shape(call, &part->key, sort.keys, (Hash){0});
@@ -163,6 +170,7 @@ static Length describe_sort(Call *call, SortPart *part, Sort sort)
     add_sort(call, sort);
     const Length length = common_length(call, (Iters){{sort.keys, sort.values}}, (Iters){{sort.keys}});
     part->has_key = !call_failed(call) && has_key(call, sort.before, sort.keys->type);
+    part->has_plain_order = part->has_key && is_plain_order(sort.before, sort.keys->type);
 
     /* Only arrays that a step uses are located, and a sort of one element has no step. */
     copy_of(call, prefix(call, sort.keys, length));

@@ -75,7 +75,9 @@ typedef struct {
     Shape key, value;
     bool on_device; /* The part is sorted on the GPU, so its buffers belong there. */
     bool is_dense;  /* All its columns are dense arrays in that same memory. */
-    bool has_key;   /* The comparator is a built-in order of keys, so it is sure to be a strict weak ordering. */
+    /* The comparator is made of built-ins, so it is sure to be a strict weak ordering; and it is just rj_less or
+     * rj_greater, on numbers of 4 or 8 bytes. */
+    bool has_key, has_plain_order;
 } SortPart;
 
 typedef enum { BLOCK_ON_HOST, BLOCK_ON_DEVICE, BLOCK_PINNED } BlockKind;

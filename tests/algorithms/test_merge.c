@@ -321,3 +321,48 @@ TEST(merge_inputs_that_do_not_fit_together_are_refused)
     assert_refused(rj_merge_by_key(rj, three, three, three, three, out, out, rj_less), RJ_ERROR_ARGUMENT,
                    "overlaps");
 }
+
+/* A stable sort of both inputs end to end is their merge, and the indices show which of equal keys came first. */
+static void check_merge_of_numbers(rj_type type, size_t a, size_t b, rj_functor before)
+{
+    /* Few different keys, with both zeros and NaNs among floats. */
+    const size_t n = a + b;
+    const double special[] = {-0.0, 0.0, NAN, -NAN, INFINITY, -1e9};
+    double *numbers = host_array(double, n);
+    for (size_t i = 0; i < n; i++)
+        numbers[i] = random_below(8) ? (double)random_below(n / 3 + 1) - 9 : special[random_below(COUNT(special))];
+    uint8_t *bytes[3] = {host_bytes(n * type.size), host_bytes(n * type.size), host_bytes(n * type.size)};
+    const rj_iter keys = rj_array_of(type, bytes[0], n, type.size, false);
+    const rj_iter inputs[] = {rj_sliced(keys, 0, a), rj_sliced(keys, a, b)};
+    assert_ok(rj_copy(rj, rj_array(numbers, n), keys));
+
+    /* Inputs that are not sorted only have to be survived. */
+    const rj_iter alone = rj_array_of(type, bytes[1], n, type.size, false);
+    assert_ok(rj_merge(rj, inputs[0], inputs[1], alone, before));
+    assert_ok(rj_sort(rj, inputs[0], before));
+    assert_ok(rj_sort(rj, inputs[1], before));
+
+    size_t *got = host_array(size_t, n);
+    size_t *want = host_array(size_t, n);
+    assert_ok(rj_merge(rj, inputs[0], inputs[1], alone, before));
+    assert_ok(rj_merge_by_key(rj, inputs[0], inputs[1], rj_indices(a), rj_sliced(rj_indices(n), a, b),
+                              rj_array_of(type, bytes[2], n, type.size, false), rj_array(got, n), before));
+    assert_ok(rj_copy(rj, rj_indices(n), rj_array(want, n)));
+    assert_ok(rj_sort_by_key(rj, keys, rj_array(want, n), before));
+    assert_items(got, want, n);
+    assert_items(bytes[1], bytes[0], n * type.size);
+    assert_items(bytes[2], bytes[0], n * type.size);
+}
+
+TEST_ON(ON_CPU, merge_of_numbers_by_a_builtin_is_stable_for_each_type_and_direction)
+{
+    const rj_type types[] = {rj_type_of(int32_t),  rj_type_of(uint32_t), rj_type_of(int64_t),
+                             rj_type_of(uint64_t), rj_type_of(float),    rj_type_of(double)};
+    const size_t lengths[][2] = {{13, 14}, {1, 3000}, {3000, 2}, {1000, 1003}, {N, 2 * N + 1}};
+    for (size_t t = 0; t < COUNT(types); t++) {
+        for (size_t k = 0; k < COUNT(lengths); k++) {
+            check_merge_of_numbers(types[t], lengths[k][0], lengths[k][1], rj_less);
+            check_merge_of_numbers(types[t], lengths[k][0], lengths[k][1], rj_greater);
+        }
+    }
+}

@@ -4,7 +4,7 @@
 #include "tests/mpi/ranks.h"
 #include "tests/mpi/traffic.h"
 
-/* Long enough that seven ranks merge what they receive. Shorter parts are sorted again. */
+/* Long enough that the ranks may merge what they receive. Shorter parts are sorted again. */
 static size_t long_sort(void)
 {
     return 2500 * ranks * ranks + 7;
@@ -51,6 +51,20 @@ TEST(mpi_sort_by_key_is_stable_and_sends_each_element_at_most_once)
             check_pairs(lengths[k], part_of(lengths[k], division), (k + division) % PATTERN_COUNT);
     for (Pattern pattern = 0; pattern < PATTERN_COUNT; pattern++)
         check_pairs(long_sort(), part_of(long_sort(), pattern == FEW_VALUES ? AT_RANDOM : EVENLY), pattern);
+}
+
+/* On the CPU these are merged, however many the ranks. The random bits include NaNs, which are all equal. */
+TEST_ON(ON_CPU | ON_CARD, mpi_sort_of_floats_alone_keeps_the_order_of_equal_ones)
+{
+    const size_t n = long_sort();
+    EACH_DIVISION(division) {
+        const Part part = part_of(n, division);
+        float *keys = random_array(float, n);
+        float *own = placed_part(keys, part);
+        assert_ok(rj_mpi_sort(rj, WORLD, rj_array(own, part.length), rj_greater));
+        assert_ok(rj_sort(alone, rj_array(keys, n), rj_greater));
+        assert_items(own, keys + part.first, part.length);
+    }
 }
 
 /* On the stand-in, an MPI that touched device memory unasked would crash in every other test. */
