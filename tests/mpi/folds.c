@@ -213,6 +213,67 @@ TEST(mpi_prefix_sums_of_floats_never_fall_between_ranks)
 
 /* ---- All of them ---- */
 
+typedef enum { REDUCE, INCLUSIVE_SCAN, EXCLUSIVE_SCAN, SCAN_BY_KEY, REDUCE_BY_KEY, FOLD_COUNT } Fold;
+
+/* The local call if `comm` is null. All keys are equal. */
+static rj_status make_fold(Fold fold, MPI_Comm comm, rj_iter in, rj_iter out, rj_iter init, rj_functor op)
+{
+#define EITHER(name, ...) \
+    (comm == MPI_COMM_NULL ? rj_##name(alone, __VA_ARGS__) : rj_mpi_##name(rj, comm, __VA_ARGS__))
+    switch (fold) {
+    case REDUCE:
+        return EITHER(reduce, in, init, op, out);
+    case INCLUSIVE_SCAN:
+        return EITHER(inclusive_scan, in, out, op);
+    case EXCLUSIVE_SCAN:
+        return EITHER(exclusive_scan, in, out, init, op);
+    case SCAN_BY_KEY:
+        return EITHER(inclusive_scan_by_key, rj_constant(1), in, out, rj_equal_to, op);
+    default:
+        return EITHER(reduce_by_key, rj_constant(1), in, rj_discard(), out, rj_equal_to, op, NULL);
+    }
+}
+
+/* A sum of the inputs is exact as a float, and so is a product. Integers wrap. */
+static void check_builtin(Fold fold, rj_type from, rj_type to, rj_iter init, rj_functor op)
+{
+    enum { N = 45, WIDEST = 8 };
+    const double choices[] = {1, 2, -1, -2, 4, 0.5, 1, 1};
+    const bool is_unsigned = from.kind == RJ_U8 || from.kind == RJ_U64;
+    double numbers[N];
+    for (size_t i = 0; i < N; i++)
+        numbers[i] = is_unsigned ? 1 << random_below(i % 8 ? 1 : 8) : choices[random_below(COUNT(choices))];
+    _Alignas(WIDEST) uint8_t bytes[3][N * WIDEST] = {{0}};
+    const rj_iter in = rj_array_of(from, bytes[0], N, from.size, false);
+    assert_ok(rj_copy(alone, ALL(numbers), in));
+
+    const Part part = part_of(N, AT_RANDOM);
+    const rj_status want =
+        make_fold(fold, MPI_COMM_NULL, in, rj_array_of(to, bytes[1], N, to.size, false), init, op);
+    const rj_iter own = rj_sliced(in, part.first, part.length);
+    assert_int_equal(make_fold(fold, WORLD, own, rj_array_of(to, bytes[2], N, to.size, false), init, op), want);
+    if (fold == REDUCE || (fold == REDUCE_BY_KEY && part.first == 0 && part.length))
+        assert_memory_equal(bytes[2], bytes[1], to.size);
+    else if (fold != REDUCE_BY_KEY)
+        assert_memory_equal(bytes[2], bytes[1] + part.first * to.size, part.length * to.size);
+}
+
+/* Some of these mixes are refused, and then on all ranks too. */
+TEST_ON(ON_CPU, mpi_folds_by_builtins_convert_and_accumulate_as_their_namesakes_do)
+{
+    const rj_type types[] = {rj_type_of(bool),     rj_type_of(uint8_t), rj_type_of(int16_t), rj_type_of(int32_t),
+                             rj_type_of(uint64_t), rj_type_of(float),   rj_type_of(double)};
+    const rj_iter inits[] = {rj_constant(0), rj_constant(-3), rj_constant(1.5), rj_constant((uint64_t)512)};
+    const rj_functor ops[] = {rj_plus,     rj_multiplies,  rj_min,        rj_max,   rj_bit_xor,
+                              rj_equal_to, rj_logical_and, rj_exact_plus, rj_minus, rj_fn(rj_plus_f32)};
+    for (size_t round = 0; round < 600; round++) {
+        const rj_type from = types[random_below(COUNT(types))];
+        const rj_type to = types[random_below(COUNT(types))];
+        const size_t init = random_below(COUNT(inits));
+        check_builtin(round % FOLD_COUNT, from, to, inits[init], ops[random_below(COUNT(ops))]);
+    }
+}
+
 TEST_ON(ON_CPU | ON_CARD, mpi_calls_read_the_counts_of_truncated_parts)
 {
     enum { N = 5000 };
