@@ -191,7 +191,7 @@ static void sort_across_ranks(Collective *call, SortPart *part)
     sort_own_part(&sorting);
 
     Exchange exchange = {.on_device = part->on_device};
-    exchange.sent = agree(call) ? find_cuts(call, &sorting.outbox.keys, starts, *part->before) : NULL;
+    exchange.sent = agree(call) ? cut_parts(call, &sorting.outbox.keys, starts, *part->before) : NULL;
     if (exchange.sent && exchange_begin(call, &exchange, widest_column(part))) {
         exchange_columns(call, &exchange, &sorting.outbox.keys, &sorting.inbox.keys);
         exchange_columns(call, &exchange, &sorting.outbox.values, &sorting.inbox.values);

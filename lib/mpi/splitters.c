@@ -242,7 +242,7 @@ static bool run_rounds(Selection *selection)
     return false;
 }
 
-size_t *find_cuts(Collective *call, const Shape *keys, const size_t *starts, rj_functor before)
+size_t *cut_parts(Collective *call, const Shape *keys, const size_t *starts, rj_functor before)
 {
     const size_t length = starts[call->rank + 1] - starts[call->rank];
     const size_t pivots = smaller(PIVOTS_IN_A_ROUND, PIVOT_BYTES_IN_A_ROUND / larger(element_bytes(keys), 1));

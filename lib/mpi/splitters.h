@@ -6,6 +6,6 @@
 
 /* Gives `ranks + 1` places in this rank's sorted keys: rank k is to have the elements from place k to below place
  * k + 1. `starts` is from gather_starts. It agrees. */
-size_t *find_cuts(Collective *call, const Shape *keys, const size_t *starts, rj_functor before);
+size_t *cut_parts(Collective *call, const Shape *keys, const size_t *starts, rj_functor before);
 
 #endif
