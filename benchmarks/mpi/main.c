@@ -134,6 +134,8 @@ static uint64_t time_call(rj_context *rj, MPI_Comm comm, Call call, const Arrays
     uint64_t sum = 0;
     check(rj, rj_copy(rj, arrays->values, arrays->out));
     check(rj, rj_copy(rj, arrays->keys, arrays->keys_out));
+    if (comm != MPI_COMM_NULL)
+        MPI_Barrier(comm);
     TIME(times, check(rj, make_call(rj, comm, call, arrays, &number)));
     check(rj, rj_inner_product(rj, arrays->out, arrays->values, rj_constant(0), rj_plus, rj_multiplies,
                                rj_scalar(&sum)));
@@ -157,6 +159,25 @@ static void print_one_rank(rj_context *rj)
         snprintf(work, sizeof work, "one rank on the %s, %s of 2^26 uint32", has_gpu ? "GPU" : "CPU",
                  call_names[call]);
         print_ratio(work, median(collective), "the local call", median(local), 0.9);
+    }
+    rj_free(rj, memory);
+}
+
+/* ---- Two ranks that share the GPU. They take turns on it, and on its bus. ---- */
+
+static void print_two_ranks(MPI_Comm pair)
+{
+    const Call calls[] = {REDUCE, INCLUSIVE, SORT};
+    rj_context *rj = rj_default();
+    Arrays arrays;
+    uint32_t *memory = new_arrays(rj, scaled((size_t)1 << 26), &arrays);
+    for (size_t k = 0; k < sizeof calls / sizeof *calls; k++) {
+        Times times = {0};
+        while (times.count < (only_checks ? 1 : 9))
+            time_call(rj, pair, calls[k], &arrays, &times);
+        if (!rank)
+            printf("| two ranks that share the %s, %s of 2^26 uint32 each | %.4g ms | | | |\n",
+                   rj_context_backend(rj) == RJ_CUDA ? "GPU" : "CPU", call_names[calls[k]], median(times) * 1e3);
     }
     rj_free(rj, memory);
 }
@@ -267,7 +288,13 @@ int main(int argc, char **argv)
     print_fold_traffic(cpu);
     rj_context_destroy(cpu);
 
-    /* The GPU is rank 0's alone. */
+    /* The GPU is for the first two ranks, and then for rank 0 alone. */
+    MPI_Comm pair = MPI_COMM_NULL;
+    MPI_Comm_split(MPI_COMM_WORLD, rank < 2 && ranks > 1 ? 0 : MPI_UNDEFINED, 0, &pair);
+    if (pair != MPI_COMM_NULL) {
+        print_two_ranks(pair);
+        MPI_Comm_free(&pair);
+    }
     if (!rank) {
         print_one_rank(rj_default());
         if (rj_context_backend(rj_default()) == RJ_CUDA)

@@ -17,6 +17,7 @@ bool collective_fail(Collective *call, rj_status status, const char *format, ...
         return false;
     va_list arguments;
     va_start(arguments, format);
+    // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it errs when a build has this file for two MPIs.
     vsnprintf(call->fault.message, sizeof call->fault.message, format, arguments);
     va_end(arguments);
     call->fault.status = status;

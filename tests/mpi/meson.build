@@ -18,12 +18,15 @@ if not uses_mpich and mpich.found() and mpiexec.found() and sanitizers.length() 
   mpi_runs += [['mpich', mpiexec, [program]]]
 endif
 
+# The first run compiles the kernels on each of its ranks, so it has two. Sanitized ranks are slow.
+sanitized_counts = {'cpu': '3'}
 foreach run : mpi_runs
   foreach backend, arguments : backends
+    counts = sanitizers.length() == 0 ? '2 3 1 7' : sanitized_counts.get(backend, '2')
     test(
       '@0@_@1@'.format(run[0], backend),
       find_program('run.sh'),
-      args: [backend, sanitizers.length() > 0 ? '3' : '2 3 1 7', run[1].full_path(), run[2]],
+      args: [backend, counts, run[1].full_path(), run[2]],
       suite: 'mpi',
       timeout: 600,
       kwargs: arguments + {'is_parallel': false},
