@@ -19,7 +19,7 @@ families = [
   'numbers',
 ]
 # These have their peers in the files of others, since nvcc takes seconds over each file's headers.
-borrowers = ['scan_table', 'find', 'small', 'queue', 'host_data', 'auto', 'first_calls', 'truncated']
+borrowers = ['scan_table', 'find', 'small', 'queue', 'host_data', 'auto', 'first_calls', 'truncated', 'exact_sum']
 
 table = files('arrays.c', 'chart.c', 'jobs.c', 'measure.c', 'openmp.c', 'segments.c', 'table.c')
 settings = {
@@ -31,6 +31,7 @@ settings = {
 }
 
 cpu_rows = files('cpu/loops.c', 'cpu/placement.c', 'cpu/platform.c', 'cpu/segmented.c', 'cpu/small.c', 'cpu/threads.c', 'cpu/types.c')
+cpu_rows += files('cpu/exact_sum.c')
 cpu_settings = settings
 # The sorts' peers are C++. Highway's is there if libhwy-dev is installed.
 if add_languages('cpp', required: false, native: false)
@@ -43,6 +44,11 @@ executable('bench_cpu', table, cpu_rows, kwargs: cpu_settings)
 
 # The sweep needs no peers, and runs on the GPU if there is one.
 executable('bench_sweep', files('sweep/calls.c', 'sweep/draw.c', 'sweep/main.c'), kwargs: settings)
+
+if mpi.found()
+  mpi_rows = files('mpi/main.c', 'mpi/model.c', '../tests/mpi/traffic.c')
+  executable('bench_mpi', mpi_rows, kwargs: settings + {'dependencies': settings['dependencies'] + ramjet_mpi_dep})
+endif
 
 if not nvcc.found()
   subdir_done()

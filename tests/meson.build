@@ -10,6 +10,9 @@ test_files = [
   'algorithms/test_counting.c',
   'algorithms/test_elementwise.c',
   'algorithms/test_every_kind.c',
+  'algorithms/test_exact_groups.c',
+  'algorithms/test_exact_sums.c',
+  'algorithms/test_exact_totals.c',
   'algorithms/test_extrema.c',
   'algorithms/test_find.c',
   'algorithms/test_float_scans.c',
@@ -221,20 +224,13 @@ foreach backend, arguments : backends
   endif
 endforeach
 
-# Python cannot load a sanitized library, and MPI leaks.
+# Python cannot load a sanitized library.
 if sanitizers.length() == 0
   subdir('python')
-  mpiexec = find_program('mpiexec', required: false)
-  foreach backend, arguments : mpi.found() and mpiexec.found() ? backends : {}
-    test(
-      'mpi',
-      find_program('mpi.sh'),
-      args: [backend, mpiexec.full_path(), examples['mpi_scan_sort']],
-      suite: backend,
-      timeout: 600,
-      kwargs: arguments,
-    )
-  endforeach
+endif
+
+if mpi.found()
+  subdir('mpi')
 endif
 
 if nvcc.found()

@@ -8,6 +8,7 @@ cuda_sources = files(
   'launchers/compact.c',
   'launchers/copy.c',
   'launchers/counting_sort.c',
+  'launchers/exact_sum.c',
   'launchers/find.c',
   'launchers/histogram.c',
   'launchers/ordered_bins.c',

@@ -1,0 +1,207 @@
+/* rj_exact_plus of a whole input. Results are compared, bit for bit, with big integers. */
+#include <fenv.h>
+
+#include "tests/algorithms/exact_terms.h"
+
+#define LIST(...) ((const double[]){__VA_ARGS__}), COUNT(((const double[]){__VA_ARGS__}))
+
+static void check_sum(Format format, Format result, double init, const double *x, size_t n)
+{
+    void *got = blank_in(result, 1);
+    const double want = true_sum(result, init, x, n);
+    assert_ok(
+        rj_reduce(rj, input_in(format, x, n), constant_in(format, init), rj_exact_plus, array_in(result, got, 1)));
+    assert_sums(result, got, &want, 1);
+}
+
+static void check_sums(Format format)
+{
+    /* Each length takes two patterns, or all where that is quick. Big integers are too slow for the longest. */
+    enum { LONG = 100000, LONGEST = 2000003 };
+    size_t turn = 0;
+    EACH_SIZE(size) {
+        const size_t n = size < LONGEST ? size : LONGEST;
+        for (size_t k = 0; k < (running_on(ON_STANDIN) || n > LONG ? 2 : PATTERNS); k++) {
+            const double *x = hard_terms(format, (Pattern)(turn++ % PATTERNS), n + 1);
+            check_sum(format, format, x[n], x, n);
+        }
+    }
+    EACH_PATTERN(pattern)
+        check_sum(format, format, 0, hard_terms(format, pattern, SEVERAL_TILES), SEVERAL_TILES);
+}
+
+TEST(exact_sum_of_floats_is_the_true_sum_rounded_once)
+{
+    check_sums(floats);
+}
+
+TEST(exact_sum_of_doubles_is_the_true_sum_rounded_once)
+{
+    check_sums(doubles);
+}
+
+/* The reference is checked too. */
+static void check_known_sum(Format format, double want, const double *x, size_t n)
+{
+    const double reference = true_sum(format, -0.0, x, n);
+    assert_items(&reference, &want, 1);
+    check_sum(format, format, -0.0, x, n);
+}
+
+TEST(exact_sums_round_ties_to_even_and_see_the_least_bit)
+{
+    check_known_sum(floats, 1, LIST(1, 0x1p-24));
+    check_known_sum(floats, 1 + 0x1p-22, LIST(1 + 0x1p-23, 0x1p-24));
+    check_known_sum(floats, 1 + 0x1p-23, LIST(1, 0x1p-24, 0x1p-149));
+    check_known_sum(floats, -1 - 0x1p-23, LIST(-1 - 0x1p-23, -0x1p-24, 0x1p-149));
+    check_known_sum(floats, 1 - 0x1p-24, LIST(1, -0x1p-25, -0x1p-149));
+    check_known_sum(floats, 0x1p-126 - 0x1p-149, LIST(0x1p-126, -0x1p-149));
+    check_known_sum(doubles, 1, LIST(1, 0x1p-53));
+    check_known_sum(doubles, 2, LIST(2 - 0x1p-52, 0x1p-53));
+    check_known_sum(doubles, 0x1p1000 + 0x1p948, LIST(0x1p1000, 0x1p947, 0x1p-1074));
+    check_known_sum(doubles, -0x1p-1074, LIST(DBL_MAX, -0x1p-1074, -DBL_MAX));
+}
+
+TEST(exact_sums_overflow_only_if_the_true_sum_does)
+{
+    check_known_sum(floats, FLT_MAX, LIST(FLT_MAX, FLT_MAX, -FLT_MAX));
+    check_known_sum(floats, FLT_MAX, LIST(FLT_MAX, 0x1p103, -0x1p-149));
+    check_known_sum(floats, INFINITY, LIST(FLT_MAX, 0x1p103));
+    check_known_sum(doubles, -DBL_MAX, LIST(-DBL_MAX, -DBL_MAX, DBL_MAX));
+    check_known_sum(doubles, -DBL_MAX, LIST(-DBL_MAX, -0x1p970, 0x1p-1074));
+    check_known_sum(doubles, -INFINITY, LIST(-DBL_MAX, -0x1p970));
+}
+
+TEST(exact_sums_treat_infinities_nans_and_zeros_as_ieee_addition_does)
+{
+    for (size_t k = 0; k < 2; k++) {
+        const Format format = k ? doubles : floats;
+        check_known_sum(format, INFINITY, LIST(-FLT_MAX, INFINITY, -FLT_MAX, INFINITY));
+        check_known_sum(format, -INFINITY, LIST(1, -INFINITY));
+        check_known_sum(format, NAN, LIST(INFINITY, 1, -INFINITY));
+        check_known_sum(format, NAN, LIST(INFINITY, -NAN));
+        check_known_sum(format, -0.0, LIST(-0.0, -0.0));
+        check_known_sum(format, 0, LIST(-0.0, 0));
+        check_known_sum(format, 0, LIST(-1, 1));
+    }
+
+    /* This NaN's payload lies in its low word alone. */
+    const union {
+        uint64_t bits;
+        double value;
+    } signalling = {0x7FF0000000000001};
+    check_sum(doubles, doubles, 0, &signalling.value, 1);
+}
+
+SLOW_TEST(exact_sums_round_straight_to_the_type_of_the_output)
+{
+    /* By way of a double, the first would be a tie. */
+    check_sum(doubles, floats, 0, LIST(1, 0x1p-24, 0x1p-1000));
+    check_sum(doubles, floats, 0, LIST(0x1p-150));
+    check_sum(doubles, floats, 0, LIST(0x1p-150, 0x1p-1074));
+    check_sum(doubles, floats, 0, LIST(-0x1p-151));
+    check_sum(doubles, floats, 0, LIST(-0x1p-1074));
+    EACH_PATTERN(pattern) {
+        check_sum(doubles, floats, 0, hard_terms(doubles, pattern, 3000), 3000);
+        check_sum(floats, doubles, 0, hard_terms(floats, pattern, 3000), 3000);
+    }
+}
+
+SLOW_TEST(exact_sum_of_floats_does_not_round_a_wider_init)
+{
+    float *got = blank(float, 1);
+    const rj_iter in = input_of(float, -0x1p24F, 0x1p-30F);
+    assert_ok(rj_reduce(rj, in, rj_constant(0x1p24 + 0x1p-28), rj_exact_plus, rj_scalar(got)));
+    assert_values(got, 0x5p-30F);
+    assert_ok(rj_reduce(rj, in, rj_constant((1 << 24) + 1), rj_exact_plus, rj_scalar(got)));
+    assert_values(got, 1);
+}
+
+TEST(exact_sum_reads_misaligned_arrays_and_may_overwrite_its_input)
+{
+    const size_t n = 5000;
+    const double *x = hard_terms(floats, CANCELLING, n);
+    float *in = placed((float *)stored_as(floats, x, n), n);
+    const double want = true_sum(floats, -0.0, x + 1, n - 1);
+    assert_ok(rj_reduce_nonempty(rj, rj_array(in + 1, n - 1), rj_exact_plus, rj_scalar(in + 1)));
+    assert_sums(floats, in + 1, &want, 1);
+}
+
+SLOW_TEST(exact_sums_take_transformed_inputs_and_zips)
+{
+    const size_t n = 5000;
+    const double *x = hard_terms(floats, CANCELLING, n);
+    const double *y = hard_terms(doubles, BAND, n);
+    const double want[] = {true_sum(floats, 1, x, n), true_sum(doubles, 1, y, n), -true_sum(floats, 0, x, n)};
+    float *narrow = blank(float, 1);
+    double *wide = blank(double, 1);
+    assert_ok(rj_reduce(rj, rj_zip(input_in(floats, x, n), input_in(doubles, y, n)), rj_constant(1), rj_exact_plus,
+                        rj_zip(rj_scalar(narrow), rj_scalar(wide))));
+    assert_sums(floats, narrow, &want[0], 1);
+    assert_sums(doubles, wide, &want[1], 1);
+    assert_ok(rj_transform_reduce(rj, input_in(floats, x, n), rj_negate, rj_constant(0), rj_exact_plus,
+                                  rj_scalar(narrow)));
+    assert_sums(floats, narrow, &want[2], 1);
+}
+
+TEST_ON(ON_CPU, exact_sums_ignore_the_rounding_mode_and_the_thread_count)
+{
+    const size_t n = 300000;
+    const int modes[] = {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO, FE_TONEAREST};
+    for (size_t k = 0; k < 5 * COUNT(modes); k++) {
+        const double *x = hard_terms(doubles, BAND, n);
+        const double want = true_sum(doubles, 0, x, n);
+        double got = 0;
+        assert_ok(rj_set_threads(rj, (int)(1 + k % 5)));
+        fesetround(modes[k % COUNT(modes)]);
+        const rj_status status = rj_reduce(rj, rj_array(x, n), rj_constant(0), rj_exact_plus, rj_scalar(&got));
+        fesetround(FE_TONEAREST);
+        assert_ok(status);
+        assert_items(&got, &want, 1);
+    }
+}
+
+#ifdef __SSE2__
+TEST_ON(ON_CPU, exact_sums_keep_subnormals_that_the_processor_would_flush)
+{
+    enum { N = 3000, FLUSH_TO_ZERO = 1 << 15, DENORMALS_ARE_ZERO = 1 << 6 };
+    for (int k = 0; k < 80; k++) {
+        /* At first the terms are subnormal, and later only their low parts are. */
+        const Format format = k % 4 ? doubles : floats;
+        double *x = host_array(double, N);
+        for (size_t i = 0; i < N; i++) {
+            const double term = random_term(format, format.min_exp + k - 10, format.min_exp + k + 10);
+            x[i] = format.kind == RJ_F32 ? (float)term : term;
+        }
+        const double want = true_sum(format, 0, x, N);
+        const rj_iter in = input_in(format, x, N);
+        void *got = blank_in(format, 1);
+
+        const unsigned control = __builtin_ia32_stmxcsr();
+        __builtin_ia32_ldmxcsr(control | FLUSH_TO_ZERO | DENORMALS_ARE_ZERO);
+        const rj_status status = rj_reduce(rj, in, rj_constant(0), rj_exact_plus, array_in(format, got, 1));
+        __builtin_ia32_ldmxcsr(control);
+        assert_ok(status);
+        assert_sums(format, got, &want, 1);
+    }
+}
+#endif
+
+/* The CPU condenses a block in as few passes as its range of exponents allows. All the large terms cancel here, so
+ * the result shows any bit that a pass loses. */
+TEST_ON(ON_CPU, exact_sums_keep_every_bit_at_each_range_of_exponents)
+{
+    enum { HALF = 1024, N = 2 * HALF };
+    for (int range = 0; range < 420; range++) {
+        const Format format = range < 240 && range % 2 ? floats : doubles;
+        const int bottom = format.kind == RJ_F32 ? -120 : random_between(-1000, 600);
+        double *x = host_array(double, N);
+        for (size_t i = 0; i < HALF; i++) {
+            const int exponent = i % 64 ? bottom + random_between(range / 2, range) : bottom;
+            x[i] = fabs(random_term(format, exponent, exponent));
+            x[i] = format.kind == RJ_F32 ? (float)x[i] : x[i];
+            x[N - 1 - i] = i % 64 ? -x[i] : 0;
+        }
+        check_sum(format, format, 0, x, N);
+    }
+}
