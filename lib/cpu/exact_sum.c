@@ -44,11 +44,17 @@ void cpu_plan_exact_sum(const Step *step, TeamPlan *plan)
     if ((has_segments || exact->run_ends) && most_work <= TASK_WORK)
         plan->threads = 1;
     plan->own_bytes = sizeof(Own);
+    plan->shared_bytes = sizeof(Superaccumulator);
 }
 
 static Own *own_of(const Worker *worker)
 {
     return (void *)worker->own;
+}
+
+static Superaccumulator *init_of(const Team *team)
+{
+    return (void *)team->shared;
 }
 
 /* Adds elements to a sum. It keeps nothing of the batch. */
@@ -68,7 +74,7 @@ static void finish_sum(Worker *worker, size_t k)
 {
     const ExactSumStep *exact = &worker->team->step->exact_sum;
     Own *own = own_of(worker);
-    add_range(worker, &own->sum, exact->init, 0, 1);
+    add_superaccumulator(&own->sum, init_of(worker->team));
     if (exact->out->type->kind == RJ_F32) {
         const unsigned bits = (unsigned)rounded_sum(&own->sum, false, exact->rounds_to_odd);
         memcpy(&own->results.floats[k], &bits, sizeof bits);
@@ -105,7 +111,6 @@ static void sum_whole_input(const Step *step, Team *team)
     team_run(team, divide_up(length, span), add_span, &span);
     for (size_t k = 1; k < team->size; k++)
         move_exact_sum(&own_of(team->workers)->sum, &own_of(&team->workers[k])->sum);
-    fresh_batch(team->workers);
     finish_sum(team->workers, 0);
     write_results(team->workers, 0, 1);
 }
@@ -231,6 +236,12 @@ static void sum_segments(const Step *step, Team *team)
 
 void cpu_run_exact_sum(const Step *step, Team *team)
 {
+    /* The init is read once. */
+    begin_sum(init_of(team));
+    fresh_batch(team->workers);
+    add_range(team->workers, init_of(team), step->exact_sum.init, 0, 1);
+    propagate_carries(init_of(team));
+
     for (size_t k = 0; k < team->size; k++)
         begin_sum(&own_of(&team->workers[k])->sum);
     if (step->exact_sum.segments.bounds || step->exact_sum.run_ends)

@@ -204,14 +204,3 @@ void add_exact_terms(Superaccumulator *sum, Batch *batch, Column terms, const Ty
     if (count)
         add_few(sum, at, count, is_double);
 }
-
-void move_exact_sum(Superaccumulator *to, Superaccumulator *from)
-{
-    propagate_carries(from);
-    make_room(to, 1);
-    for (int k = from->low; k <= from->high; k++)
-        to->limbs[k] += from->limbs[k];
-    include_limbs(to, from->low, from->high);
-    to->flags |= from->flags;
-    clear_sum(from);
-}

@@ -150,6 +150,30 @@ TEST(exact_reduce_by_key_fills_a_short_output_and_gives_the_count)
     assert_int_equal(count, 0);
 }
 
+TEST(exact_reduce_by_key_works_in_place)
+{
+    int32_t *keys = placed(((int32_t[]){1, 1, 1, 2, 3, 3}), 6);
+    double *values = placed(((double[]){1e300, 1, -1e300, 2, 3, 4}), 6);
+    size_t count = 0;
+    assert_ok(rj_reduce_by_key(rj, rj_array(keys, 6), rj_array(values, 6), rj_array(keys, 6), rj_array(values, 6),
+                               rj_equal_to, rj_exact_plus, &count));
+    assert_int_equal(count, 3);
+    assert_values(keys, 1, 2, 3);
+    assert_values(values, 1, 2, 7);
+}
+
+SLOW_TEST(exact_scatter_reduce_reports_a_bad_index_and_takes_an_empty_input)
+{
+    const rj_iter values = input_of(float, 1, 2);
+    const rj_iter map = input_of(int32_t, 0, 2);
+    float *got = blank(float, 2);
+    assert_refused(rj_scatter_reduce(rj, values, map, rj_array(got, 2), rj_constant(5), rj_exact_plus),
+                   RJ_ERROR_RANGE, "index 2");
+    assert_ok(rj_scatter_reduce(rj, rj_sliced(values, 0, 0), rj_sliced(map, 0, 0), rj_array(got, 2), rj_constant(5),
+                                rj_exact_plus));
+    assert_values(got, 5, 5);
+}
+
 SLOW_TEST(exact_scatter_reduce_is_right_for_few_bins_and_for_many)
 {
     const size_t counts[] = {1, 7, 300, 30000};
