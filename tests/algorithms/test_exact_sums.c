@@ -56,6 +56,8 @@ TEST(exact_sums_round_ties_to_even_and_see_the_least_bit)
     check_known_sum(floats, -1 - 0x1p-23, LIST(-1 - 0x1p-23, -0x1p-24, 0x1p-149));
     check_known_sum(floats, 1 - 0x1p-24, LIST(1, -0x1p-25, -0x1p-149));
     check_known_sum(floats, 0x1p-126 - 0x1p-149, LIST(0x1p-126, -0x1p-149));
+    for (int place = 54; place < 200; place += 9)
+        check_known_sum(doubles, 1 + 0x1p-52, LIST(1, 0x1p-53, ldexp(1, -place)));
     check_known_sum(doubles, 1, LIST(1, 0x1p-53));
     check_known_sum(doubles, 2, LIST(2 - 0x1p-52, 0x1p-53));
     check_known_sum(doubles, 0x1p1000 + 0x1p948, LIST(0x1p1000, 0x1p947, 0x1p-1074));
@@ -144,64 +146,106 @@ SLOW_TEST(exact_sums_take_transformed_inputs_and_zips)
     assert_sums(floats, narrow, &want[2], 1);
 }
 
-TEST_ON(ON_CPU, exact_sums_ignore_the_rounding_mode_and_the_thread_count)
+/* ---- The CPU's condensing of blocks, which uses floating-point arithmetic ---- */
+
+/* A rounded sum shows only its leading bits. So that is taken away again and again, until nothing is left. */
+static void check_every_bit(rj_exact_sum total, const double *x, size_t n)
 {
-    const size_t n = 300000;
-    const int modes[] = {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO, FE_TONEAREST};
-    for (size_t k = 0; k < 5 * COUNT(modes); k++) {
-        const double *x = hard_terms(doubles, BAND, n);
-        const double want = true_sum(doubles, 0, x, n);
-        double got = 0;
-        assert_ok(rj_set_threads(rj, (int)(1 + k % 5)));
-        fesetround(modes[k % COUNT(modes)]);
-        const rj_status status = rj_reduce(rj, rj_array(x, n), rj_constant(0), rj_exact_plus, rj_scalar(&got));
-        fesetround(FE_TONEAREST);
-        assert_ok(status);
-        assert_items(&got, &want, 1);
+    BigSum sum = big_sum_of_none();
+    big_sum_add(&sum, 0);
+    for (size_t i = 0; i < n; i++)
+        big_sum_add(&sum, x[i]);
+    double leading = 0;
+    do {
+        assert_ok(rj_reduce_nonempty(rj, rj_scalar(&total), rj_exact_plus, rj_scalar(&leading)));
+        assert_values(&leading, rounded_to(doubles, &sum));
+        big_sum_add(&sum, -leading);
+        assert_ok(rj_reduce(rj, rj_scalar(&total), rj_constant(-leading), rj_exact_plus, rj_scalar(&total)));
+    } while (leading != 0 && isfinite(leading));
+}
+
+/* Adds the terms up in one floating-point environment, and checks them in the default one. */
+static void check_in_environment(const fenv_t *environment, Format format, const double *x, size_t n)
+{
+    const rj_iter in = input_in(format, x, n);
+    rj_exact_sum total;
+    fesetenv(environment);
+    const rj_status status = rj_reduce(rj, in, rj_constant(0), rj_exact_plus, rj_scalar(&total));
+    fesetenv(FE_DFL_ENV);
+    assert_ok(status);
+    check_every_bit(total, x, n);
+}
+
+static double *terms_between(Format format, int least, int greatest, size_t n)
+{
+    double *x = host_array(double, n);
+    for (size_t i = 0; i < n; i++) {
+        const double term = random_term(format, least, greatest);
+        x[i] = format.kind == RJ_F32 ? (float)term : term;
+    }
+    return x;
+}
+
+TEST_ON(ON_CPU, exact_sums_keep_every_bit_on_any_number_of_threads)
+{
+    enum { N = 200000 };
+    EACH_PATTERN(pattern) {
+        assert_ok(rj_set_threads(rj, 1 + (int)pattern));
+        check_in_environment(FE_DFL_ENV, floats, hard_terms(floats, pattern, N), N);
+        check_in_environment(FE_DFL_ENV, doubles, hard_terms(doubles, pattern, N), N);
     }
 }
 
-#ifdef __SSE2__
+/* A block gets as few passes as its range of exponents allows. Terms of one sign bring its sums nearest to
+ * rounding. */
+TEST_ON(ON_CPU, exact_sums_keep_every_bit_at_each_range_of_exponents)
+{
+    enum { N = 2048 };
+    for (int k = 0; k < 2 * 420; k++) {
+        const int range = k / 2;
+        const Format format = range < 240 && k % 2 ? floats : doubles;
+        const int bottom = format.kind == RJ_F32 ? -120 : random_between(-1000, 600);
+        const double *small = terms_between(format, bottom, bottom + range, N);
+        double *x = terms_between(format, bottom + range, bottom + range, N);
+        for (size_t i = 0; i < N; i++)
+            x[i] = fabs(i % 4 ? x[i] : small[i]);
+        check_in_environment(FE_DFL_ENV, format, x, N);
+    }
+}
+
+TEST_ON(ON_CPU, exact_sums_ignore_the_rounding_mode)
+{
+    enum { N = 5000 };
+    const int modes[] = {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
+    for (int k = 0; k < 64; k++) {
+        fenv_t directed;
+        fesetround(modes[k % 3]);
+        fegetenv(&directed);
+        fesetround(FE_TONEAREST);
+        check_in_environment(&directed, doubles, terms_between(doubles, 0, 4 * k, N), N);
+
+        /* Here each term is deposited by itself. Equal ones, at each place in a limb, fill it soonest. */
+        const Format format = k < 32 ? floats : doubles;
+        double *x = host_array(double, N);
+        for (size_t i = 0; i < N; i++)
+            x[i] = ldexp(1 - ldexp(1, -format.mant_dig), k);
+        check_in_environment(&directed, format, x, N);
+    }
+}
+
+#if defined(__x86_64__) && defined(__GLIBC__)
 TEST_ON(ON_CPU, exact_sums_keep_subnormals_that_the_processor_would_flush)
 {
     enum { N = 3000, FLUSH_TO_ZERO = 1 << 15, DENORMALS_ARE_ZERO = 1 << 6 };
-    for (int k = 0; k < 80; k++) {
-        /* At first the terms are subnormal, and later only their low parts are. */
-        const Format format = k % 4 ? doubles : floats;
-        double *x = host_array(double, N);
-        for (size_t i = 0; i < N; i++) {
-            const double term = random_term(format, format.min_exp + k - 10, format.min_exp + k + 10);
-            x[i] = format.kind == RJ_F32 ? (float)term : term;
-        }
-        const double want = true_sum(format, 0, x, N);
-        const rj_iter in = input_in(format, x, N);
-        void *got = blank_in(format, 1);
+    fenv_t flushing;
+    fegetenv(&flushing);
+    flushing.__mxcsr |= FLUSH_TO_ZERO | DENORMALS_ARE_ZERO;
 
-        const unsigned control = __builtin_ia32_stmxcsr();
-        __builtin_ia32_ldmxcsr(control | FLUSH_TO_ZERO | DENORMALS_ARE_ZERO);
-        const rj_status status = rj_reduce(rj, in, rj_constant(0), rj_exact_plus, array_in(format, got, 1));
-        __builtin_ia32_ldmxcsr(control);
-        assert_ok(status);
-        assert_sums(format, got, &want, 1);
+    /* At first the terms are subnormal, and later only their low parts are. */
+    for (int k = 0; k < 160; k++) {
+        const Format format = k % 2 ? doubles : floats;
+        const int least = format.min_exp - 5 + k / 2;
+        check_in_environment(&flushing, format, terms_between(format, least, least + 5, N), N);
     }
 }
 #endif
-
-/* The CPU condenses a block in as few passes as its range of exponents allows. All the large terms cancel here, so
- * the result shows any bit that a pass loses. */
-TEST_ON(ON_CPU, exact_sums_keep_every_bit_at_each_range_of_exponents)
-{
-    enum { HALF = 1024, N = 2 * HALF };
-    for (int range = 0; range < 420; range++) {
-        const Format format = range < 240 && range % 2 ? floats : doubles;
-        const int bottom = format.kind == RJ_F32 ? -120 : random_between(-1000, 600);
-        double *x = host_array(double, N);
-        for (size_t i = 0; i < HALF; i++) {
-            const int exponent = i % 64 ? bottom + random_between(range / 2, range) : bottom;
-            x[i] = fabs(random_term(format, exponent, exponent));
-            x[i] = format.kind == RJ_F32 ? (float)x[i] : x[i];
-            x[N - 1 - i] = i % 64 ? -x[i] : 0;
-        }
-        check_sum(format, format, 0, x, N);
-    }
-}
