@@ -207,8 +207,10 @@ TEST_ON(ON_CPU, exact_sums_keep_every_bit_at_each_range_of_exponents)
         const int bottom = format.kind == RJ_F32 ? -120 : random_between(-1000, 600);
         const double *small = terms_between(format, bottom, bottom + range, N);
         double *x = terms_between(format, bottom + range, bottom + range, N);
-        for (size_t i = 0; i < N; i++)
-            x[i] = fabs(i % 4 ? x[i] : small[i]);
+        for (size_t i = 0; i < N; i++) {
+            const double large = fabs(x[i]) < ldexp(0.5, bottom + range) ? ldexp(0.75, bottom + range) : x[i];
+            x[i] = fabs(i % 8 ? large : small[i]);
+        }
         check_in_environment(FE_DFL_ENV, format, x, N);
     }
 }
