@@ -51,11 +51,11 @@ static Iter *exact_init(Call *call, Iter *init, const Type *terms)
     if (call_failed(call) || is_total(init->type))
         return init;
 
-    const bool is_real = is_integer(init->type) || step_type(init->type);
+    const bool is_addable = is_integer(init->type) || step_type(init->type);
     const bool has_floats = terms->kind == RJ_F32 || init->type->kind == RJ_F32;
-    if (is_real && has_floats && converts_unchanged(call, init, narrow))
+    if (is_addable && has_floats && converts_unchanged(call, init, narrow))
         return converted(call, init, narrow);
-    if (is_real && converts_unchanged(call, init, wide))
+    if (is_addable && converts_unchanged(call, init, wide))
         return converted(call, init, wide);
     return call_fail(call, RJ_ERROR_TYPE, init->argument,
                      "rj_exact_plus cannot start from this %s exactly; pass a float, a double or an rj_exact_sum",
