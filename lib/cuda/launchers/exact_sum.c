@@ -19,20 +19,22 @@ enum {
     /* A lane adds up a sum of so many terms by itself, reading LONE_ITEMS at a time. */
     LONGEST_LONE = 256,
     LONE_ITEMS = 8,
-    /* Enough for the card to stay busy to the end. Each needs a slot, unless there is only one sum. */
-    MOST_EXACT_SHARES = 8192,
+    /* The shares fill the card so many times. Those of segments and runs differ more in the time that they take. */
+    WAVES = 1,
+    UNEVEN_WAVES = 4,
+    MOST_SLOT_BYTES = 4 << 20,
     /* The bounds of segments are not read here, so their work is estimated: they may overlap about this much. */
     LIKELY_OVERLAP = 8,
 };
 
-static size_t shares_for_step(const Step *step)
+static size_t shares_for_step(const Step *step, size_t most)
 {
     const ExactSumStep *exact = &step->exact_sum;
     size_t elements = exact->in->length;
     if (exact->segments.bounds)
         elements = saturating_add(saturating_multiply(elements, smaller(step->length, LIKELY_OVERLAP)),
                                   saturating_multiply(step->length, SEGMENT_CHUNK));
-    return smaller(larger(divide_up(elements, EXACT_SHARE_UNIT), 1), KNOB(MOST_EXACT_SHARES));
+    return smaller(larger(divide_up(elements, EXACT_SHARE_UNIT), 1), most);
 }
 
 void plan_exact_sum(Call *call, const Step *step, StepPlan *plan)
@@ -64,10 +66,18 @@ void plan_exact_sum(Call *call, const Step *step, StepPlan *plan)
                    index_bytes(exact->segments, exact->in->length)}};
     plan->entries = entries;
 
-    /* One share splits no sum. */
-    const size_t shares = shares_for_step(step);
+    /* Divide the work. */
+    const Card *card = plan->card;
+    const bool is_one_sum = !exact->segments.bounds && !exact->run_ends;
+    const size_t fitting_blocks = (card->shared_bytes + RESERVED_BYTES) / (threads * limb_bytes + RESERVED_BYTES);
+    const size_t resident_warps =
+        smaller(fitting_blocks, KNOB(NARROW_BLOCKS)) * card->multiprocessors * (threads / 32);
+    const size_t wanted_shares = resident_warps * (is_one_sum ? KNOB(WAVES) : KNOB(UNEVEN_WAVES));
+    const size_t shares = shares_for_step(step, smaller(wanted_shares, MOST_SLOT_BYTES / slot_bytes));
+
+    /* One share splits no sum, and needs no slot. */
     if (shares > 1) {
-        plan->scratch_bytes = (exact->segments.bounds || exact->run_ends ? shares : 1) * slot_bytes;
+        plan->scratch_bytes = (is_one_sum ? 1 : shares) * slot_bytes;
         add_clear(call, plan, plan->scratch_bytes);
     }
     const ExactSumParameters q = {step->length, length_in(exact->run_ends).most, shares, scratch_offset(0)};

@@ -37,22 +37,30 @@ DEVICE void finish_sum(const Arguments &p, Superaccumulator &sum, u64 number)
 
 /* ---- Sums that are split between warps ---- */
 
+/* Lane 0's sum as all lanes see it, so that each can move a limb of it. */
+DEVICE Superaccumulator first_lanes_sum(const Superaccumulator &own)
+{
+    return {own.limbs - lane_index(), shuffle(own.low, 0), shuffle(own.high, 0)};
+}
+
 /* Moves lane 0's sum of `terms` to a slot. Returns how many the slot then has. */
 DEVICE u64 add_to_slot(Slot &slot, Superaccumulator &sum, u64 terms)
 {
-    u64 arrived = 0;
-    if (lane_index() == 0) {
-        ROLLED
-        for (int k = sum.low; k <= sum.high; k++)
-            atomic_add(&slot.limbs[k - FIRST_LIMB], (u64)LIMB(&sum, k));
+    /* Many warps may share the slot, so its limbs are updated side by side, in few transactions. */
+    const Superaccumulator first = first_lanes_sum(sum);
+    sync_warp();
+    ROLLED
+    for (int k = first.low + lane_index(); k <= first.high; k += 32)
+        atomic_add(&slot.limbs[k - FIRST_LIMB], (u64)LIMB(&first, k));
+    if (lane_index() == 0)
         atomic_or(&slot.flags, (u64)sum.flags);
-        clear_sum(&sum);
 
-        /* The terms are counted only once their limbs can be seen. */
-        fence();
-        arrived = atomic_add(&slot.terms, terms) + terms;
-    }
-    return shuffle(arrived, 0);
+    /* The terms are counted only once their limbs can be seen. */
+    fence();
+    sync_warp();
+    const u64 before = lane_index() == 0 ? atomic_add(&slot.terms, terms) : 0;
+    clear_sum(&sum);
+    return shuffle(before, 0) + terms;
 }
 
 /* Makes a complete slot the sum of lane 0. All lanes' sums are clear, and they load it together. */
@@ -60,22 +68,21 @@ DEVICE void take_slot(const Slot &slot, Superaccumulator &sum)
 {
     sync_warp();
     fence();
-    Superaccumulator first_lanes = sum;
-    first_lanes.limbs -= lane_index();
+    Superaccumulator first = first_lanes_sum(sum);
     ROLLED
     for (int k = FIRST_LIMB + lane_index(); k <= LAST_LIMB; k += 32) {
         const Limb limb = load_relaxed(&slot.limbs[k - FIRST_LIMB]);
-        LIMB(&first_lanes, k) = limb;
+        LIMB(&first, k) = limb;
         if (limb)
-            include_limbs(&first_lanes, k, k);
+            include_limbs(&first, k, k);
     }
-    share_limb_range(first_lanes);
-    first_lanes.flags = load_relaxed(&slot.flags);
+    share_limb_range(first);
+    first.flags = load_relaxed(&slot.flags);
     sync_warp();
 
     /* Many warps have added to the limbs, which leaves little room. */
     if (lane_index() == 0) {
-        sum = first_lanes;
+        sum = first;
         propagate_carries(&sum);
     }
 }
