@@ -20,7 +20,7 @@ families = [
 # These have their peers in the files of others, since nvcc takes seconds over each file's headers.
 borrowers = ['scan_table', 'find', 'small', 'queue', 'host_data', 'auto', 'first_calls', 'truncated']
 
-table = files('arrays.c', 'chart.c', 'jobs.c', 'measure.c', 'openmp.c', 'segments.c', 'table.c')
+table = files('arrays.c', 'chart.c', 'jobs.c', 'linked_data.c', 'measure.c', 'openmp.c', 'segments.c', 'table.c')
 settings = {
   # A row leaves out the limits that it does not have.
   'c_args': ['-D_GNU_SOURCE', '-O3', '-Wno-missing-field-initializers'],

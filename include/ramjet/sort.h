@@ -26,6 +26,20 @@ RJ_CHECKED rj_status rj_sort_by_key(rj_context *rj, rj_iter keys, rj_iter values
  * An index that the output's type cannot hold is RJ_ERROR_RANGE. */
 RJ_CHECKED rj_status rj_argsort(rj_context *rj, rj_iter in, rj_iter indices_out, rj_functor before);
 
+/** A drop-in replacement for `qsort`: a stable sort of `count` elements of `size` bytes, in host memory. It runs
+ * on the calling thread's rj_default() context, so on the GPU or on all cores, and rj_explain() says which.
+ *
+ * It cannot fail. If the GPU, threads or memory are not to be had, it sorts without them.
+ *
+ * `compare` is called from several threads at once, on copies of the elements, or runs on the GPU. So it must be
+ * thread-safe, must not rely on thread-local variables or on the elements' addresses, and must return. */
+RJ_API void rj_qsort(void *base, size_t count, size_t size, int (*compare)(const void *, const void *));
+
+/** rj_qsort() with the signature of glibc's and POSIX's `qsort_r`. `state` is handed to `compare` as it is, and may
+ * be NULL. */
+RJ_API void rj_qsort_r(void *base, size_t count, size_t size, int (*compare)(const void *, const void *, void *),
+                       void *state);
+
 #define rj_stable_sort rj_sort               /**< Thrust's name for it. */
 #define rj_stable_sort_by_key rj_sort_by_key /**< Thrust's name for it. */
 

@@ -24,6 +24,7 @@ cpu_sources = files(
   'segments.c',
   'selection.c',
   'serial_fold.c',
+  'serial_sort.c',
   'sort.c',
   'team.c',
   'tiny_sort.c',

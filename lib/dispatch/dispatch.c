@@ -126,6 +126,42 @@ rj_status dispatch(Call *call)
     return report_call(invocation->run.context, &invocation->report, why_is_brief, &call->fault);
 }
 
+/* ---- A call that has no status to return ---- */
+
+static void route_or_fall_back(Invocation *invocation, Fault *reason)
+{
+    Run *run = &invocation->run;
+    Fault *fault = &invocation->call.fault;
+    invocation->report.dry = false;
+    invocation->report.architecture = 0;
+    run->is_async = false;
+    run->all_or_nothing = true;
+    route(invocation, reason);
+    if (!fault->status)
+        return;
+
+    /* The arrays are as they were. */
+    *reason = *fault;
+    fault->status = RJ_OK;
+    if (plan_for_cpu(invocation, reason->message))
+        run_plan(invocation, run);
+}
+
+bool dispatch_or_fall_back(Call *call)
+{
+    Invocation *invocation = invocation_of(call);
+    Fault reason;
+    reason.status = RJ_OK;
+    if (bind_job(invocation))
+        route_or_fall_back(invocation, &reason);
+    invocation_end(invocation);
+    if (call_failed(call))
+        return false;
+    const bool why_is_brief = invocation->report.why == reason.message;
+    report_call(invocation->run.context, &invocation->report, why_is_brief, &call->fault);
+    return true;
+}
+
 /* ---- Recorded calls ---- */
 
 RecordedCall *end_recorded_call(Call *call)

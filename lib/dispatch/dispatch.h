@@ -10,6 +10,10 @@
 /* Ends an algorithm: picks a route for the call's job, plans and runs it, reports to the context, and frees the
  * call. */
 rj_status dispatch(Call *call);
+/* The same for a call on host arrays that has no status to return. It runs now and blocks, whatever the context's
+ * settings, and whatever goes wrong on the GPU takes it to the CPU. False, with the arrays as they were and nothing
+ * reported, if that fails too. */
+bool dispatch_or_fall_back(Call *call);
 
 /* ---- For plans. None of these reports to the context. ---- */
 

@@ -38,7 +38,7 @@ const Function *function_of(Call *call, const Functor *functor)
 
     /* A pointer is found by its address, or else described by the signature that rj_fn saw. */
     const rj_address address = (rj_address)functor->words[0];
-    const Function *function = registered_at(call, address);
+    const Function *function = functor->words[1] & AS_LIBC_CALLS ? NULL : registered_at(call, address);
     if (!function)
         function = plain_function(call, address, functor->words[1], name_of(functor));
     if (function)

@@ -28,6 +28,14 @@ void unregister_key(uintptr_t key);
 /* The loop that calls a Callback, which is its state, with so many arguments. */
 rj_loop callback_loop(int arity);
 
+/* The signatures of the comparators that rj_qsort and rj_qsort_r are given. These may have been cast from any type,
+ * so they are called just as libc would call them, and the registry is not asked. The state is a uint64_t. */
+enum {
+    AS_LIBC_CALLS = 1 << 30,
+    QSORT_SIGNATURE = AS_LIBC_CALLS | 2 << 16 | RJ_I32 << 8 | RJ_VOID,
+    QSORT_R_SIGNATURE = AS_LIBC_CALLS | 3 << 16 | RJ_I32 << 8 | RJ_VOID,
+};
+
 /* An unregistered pointer, by the signature that rj_fn found. NULL if there is none. */
 const Function *plain_function(Call *call, rj_address address, uint64_t signature, const char *name);
 

@@ -36,6 +36,13 @@ static void compare_with_state(ptrdiff_t n, char *const *at, const ptrdiff_t *st
         AT(int, 0) = f(&AT(char, 1), &AT(char, 2), &AT(char, 3));
 }
 
+static void compare_with_bare_state(ptrdiff_t n, char *const *at, const ptrdiff_t *step)
+{
+    int (*const f)(const void *, const void *, void *) = (int (*)(const void *, const void *, void *))CALLEE(3);
+    for (ptrdiff_t i = 0; i < n; i++)
+        AT(int, 0) = f(&AT(char, 1), &AT(char, 2), (void *)(uintptr_t)AT(uint64_t, 3));
+}
+
 static rj_loop loop_for(uint64_t arity, uint64_t result, uint64_t kind)
 {
 #define ROW(result, R, kind, T) [result][kind] = {NULL, unary_##result##_##kind, binary_##result##_##kind},
@@ -53,7 +60,7 @@ static rj_type public_type(uint64_t kind)
 const Function *plain_function(Call *call, rj_address address, uint64_t signature, const char *name)
 {
     /* rj_fn packs the arity, the result's kind and the parameters' one kind into a byte each. */
-    const uint64_t arity = signature >> 16;
+    const uint64_t arity = signature >> 16 & 255;
     const uint64_t result = signature >> 8 & 255;
     const uint64_t kind = signature & 255;
     const rj_loop loop = loop_for(arity, result, kind);
@@ -73,6 +80,12 @@ const Function *plain_function(Call *call, rj_address address, uint64_t signatur
     for (size_t k = 0; k < arity; k++)
         definition->parameters[k] =
             (rj_parameter){public_type(kind), .pointer = kind == RJ_VOID, .read_only = k < 2};
+
+    /* rj_qsort_r's state is no array, but a pointer that is passed on as it is. */
+    if (signature == QSORT_R_SIGNATURE) {
+        definition->parameters[2] = (rj_parameter){.type = public_type(RJ_U64)};
+        definition->loop = compare_with_bare_state;
+    }
     return function;
 }
 
