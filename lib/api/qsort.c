@@ -5,12 +5,16 @@
 
 #include "lib/context/reports.h"
 #include "lib/cpu/serial_sort.h"
+#include "lib/cpu/thread_start.h"
 #include "lib/dispatch/dispatch.h"
 #include "lib/job/sort.h"
 
 enum {
     /* So few elements are sorted in less time than it takes to launch a kernel, or to describe a job. */
     MOST_ALWAYS_SERIAL = 32,
+    /* Fewer elements and fewer bytes than these do not repay waking threads. */
+    LEAST_PARALLEL = 8192,
+    LEAST_PARALLEL_BYTES = 1 << 20,
     /* No instruction needs more. */
     MOST_ALIGNMENT = 64,
 };
@@ -60,6 +64,16 @@ __attribute__((noinline)) static bool sort_as_job(rj_context *rj, const QsortCal
     return dispatch_or_fall_back(call);
 }
 
+/* The job is kept to the threads that are known to be there. */
+static bool sort_on_threads(rj_context *rj, const QsortCall *request)
+{
+    const bool is_long = request->count >= LEAST_PARALLEL || request->count * request->size >= LEAST_PARALLEL_BYTES;
+    const size_t outer_limit = limit_threads(is_long ? start_threads(threads_allowed(rj->threads)) : 1);
+    const bool is_sorted = sort_as_job(rj, request);
+    limit_threads(outer_limit);
+    return is_sorted;
+}
+
 /* ---- The choice ---- */
 
 static bool is_short(const rj_context *rj, const QsortCall *request)
@@ -86,7 +100,7 @@ static void sort_somehow(const QsortCall *request)
         sort_serially(rj, request, "the array is short");
     else if (request->size > MAX_ELEMENT_BYTES)
         sort_serially(rj, request, "its elements are too large for any other method");
-    else if (!sort_as_job(rj, request))
+    else if (!sort_on_threads(rj, request))
         sort_serially(rj, request,
                       rj->unusable.status ? rj->unusable.message : "no other method has the memory that it needs");
     errno = callers_errno;

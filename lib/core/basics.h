@@ -73,6 +73,12 @@ static inline size_t magnitude(ptrdiff_t a)
     return a < 0 ? 0 - (size_t)a : (size_t)a;
 }
 
+/* Linkers put nothing below 4 MiB, and Linux maps nothing from 2^48 on unless it is asked to. */
+static inline bool could_be_address(uint64_t value)
+{
+    return value >> 22 && !(value >> 48);
+}
+
 /* These stop at SIZE_MAX, so that a size that overflows is refused as one that is too large. */
 static inline size_t saturating_add(size_t a, size_t b)
 {

@@ -23,12 +23,22 @@ bool is_forked_child(void)
     return generation > 1;
 }
 
+static _Thread_local size_t most_threads;
+
+size_t limit_threads(size_t most)
+{
+    const size_t last = most_threads;
+    most_threads = most;
+    return last;
+}
+
 /* In a forked child libgomp would wait for its parent's threads. */
 size_t threads_allowed(int wish)
 {
     if (is_forked_child() || omp_get_active_level() >= omp_get_max_active_levels())
         return 1;
-    return (size_t)(wish > 0 ? wish : omp_get_max_threads());
+    const size_t wanted = (size_t)(wish > 0 ? wish : omp_get_max_threads());
+    return most_threads && most_threads < wanted ? most_threads : wanted;
 }
 
 int start_quiet_thread(pthread_t *thread, void *(*run)(void *), void *argument)

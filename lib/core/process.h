@@ -10,6 +10,8 @@
 bool is_forked_child(void);
 /* How many OpenMP threads a call may use here and now. A wish of 0 leaves it to OpenMP. */
 size_t threads_allowed(int wish);
+/* Puts a limit on that for the calling thread, and returns the last one. 0 is none. */
+size_t limit_threads(size_t most);
 
 /* How this thread rounds floats and treats subnormals, as bits that are only to be compared. */
 static inline uint64_t float_mode(void)

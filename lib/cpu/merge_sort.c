@@ -3,10 +3,9 @@
  * forth between the data and the spare, with a task for each tile of the result. */
 #include "lib/cpu/sort.h"
 
-#include <string.h>
-
 #include "lib/cpu/merge_path.h"
 #include "lib/cpu/segments.h"
+#include "lib/cpu/tile_sort.h"
 
 /* A tile gives every stream a good length, unless its bytes would then overflow the second-level cache. */
 enum { LONGEST_TILE = 32000, SHORTEST_TILE = 4000, TILE_BYTES = 256000, TILES_PER_THREAD = 4 };
@@ -55,26 +54,6 @@ void cpu_plan_merge_sort(const Step *step, TeamPlan *plan)
 static char *own_array(const Worker *worker, size_t which)
 {
     return worker->own + which * array_bytes(worker->team->step);
-}
-
-/* Returns the end of what it has put at `to`. */
-static char *load(Worker *worker, const Iter *it, size_t first, size_t end, char *to)
-{
-    for (; first < end; first += worker->team->batch_length) {
-        const Positions at = batch_from(worker->team, first, end);
-        column_store(iter_read(it, fresh_batch(worker), at), it->type, at.count, to, it->type->size);
-        to += at.count * it->type->size;
-    }
-    return to;
-}
-
-static void store(Worker *worker, const Iter *it, size_t first, size_t end, const char *from)
-{
-    for (; first < end; first += worker->team->batch_length) {
-        const Positions at = batch_from(worker->team, first, end);
-        iter_write(it, fresh_batch(worker), at, dense_column(from, it->type));
-        from += at.count * it->type->size;
-    }
 }
 
 /* ---- Spans ---- */
@@ -132,38 +111,7 @@ static void find_span(Worker *worker, size_t number, void *state)
 
 /* ---- Sorting tiles ---- */
 
-/* Merges the 2^level runs of a stretch in pairs. They are as equal as can be, so that the streams end together. */
-static void add_level(Merger *merger, size_t first, size_t count, size_t level)
-{
-    for (size_t at = 0; at < count << level; at += 2 * count)
-        merger_add(merger, first + (at >> level), first + ((at + count) >> level),
-                   first + ((at + 2 * count) >> level));
-}
-
-/* Of the `count` elements in the first array; returns the one that they end in. Short stretches join in late, so
- * that all end together. Until then they, like the gaps, lie in both. */
-static char *sort_stretches(Worker *worker, Runs stretches, size_t count)
-{
-    size_t longest = 1;
-    size_t side = 0;
-    for (size_t s = 0; s < stretches.count; s++)
-        longest = larger(longest, stretches.ends[s] - stretches.begins[s]);
-    if (longest < count)
-        memcpy(own_array(worker, 1), own_array(worker, 0), count * worker->team->step->sort.in->type->size);
-    for (size_t level = levels_for(longest); level; level--, side ^= 1) {
-        Merger merger;
-        merger_begin(&merger, worker, own_array(worker, side), own_array(worker, side ^ 1), count);
-        for (size_t s = 0; s < stretches.count; s++) {
-            const size_t length = stretches.ends[s] - stretches.begins[s];
-            if (2 * length > (size_t)1 << level)
-                add_level(&merger, stretches.begins[s], length, level);
-        }
-        merger_finish(&merger);
-    }
-    return own_array(worker, side);
-}
-
-/* As store, but only the stretches' elements. They count from `origin`, whose element is at `from`. */
+/* As store_tile, but only the stretches' elements. They count from `origin`, whose element is at `from`. */
 static void store_stretches(Worker *worker, Runs stretches, size_t origin, Span span, const char *from)
 {
     const Iter *out = worker->team->step->sort.out;
@@ -173,7 +121,7 @@ static void store_stretches(Worker *worker, Runs stretches, size_t origin, Span 
             s++;
         const size_t end = smaller(origin + stretches.ends[s], span.end);
         if (begin < end)
-            store(worker, out, begin, end, from + (begin - origin) * out->type->size);
+            store_tile(worker, out, begin, end, from + (begin - origin) * out->type->size);
     }
 }
 
@@ -187,20 +135,20 @@ static void sort_tile(Worker *worker, size_t number, void *state)
     const Runs stretches = step->sort.segments.bounds ? runs_of_segments(step->sort.segments, &batch,
                                                                          (Positions){first, end - first, NULL})
                                                       : ONE_RUN(0, end - first);
-    load(worker, step->sort.in, first, end, own_array(worker, 0));
-    const char *sorted = sort_stretches(worker, stretches, end - first);
+    load_tile(worker, step->sort.in, first, end, own_array(worker, 0));
+    const char *sorted = sort_stretches(worker, stretches, own_array(worker, 0), own_array(worker, 1), end - first);
 
     const Span head = sorting->boundaries[number].span;
     const Span tail = sorting->boundaries[number + 1].span;
     const size_t low = smaller(larger(head.end, first), end);
     const size_t high = tail.end ? larger(tail.begin, low) : end;
     const size_t size = step->sort.in->type->size;
-    store(worker, writer(sorting, head, 0), first, low, sorted);
+    store_tile(worker, writer(sorting, head, 0), first, low, sorted);
     if (step->sort.skips_gaps)
         store_stretches(worker, stretches, first, (Span){low, high}, sorted);
     else
-        store(worker, step->sort.out, low, high, sorted + (low - first) * size);
-    store(worker, writer(sorting, tail, 0), high, end, sorted + (high - first) * size);
+        store_tile(worker, step->sort.out, low, high, sorted + (low - first) * size);
+    store_tile(worker, writer(sorting, tail, 0), high, end, sorted + (high - first) * size);
 }
 
 /* ---- Merging runs ---- */
@@ -231,13 +179,14 @@ static void merge_between(Worker *worker, const Sorting *sorting, Span span, Cut
     const size_t a = end.merge.begin;
     const size_t b = end.merge.middle;
     const size_t count = end.rank - start.rank;
-    char *middle = load(worker, reader(sorting, span), a + start.taken, a + end.taken, own_array(worker, 0));
-    load(worker, reader(sorting, span), b + start.rank - start.taken, b + end.rank - end.taken, middle);
+    char *middle = load_tile(worker, reader(sorting, span), a + start.taken, a + end.taken, own_array(worker, 0));
+    load_tile(worker, reader(sorting, span), b + start.rank - start.taken, b + end.rank - end.taken, middle);
     Merger merger;
     merger_begin(&merger, worker, own_array(worker, 0), own_array(worker, 1), count);
     merger_add(&merger, 0, end.taken - start.taken, count);
     merger_finish(&merger);
-    store(worker, writer(sorting, span, sorting->pass + 1), a + start.rank, a + end.rank, own_array(worker, 1));
+    store_tile(worker, writer(sorting, span, sorting->pass + 1), a + start.rank, a + end.rank,
+               own_array(worker, 1));
 }
 
 /* A tile may hold the end of one span and the beginning of another. */

@@ -18,6 +18,7 @@ cpu_sources = files(
   'reduce_rows.c',
   'route.c',
   'runs.c',
+  'sample_sort.c',
   'scan.c',
   'scan_sums.c',
   'segmented_reduce.c',
@@ -26,6 +27,9 @@ cpu_sources = files(
   'serial_fold.c',
   'serial_sort.c',
   'sort.c',
+  'splitters.c',
   'team.c',
+  'thread_start.c',
+  'tile_sort.c',
   'tiny_sort.c',
 )

@@ -12,6 +12,8 @@ static Method method_for(const Step *step)
         return (Method){cpu_plan_radix_sort, cpu_run_radix_sort};
     if (is_whole && step->length <= LONGEST_TINY_SORT)
         return (Method){cpu_plan_tiny_sort, cpu_run_tiny_sort};
+    if (is_whole && step->length >= SHORTEST_SAMPLE_SORT)
+        return (Method){cpu_plan_sample_sort, cpu_run_sample_sort};
     return (Method){cpu_plan_merge_sort, cpu_run_merge_sort};
 }
 
