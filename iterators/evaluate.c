@@ -108,6 +108,12 @@ __attribute__((noinline)) static Column element(const Evaluation *e, const Term 
         .at = column_dense(e->batch, iter_read(term->source, e->batch, (Positions){.count = 1}), term->type, 1)};
 }
 
+static Column pointees(Column pointers)
+{
+    pointers.indirect = true;
+    return pointers;
+}
+
 static Column zipped(const Evaluation *e, const Term *term)
 {
     Column *members = batch_take_columns(e->batch, term->count);
@@ -292,6 +298,8 @@ static inline Column value_of(const Evaluation *e, const Term *term)
         return call(e, term);
     case TERM_COPY:
         return dense_column(column_copy(e->batch, operand(e, term, 0), term->type, e->count), term->type);
+    case TERM_POINTEE:
+        return pointees(operand(e, term, 0));
     case TERM_OPERATION: /* It has a loop. */
     case TERM_AFTER:
         break;

@@ -75,6 +75,14 @@ template <class R, class T, class... More> constexpr int rj_signature_(R (*)(T, 
 
 constexpr int rj_signature_(int (*)(const void *, const void *)) { return rj_signature_of_(2, RJ_I32, RJ_VOID); }
 constexpr int rj_signature_(int (*)(const void *, const void *, void *)) { return rj_signature_of_(3, RJ_I32, RJ_VOID); }
+template <class T> constexpr int rj_pointers_to_(int arity)
+{
+    return rj_kind_<T>() > RJ_VOID && rj_kind_<T>() < RJ_BYTES ?
+           RJ_POINTERS_ | rj_signature_of_(arity, RJ_I32, rj_kind_<T>()) : rj_signature_of_(arity, RJ_I32, RJ_VOID);
+}
+
+template <class T> constexpr int rj_signature_(int (*)(const T *, const T *)) { return rj_pointers_to_<T>(2); }
+template <class T, class S> constexpr int rj_signature_(int (*)(const T *, const T *, S *)) { return rj_pointers_to_<T>(3); }
 constexpr int rj_signature_(void (*)()) { return 0; }
 // clang-format on
 }

@@ -2,7 +2,8 @@
  * Functors: the built-ins, function pointers, and ways to combine them.
  *
  * An argument fills one parameter. If a functor has more parameters than arguments, a zip is unpacked into one
- * argument for each member. A pointer parameter receives the address of its element. */
+ * argument for each member. A pointer parameter receives the address of its element, but a `char *` receives an
+ * element that is itself a pointer. */
 #ifndef RAMJET_FUNCTORS_H
 #define RAMJET_FUNCTORS_H
 
@@ -12,12 +13,14 @@ RJ_BEGIN_
 
 /** The functor of a function pointer: one from RJ_FUNCTION or RJ_PROTOTYPE, a typed built-in such as
  * rj_plus_f32(), one that takes one number or two of one type and returns a number, or a `qsort` or `qsort_r`
- * comparator. RJ_FUNCTIONs and built-ins run on the GPU. Any other does if its x86-64 machine code can be
- * translated. */
+ * comparator, whose pointers may be typed. RJ_FUNCTIONs and built-ins run on the GPU. Any other does if its x86-64
+ * machine code can be translated. */
 #define rj_fn(f) rj_functor_of((rj_address)(f), RJ_SIGNATURE_(f), #f)
 
 /** What rj_fn() expands to. `signature` is `arity << 16 | result kind << 8 | parameter kind`, with RJ_VOID for a
- * comparator's pointers, or 0 for a registered function. `name` is for messages, and must outlive the functor. */
+ * comparator's pointers, or 0 for a registered function. With `1 << 24` added, a comparator's pointers are to
+ * numbers of that kind. An arity of 0 stands for a comparator whose parameters are not known. `name` is for
+ * messages, and must outlive the functor. */
 RJ_API rj_functor rj_functor_of(rj_address address, int signature, const char *name);
 
 /** The built-in functors. They promote numbers as C does, but signed overflow wraps, integer division by zero is

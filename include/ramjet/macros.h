@@ -27,6 +27,9 @@ __attribute__((unused)) static inline const void *rj_address_(uintptr_t p, size_
 }
 #endif
 
+/* In a signature: the parameters are pointers to const numbers of that kind. */
+#define RJ_POINTERS_ (1 << 24)
+
 /* C++ has the rest in cpp_macros.h. */
 #ifndef __cplusplus
 
@@ -70,9 +73,17 @@ __attribute__((unused)) static inline const void *rj_address_(uintptr_t p, size_
 /* The signature of a plain pointer, as arity << 16 | result kind << 8 | parameter kind; 0 if unknown. */
 #define RJ_SIGNATURE_CASE_(T, t, R, r) R (*)(T): 1 << 16 | r << 8 | t, R (*)(T, T): 2 << 16 | r << 8 | t,
 #define RJ_SIGNATURE_ROW_(R, r, unused) RJ_SCALARS2_(RJ_SIGNATURE_CASE_, R, r)
-#define RJ_SIGNATURE_(f) _Generic((f), RJ_SCALARS_(RJ_SIGNATURE_ROW_, ~) \
+#define RJ_COMPARATOR_CASE_(T, t, unused) int (*)(const T *, const T *): RJ_POINTERS_ | 2 << 16 | RJ_I32 << 8 | t,
+#define RJ_SIGNATURE_(f) _Generic((f), RJ_SCALARS_(RJ_SIGNATURE_ROW_, ~) RJ_SCALARS_(RJ_COMPARATOR_CASE_, ~) \
     int (*)(const void *, const void *): 2 << 16 | RJ_I32 << 8 | RJ_VOID, \
-    int (*)(const void *, const void *, void *): 3 << 16 | RJ_I32 << 8 | RJ_VOID, default: 0)
+    int (*)(const void *, const void *, void *): 3 << 16 | RJ_I32 << 8 | RJ_VOID, \
+    default: _Generic((f), rj_returns_int_ *: RJ_I32 << 8 | RJ_VOID, default: 0))
+
+/* C cannot ask for pointers to just any struct. But before C23 this type matches such a function among others. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wstrict-prototypes"
+typedef int rj_returns_int_();
+#pragma GCC diagnostic pop
 // clang-format on
 
 #endif

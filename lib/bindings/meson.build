@@ -3,5 +3,6 @@ bindings_sources = files(
   'lengths.c',
   'locate.c',
   'mirrors.c',
+  'pointees.c',
   'stream_order.c',
 )

@@ -1,5 +1,6 @@
 /* The operators that reach an object or its address: `*`, `&`, `[]` and `.`, and the decay of arrays
  * to pointers. */
+#include "lib/cfront/pointers.h"
 #include "lib/cfront/portability.h"
 #include "lib/cfront/reads.h"
 #include "lib/cfront/syntax.h"
@@ -36,6 +37,8 @@ Expression c_dereference(Translator *t, Expression operand)
     if (operand.type->kind != C_POINTER)
         c_unexpected(t);
     c_note_access(t, operand.type->target);
+    c_note_pointer_use(t, operand);
+    c_note_pointer_load(t, operand.type->target);
     return (Expression){.text = c_print(t, "(*%s)", operand.text),
                         .type = operand.type->target,
                         .mention = c_follow_dereference(operand)};
@@ -56,6 +59,8 @@ Expression c_subscript(Translator *t, Expression a, Expression b)
     if (pointer->kind != C_POINTER)
         c_unexpected(t);
     c_note_subscript(t, a, b);
+    c_note_pointer_use(t, a);
+    c_note_pointer_load(t, pointer->target);
     return (Expression){.text = c_print(t, "%s%s[%s]", a.text, a.type->kind == C_ARRAY ? ".at" : "", b.text),
                         .type = pointer->target,
                         .mention = c_follow_subscript(a, b)};
@@ -71,6 +76,7 @@ Expression c_select(Translator *t, Expression record, const Token *name)
         const Member *member = c_member_toward(t, record.type, name);
         c_portable_if(t, !record.type->record->is_union);
         c_note_access(t, member->type);
+        c_note_pointer_load(t, member->type);
         record = (Expression){.text = c_print(t, "%s.%s", record.text, member->text),
                               .type = c_qualified(t, member->type, record.type->qualifiers),
                               .mention = c_follow_member(record, member),

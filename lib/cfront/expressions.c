@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "lib/cfront/cost.h"
+#include "lib/cfront/pointers.h"
 #include "lib/cfront/portability.h"
 #include "lib/cfront/reads.h"
 #include "lib/cfront/syntax.h"
@@ -204,6 +205,7 @@ static Expression parse_call(Translator *t, Expression callee)
         argument = c_parse_assignment(t);
         argument = parameter ? c_convert_implicitly(t, argument, parameter->type) : c_promote(t, argument);
         c_note_argument(t, callee, parameter, argument);
+        c_note_pointer_use(t, argument);
         if (parameter)
             c_follow_argument(callee, k, argument);
         if (k < COUNT_OF(leading))

@@ -11,6 +11,7 @@ cfront_sources = files(
   'library.c',
   'literals.c',
   'operators.c',
+  'pointers.c',
   'portability.c',
   'preprocess.c',
   'reads.c',

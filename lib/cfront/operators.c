@@ -3,6 +3,7 @@
  *
  * Signed arithmetic wraps, as under -fwrapv. NVRTC has no such option, so what could overflow is computed in the
  * unsigned type of the same width. Casts do that, and they keep a constant expression constant. */
+#include "lib/cfront/pointers.h"
 #include "lib/cfront/portability.h"
 #include "lib/cfront/reads.h"
 #include "lib/cfront/syntax.h"
@@ -15,6 +16,7 @@ Expression c_convert(Translator *t, Expression operand, const CType *type)
     Expression result = {.text = operand.text, .type = c_unqualified(t, type)};
     if (c_is_aggregate(type) && !c_compatible(t, type, operand.type))
         c_refuse(t, "a value is converted to a struct or a union; initialize a member instead");
+    c_note_pointer_conversion(t, operand, type);
     result.range_bits = c_note_conversion(t, operand, type);
     result.mention = c_follow_conversion(operand, type);
 
@@ -316,6 +318,7 @@ Expression c_assign(Translator *t, const Token *sign, Expression a, Expression b
     if (c_is_atomic(a.type))
         return c_atomic_assign(t, sign, a, b);
     c_portable_if(t, a.type->kind != C_POINTER);
+    c_note_pointer_use(t, b);
     Expression result = {.type = c_unqualified(t, a.type), .bits = a.bits};
     if (token_is(sign, "=")) {
         result.text = join(t, sign, a, c_convert_implicitly(t, b, a.type), a.type).text;

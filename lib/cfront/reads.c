@@ -64,6 +64,11 @@ Mention *c_mention(Translator *t, const Symbol *variable)
     return mention;
 }
 
+bool c_is_from_parameter(Expression pointer)
+{
+    return is_kind(pointer.mention, MENTION_POINTER);
+}
+
 /* ---- Operators ---- */
 
 Mention *c_follow_address(Expression object)

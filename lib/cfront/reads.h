@@ -18,6 +18,9 @@ Mention *c_follow_copy(Translator *t, Expression value);
 /* Adds one to the function that is being written. NULL if the variable has nothing to do with a parameter. */
 Mention *c_mention(Translator *t, const Symbol *variable);
 
+/* Whether it is a pointer parameter, or points into what one does or into a parameter. */
+bool c_is_from_parameter(Expression pointer);
+
 Mention *c_follow_address(Expression object);
 Mention *c_follow_dereference(Expression pointer);
 Mention *c_follow_sum(Expression pointer, Expression index);

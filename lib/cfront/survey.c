@@ -1,4 +1,5 @@
-/* Surveys a function: parses its unit as a translation would, but for the layouts of its structs and for its cost.
+/* Surveys a function: parses its unit as a translation would, but for the layouts of its structs, its cost,
+ * and whether its text can run on the GPU.
  *
  * A function that runs only on the CPU is surveyed too, and its text may be any C. So with `surveying` set, the
  * parser recovers from a refusal at the next declarator or enumerator, and keeps all that it has understood. */
@@ -7,6 +8,8 @@
 #include <string.h>
 
 #include "lib/cfront/cost.h"
+#include "lib/cfront/pointers.h"
+#include "lib/cfront/reads.h"
 #include "lib/cfront/syntax.h"
 
 /* Where the function is declared. */
@@ -140,6 +143,27 @@ static void read_layouts(Translator *t, Head head, Function *function)
     c_close_block(t, file);
 }
 
+/* ---- Pointers ---- */
+
+static uint32_t words_in(ByteSet bytes)
+{
+    const size_t word_bytes = sizeof(void *);
+    uint32_t words = 0;
+    for (const ByteRun *run = bytes.runs; run < bytes.runs + bytes.count; run++) {
+        const uint32_t first = word_bit(run->begin / word_bytes);
+        const uint32_t last = word_bit((run->end - 1) / word_bytes);
+        words |= last | (last - first);
+    }
+    return words;
+}
+
+static void read_pointer_use(const Translator *t, const Piece *root, Function *function)
+{
+    function->follows_pointers = c_follows_pointers(t, root, &function->definition);
+    for (int k = 0; k < function->definition.arity; k++)
+        function->words_read[k] = words_in(c_bytes_read(root, (size_t)k));
+}
+
 /* ---- The survey ---- */
 
 typedef struct {
@@ -165,12 +189,19 @@ static void survey(Translator *t, const void *argument)
     t->surveying = false;
     Piece *root = c_find_function(t, function->definition.name);
     function->operations = root->body ? c_total_cost(t, root) : 0;
+    if (!root->body)
+        return;
+    c_check_function(t, root, &function->definition);
+    read_pointer_use(t, root, function);
+    function->has_gpu_text = true;
 }
 
 bool survey_function(Function *function)
 {
     memset(function->layouts, 0, sizeof function->layouts);
     function->operations = MAX_OPERATIONS;
+    function->has_gpu_text = false;
+    function->follows_pointers = false;
 
     /* Declaring the library's functions takes far longer than the rest, and most functors call none. */
     for (int attempt = 0; attempt < 2; attempt++) {

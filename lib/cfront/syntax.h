@@ -121,6 +121,11 @@ void c_translate_body(Translator *t, Piece *function);
 /* Sets the result and the parameters of `definition`, as RJ_FUNCTION would. */
 void c_describe(Translator *t, const Piece *function, rj_definition *definition);
 
+/* ---- translate.c ---- */
+
+/* Refuses a function that cannot be translated, and gathers the pieces of any other. It writes nothing. */
+void c_check_function(Translator *t, Piece *root, const rj_definition *definition);
+
 /* ---- Statements ---- */
 
 void c_parse_block(Translator *t);

@@ -96,7 +96,7 @@ static void gather(Translator *t, Piece *root)
 {
     root->needed = true;
     for (Piece *piece = root, *last = root; piece; piece = piece->waiting) {
-        if (piece->type)
+        if (piece->type && !piece->definition)
             c_translate_body(t, piece);
         for (const Need *need = piece->needs; need; need = need->next) {
             need->piece->called = true;
@@ -210,13 +210,18 @@ bool translate_function(Text *out, const Function *function, unsigned number, Fa
     return run(translate, &(Request){out, function, number}, &function->definition, fault);
 }
 
+void c_check_function(Translator *t, Piece *root, const rj_definition *definition)
+{
+    wrapper_text(t, root, definition);
+    gather(t, root);
+}
+
 /* Translates a function for what that reveals, and writes nothing. */
 static const Piece *checked_root(Translator *t, const Function *function)
 {
     read_unit(t, function);
     Piece *root = c_find_function(t, function->definition.name);
-    wrapper_text(t, root, &function->definition);
-    gather(t, root);
+    c_check_function(t, root, &function->definition);
     return root;
 }
 
@@ -283,10 +288,8 @@ static void inquire(Translator *t, const void *argument)
     Piece *function = c_find_function(t, inquiry->definition->name);
     c_describe(t, function, inquiry->definition);
     *inquiry->has_body = function->body;
-    if (!function->body)
-        return;
-    wrapper_text(t, function, inquiry->definition);
-    gather(t, function);
+    if (function->body)
+        c_check_function(t, function, inquiry->definition);
 }
 
 bool read_signature(rj_definition *definition, bool *has_body, Fault *fault)

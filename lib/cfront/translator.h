@@ -41,6 +41,12 @@ typedef struct {
     Need *calls; /* One for each call of a function of the unit. */
 } Cost;
 
+/* What the bodies so far do with pointers: see pointers.h. */
+typedef struct {
+    bool obtains_one;
+    bool uses_any, uses_unknown;
+} PointerUse;
+
 /* What matters only inside a function's body. */
 typedef struct {
     const CType *result;
@@ -69,6 +75,7 @@ typedef struct {
     unsigned names, depth;
     unsigned bodies; /* Those of functions, so far. */
     bool unportable; /* Something outside any piece is. */
+    PointerUse pointers;
     size_t steps, bytes;
     Block *blocks;
     jmp_buf *escape;

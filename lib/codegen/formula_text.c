@@ -55,7 +55,9 @@ static void list_call(Listing *listing, const Term *term)
     Text *out = &listing->nodes;
     text_print(out, "{}; function%u(&t%zu", function_number(listing, term), term->place);
     for (size_t k = 0; k < term->count; k++)
-        text_print(out, ", address_of(t%zu)", operand(term, k));
+        text_print(out,
+                   term->operands[k]->kind == TERM_POINTEE ? ", same_bits<void *>(t%zu)" : ", address_of(t%zu)",
+                   operand(term, k));
     text_add(out, ")");
 }
 
@@ -179,6 +181,7 @@ static void list_value(Listing *listing, const Formula *formula, const Term *ter
         break;
     case TERM_COPY:
     case TERM_AFTER:
+    case TERM_POINTEE:
         text_print(out, " = t%zu", operand(term, 0));
         break;
     }

@@ -12,7 +12,7 @@ typedef struct Column {
         const struct Column *members;
     };
     ptrdiff_t step : 61;
-    bool indirect : 1; /* What lies there are the elements' addresses. Only large types are held so. */
+    bool indirect : 1; /* What lies there are the elements' addresses. Only large types and pointees are held so. */
     bool streams : 1;  /* They lie side by side in an array that is too long for the caches. */
     bool is_split : 1; /* It is a zip whose `members` lie apart, and the rest is unused. */
 } Column;

@@ -180,7 +180,7 @@ const SerialFold *serial_fold_new(Call *call, const Formula *op)
     for (size_t k = 0; k < op->count; k++) {
         const TermKind kind = op->terms[k]->kind;
         if (kind == TERM_ELEMENT || kind == TERM_POINTER || kind == TERM_AT_MOST || kind == TERM_SLICE ||
-            kind == TERM_PLACE)
+            kind == TERM_PLACE || kind == TERM_POINTEE)
             return NULL;
     }
     const SerialFold *direct = compile(call, op, true);

@@ -211,6 +211,8 @@ static Term *apply_node(Builder *builder, const Functor *functor, Use use, const
     }
 
     /* It is a function. One with the signature of qsort's comparator is three-way without being wrapped. */
+    if (compares || use == USE_THREE_WAY)
+        functor = as_comparator(builder->call, functor, arguments->count);
     const Function *function = compares ? function_of(builder->call, functor) : NULL;
     if (function && is_qsort_comparator(function))
         return apply_three_way(builder, functor, use, arguments);

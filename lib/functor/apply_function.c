@@ -49,6 +49,17 @@ const Function *function_of(Call *call, const Functor *functor)
         name_of(functor));
 }
 
+const Functor *as_comparator(Call *call, const Functor *functor, size_t arity)
+{
+    if (functor->kind != NODE_FUNCTION || functor->words[1] != UNSEEN_SIGNATURE || arity < 2 || arity > 3)
+        return functor;
+    Functor *guess = call_copy(call, functor, sizeof *functor);
+    if (!guess)
+        return functor;
+    guess->words[1] = IS_GUESSED | UNSEEN_SIGNATURE | arity << 16;
+    return guess;
+}
+
 const Type *function_type(Call *call, const Function *function, size_t k)
 {
     const rj_type type = k ? function->definition.parameters[k - 1].type : function->definition.returns;
@@ -72,7 +83,8 @@ static Term *pass_array(Builder *builder, const Function *function, size_t k, co
                          "parameter %zu of %s points to %s, but is bound to an array of %s; make the types agree",
                          k + 1, definition->name, type_name(type).text, type_name(argument->type).text);
     /* qsort_r's signature has no const, whether or not the state is written. */
-    const bool read_only = parameter->read_only || (argument->bound->read_only && is_qsort_comparator(function));
+    const bool is_state = type->kind == RJ_VOID && is_qsort_comparator(function);
+    const bool read_only = parameter->read_only || (argument->bound->read_only && is_state);
     if (argument->bound->read_only && !read_only)
         return call_fail(
             builder->call, RJ_ERROR_ARGUMENT, builder->argument,
@@ -89,10 +101,20 @@ static Term *pass_array(Builder *builder, const Function *function, size_t k, co
     return term;
 }
 
-/* A `void *` takes the element as it is. */
+/* Whether the parameter is a `char *`, and the element is no number that it could point to. */
+static bool takes_string(const rj_parameter *parameter, const Type *given)
+{
+    const bool is_char = parameter->type.kind == RJ_I8 || parameter->type.kind == RJ_U8;
+    return parameter->pointer && is_char && given->kind == RJ_BYTES;
+}
+
+/* A `void *` takes the element as it is, and so does a `char *` an array of characters. */
 static const Type *parameter_type(Call *call, const Function *function, size_t k, const Type *given)
 {
-    if (function->definition.parameters[k].type.kind != RJ_VOID)
+    const rj_parameter *parameter = &function->definition.parameters[k];
+    if (takes_string(parameter, given) && given->alignment == 1)
+        return given;
+    if (parameter->type.kind != RJ_VOID)
         return function_type(call, function, k + 1);
     return is_zip(given) ? bytes_type(call, given->size, given->alignment) : given;
 }
@@ -105,6 +127,10 @@ static Term *pass(Builder *builder, const Function *function, Use use, size_t k,
     /* A pointer parameter receives a bound array in place. */
     if (form == SOURCE_DENSE_ARRAY)
         return pass_array(builder, function, k, argument);
+    /* A `char *` receives an element that could be a pointer, and not that element's address. */
+    const Type *given = argument->type;
+    if (takes_string(parameter, given) && given->size == sizeof(char *) && given->alignment == _Alignof(char *))
+        return term_new(builder, TERM_POINTEE, given, &argument, 1);
     /* Anything else is passed as a copy of its first element, which has no neighbours and keeps no writes. */
     if (form == SOURCE_SEQUENCE || (form == SOURCE_ONE_ELEMENT && !parameter->read_only))
         return call_fail(

@@ -25,6 +25,7 @@ typedef enum {
     TERM_CALL,      /* `function`, with operands of its parameters' types. */
     TERM_COPY,      /* A copy of the operand that a call may change. */
     TERM_AFTER,     /* The first operand, once the second has been computed. */
+    TERM_POINTEE,   /* What the operand points to, for a call. It has the operand's type. */
 } TermKind;
 
 typedef struct Term {
@@ -69,6 +70,15 @@ static inline const Term *formula_result(const Formula *formula)
 static inline bool needs_truths(const Term *term)
 {
     return term->kind == TERM_CALL && term->type->kind == RJ_BOOL && term->function->callback.call;
+}
+
+/* Whether the text of a TERM_CALL's function may read memory other than its operands. */
+static inline bool call_follows_pointers(const Term *call)
+{
+    bool follows = call->function->follows_pointers;
+    for (size_t k = 0; k < call->count; k++)
+        follows |= call->operands[k]->kind == TERM_POINTEE;
+    return follows;
 }
 
 /* Writes a TERM_LITERAL's value as its type has it. */

@@ -43,6 +43,9 @@ const Type *accumulator_type(Call *call, const Functor *op, const Type *in, cons
 
 /* The function that a NODE_FUNCTION or NODE_DEFINITION names, or a fault. NULL too for a typed built-in. */
 const Function *function_of(Call *call, const Functor *functor);
+/* A function of which rj_fn saw only that it returns int is taken for a qsort or qsort_r comparator with typed
+ * pointers. Any other functor is returned as it is. */
+const Functor *as_comparator(Call *call, const Functor *functor, size_t arity);
 /* Of its result, for a `k` of 0, or of what its k-th parameter holds or points to. */
 const Type *function_type(Call *call, const Function *function, size_t k);
 /* The built-in that a functor is, whether plain or typed, or -1. `type` receives a typed one's, else NULL. */

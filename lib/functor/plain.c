@@ -63,13 +63,15 @@ const Function *plain_function(Call *call, rj_address address, uint64_t signatur
     const uint64_t arity = signature >> 16 & 255;
     const uint64_t result = signature >> 8 & 255;
     const uint64_t kind = signature & 255;
-    const rj_loop loop = loop_for(arity, result, kind);
+    const bool has_pointers = kind == RJ_VOID || signature & RJ_POINTERS_;
+    const rj_loop loop = kind <= RJ_F64 ? loop_for(arity, result, has_pointers ? RJ_VOID : kind) : NULL;
     Function *function = loop ? NEW(call, Function, 1) : NULL;
     if (!function)
         return NULL;
 
     /* Describe it as RJ_PROTOTYPE would. A parameter of kind RJ_VOID is a `void *`. */
     function->is_plain = true;
+    function->is_guessed = signature & IS_GUESSED;
     rj_definition *definition = &function->definition;
     *definition = (rj_definition){.arity = (int)arity,
                                   .name = name,
@@ -79,7 +81,7 @@ const Function *plain_function(Call *call, rj_address address, uint64_t signatur
                                   .returns = public_type(result)};
     for (size_t k = 0; k < arity; k++)
         definition->parameters[k] =
-            (rj_parameter){public_type(kind), .pointer = kind == RJ_VOID, .read_only = k < 2};
+            (rj_parameter){public_type(k < 2 ? kind : RJ_VOID), .pointer = has_pointers, .read_only = k < 2};
 
     /* rj_qsort_r's state is no array, but a pointer that is passed on as it is. */
     if (signature == QSORT_R_SIGNATURE) {
@@ -95,7 +97,7 @@ bool is_qsort_comparator(const Function *function)
     bool is = definition->returns.kind == RJ_I32 && (definition->arity == 2 || definition->arity == 3);
     for (int k = 0; is && k < definition->arity; k++) {
         const rj_parameter *parameter = &definition->parameters[k];
-        is = parameter->type.kind == RJ_VOID && (parameter->read_only || k == 2);
+        is = parameter->pointer && (parameter->read_only || k == 2);
     }
     return is;
 }

@@ -16,8 +16,8 @@ static bool find_reads(Call *call, const Term *term, ByteSet reads[static MAX_PA
 {
     if (term->kind != TERM_CALL)
         return false;
-    return term->function->definition.source ? text_reads(term->function, reads)
-                                             : call->job->read_code(call, term, reads);
+    return term->function->has_gpu_text ? text_reads(term->function, reads)
+                                        : call->job->read_code(call, term, reads);
 }
 
 /* Only a function can look inside a struct, so any other term is taken to need all of it. */

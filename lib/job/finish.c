@@ -64,7 +64,9 @@ static void note_functions(Visitor *visitor, const Formula *formula)
         if (formula->terms[k]->kind != TERM_CALL)
             continue;
         const Function *function = formula->terms[k]->function;
-        if (!function->definition.source)
+        job->follows_pointers |= function->has_gpu_text && call_follows_pointers(formula->terms[k]);
+        job->has_guesses |= function->is_guessed;
+        if (!function->has_gpu_text)
             job->without_text = (Missing){formula->argument, function};
         if (!function->definition.loop)
             job->without_loop = (Missing){formula->argument, function};

@@ -45,7 +45,7 @@ bool step_can_fail(const Step *step, FunctionCheck *may_fail, const void *state)
 static bool has_no_text(const Term *call, const void *state)
 {
     (void)state;
-    return !call->function->definition.source;
+    return !call->function->has_gpu_text;
 }
 
 void add_rehearsal(Call *call, const Step *step)

@@ -1,0 +1,145 @@
+#include "lib/bindings/pointees.h"
+
+#include <string.h>
+
+#include "lib/cuda/runtime/gpu.h"
+#include "lib/cuda/runtime/pointers.h"
+#include "lib/cuda/runtime/transfer.h"
+
+enum {
+    /* Each number that looks like an address costs a system call, so the search of an array gives up after these.
+     */
+    MOST_FALSE_LEADS = 32,
+    /* Of an array in device memory. */
+    SAMPLED_BYTES = 2048,
+};
+
+typedef struct {
+    const Run *run;
+    bool found_on_device, found_on_host;
+} Search;
+
+/* ---- Which words of an element count ---- */
+
+typedef struct {
+    Visitor visitor;
+    size_t size;
+    uint32_t words;
+} WordSearch;
+
+static void add_words_read(Visitor *visitor, const Formula *formula)
+{
+    WordSearch *search = (WordSearch *)visitor;
+    for (size_t t = 0; t < formula->count; t++) {
+        const Term *term = formula->terms[t];
+        for (size_t k = 0; term->kind == TERM_CALL && k < term->count; k++) {
+            const Term *operand = term->operands[k];
+            const bool is_whole = operand->kind == TERM_POINTER || operand->kind == TERM_POINTEE;
+            if (operand->type->size == search->size)
+                search->words |=
+                    is_whole || !term->function->has_gpu_text ? UINT32_MAX : term->function->words_read[k];
+        }
+    }
+}
+
+/* A struct may hold pointers of both kinds. Only those matter that a function reads of an argument of its size. */
+static uint32_t words_that_count(const Job *job, size_t size)
+{
+    WordSearch search = {{.formula = add_words_read}, size, 0};
+    for (const Step *step = job->steps; step; step = step->next)
+        visit_step(&search.visitor, step);
+    return search.words ? search.words : UINT32_MAX;
+}
+
+/* ---- Searching ---- */
+
+/* Whether it is a valid address. */
+static bool note_address(Search *search, uintptr_t address)
+{
+    const bool is_on_device = search->run->has_driver && pointer_info(address).known;
+    const bool is_on_host = !is_on_device && !is_out_of_reach(address);
+    search->found_on_device |= is_on_device;
+    search->found_on_host |= is_on_host;
+    return is_on_device || is_on_host;
+}
+
+/* Goes on to the end of the first element that holds a pointer. */
+static void search_elements(Search *search, const char *first, ptrdiff_t stride, size_t count, size_t size)
+{
+    const uint32_t counted = size < sizeof(uintptr_t) ? 0 : words_that_count(search->run->job, size);
+    size_t false_leads = 0;
+    bool found = false;
+    for (size_t i = 0; counted && i < count && !found; i++) {
+        for (size_t word = 0; word < size / sizeof(uintptr_t); word++) {
+            uintptr_t value = 0;
+            if (counted & word_bit(word))
+                memcpy(&value, first + (ptrdiff_t)i * stride + word * sizeof value, sizeof value);
+            if (!could_be_address(value))
+                continue;
+            if (note_address(search, value))
+                found = true;
+            else if (++false_leads == MOST_FALSE_LEADS)
+                return;
+        }
+    }
+}
+
+/* Whatever goes wrong here will go wrong again in the run, which reports it. */
+static void search_device_array(Search *search, const Iter *array)
+{
+    rj_context *context = search->run->context;
+    char sample[SAMPLED_BYTES];
+    const size_t size = smaller(array->type->size, sizeof sample);
+    const size_t count = array->array.strided ? 1 : smaller(array->length, sizeof sample / size);
+    Fault ignored;
+    ignored.status = RJ_OK;
+    if (size < sizeof(uintptr_t) || !gpu_enter_unless_captured(context, &ignored))
+        return;
+    gpu_transfer(context, sample, array_address(array, search->run->bases), count * size, &ignored);
+    const bool has_arrived = gpu_await_stream(context, &ignored);
+    gpu_leave(context);
+    if (has_arrived)
+        search_elements(search, sample, (ptrdiff_t)size, count, size);
+}
+
+static void search_arrays(Search *search, bool on_host)
+{
+    const Run *run = search->run;
+    const Iter *last = NULL;
+    for (const Access *access = run->job->accesses; access && !search->found_on_device; access = access->next) {
+        const Iter *array = access->array;
+        const bool is_repeated = last && last->array.buffer == array->array.buffer;
+        if (is_repeated || !access->reach.reads || is_float(array->type) ||
+            on_host != (location_of(run, array).memory == IN_HOST_MEMORY))
+            continue;
+        last = array;
+        if (on_host)
+            search_elements(search, array_address(array, run->bases), array->array.stride, array->length,
+                            array->type->size);
+        else
+            search_device_array(search, array);
+    }
+}
+
+Pointees locate_pointees(const Run *run)
+{
+    const Buffers *buffers = &run->job->buffers;
+    const bool has_device_arrays = uses_memory(run, IN_DEVICE_MEMORY) || uses_memory(run, IN_MANAGED_MEMORY);
+    const bool blocks = !run->is_async || uses_memory(run, IN_HOST_MEMORY);
+
+    /* The cheapest evidence comes first. A dry run touches no array. */
+    Search search = {.run = run};
+    for (size_t k = 0; k < buffers->argument_count; k++)
+        if (buffers->arguments[k].kind == BUFFER_CONSTANT)
+            search_elements(&search, run->bases[k], 0, 1, buffers->arguments[k].bytes);
+    if (!run->report->dry)
+        search_arrays(&search, true);
+    if (!run->report->dry && blocks && !search.found_on_host)
+        search_arrays(&search, false);
+
+    if (search.found_on_device)
+        return POINTEES_ON_DEVICE;
+    if (search.found_on_host)
+        return POINTEES_ON_HOST;
+    return has_device_arrays || run->report->dry ? POINTEES_ON_DEVICE : POINTEES_UNKNOWN;
+}
