@@ -25,6 +25,9 @@ typedef struct {
     Location *locations; /* For each of the arguments' buffers. */
     unsigned memories;   /* A bit for each Memory that the job uses an array in. */
     bool has_driver;     /* The process has loaded it. */
+
+    /* The most host memory that is worth copying for its functions to read on a GPU. 0 sets no limit. */
+    size_t most_mirrored_bytes;
 } Run;
 
 static inline bool uses_memory(const Run *run, Memory memory)

@@ -34,6 +34,21 @@ static unsigned function_number(Listing *listing, const Term *call)
     return number;
 }
 
+/* The displacements of each call follow the sizes of all bound arrays. */
+static void list_needs(Listing *listing, const Formula *formula, const Term *term)
+{
+    size_t word = 1;
+    for (size_t k = 0; k < formula->count; k++) {
+        const Lifted *earlier = k < term->place ? lifted_call(listing->liftings, formula->terms[k]) : NULL;
+        word += earlier ? earlier->needs.displacement_count : formula->terms[k]->kind == TERM_POINTER;
+    }
+
+    const Needs *needs = &lifted_call(listing->liftings, term)->needs;
+    text_add(&listing->nodes, needs->uses_mirror ? ", p.header.mirror" : "");
+    for (size_t k = 0; k < needs->displacement_count; k++)
+        text_print(&listing->nodes, ", p.word[WORD + %zu]", word + k);
+}
+
 /* The sizes of bound arrays follow the formula's own argument, in the order of their terms. */
 static void list_lifted_call(Listing *listing, const Formula *formula, const Term *term)
 {
@@ -47,6 +62,7 @@ static void list_lifted_call(Listing *listing, const Formula *formula, const Ter
         if (term->operands[k]->kind == TERM_POINTER)
             text_print(out, ", p.word[WORD + %zu]", word);
     }
+    list_needs(listing, formula, term);
     text_add(out, ")) report_error(p.header, error, p.word[WORD], 0, 0)");
 }
 

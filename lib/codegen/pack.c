@@ -52,6 +52,13 @@ void pack_formula(const Formula *formula, const Lifting *liftings, Packing *pack
     for (size_t k = 0; k < formula->count; k++)
         if (formula->terms[k]->kind == TERM_POINTER)
             pack_argument(packing, formula->terms[k]->source->length * formula->terms[k]->type->size);
+
+    /* And it finds globals by these. */
+    for (size_t k = 0; k < formula->count; k++) {
+        const Lifted *lifted = lifted_call(liftings, formula->terms[k]);
+        for (size_t m = 0; lifted && m < lifted->needs.displacement_count; m++)
+            pack_argument(packing, lifted->needs.displacements[m]);
+    }
 }
 
 typedef struct {

@@ -65,6 +65,7 @@ void add_report(Report *whole, const Report *part)
     if (part->route > whole->route)
         whole->route = part->route;
     whole->copied_bytes += part->copied_bytes;
+    whole->rounds += part->route == RJ_ROUTE_CPU ? 0 : part->rounds;
     whole->compile_seconds += part->compile_seconds;
     whole->lifted |= part->lifted && part->route != RJ_ROUTE_CPU;
     whole->captured |= part->captured;

@@ -21,6 +21,8 @@ const Iter *first_pageable_array(const Run *run)
 void capture_job(const CudaPlan *plan, const Run *run)
 {
     Fault *fault = &run->call->fault;
+    if (!can_join_graph(plan, fault))
+        return;
     const Iter *pageable = first_pageable_array(run);
     if (pageable) {
         call_fail(run->call, RJ_ERROR_ARGUMENT, pageable->argument,
@@ -35,5 +37,5 @@ void capture_job(const CudaPlan *plan, const Run *run)
         return;
     run->report->captured = true;
     Sink sink = {.stream = run->context->stream};
-    queue_job_in_place(&(Queue){&sink, workspace, NULL, fault}, plan, run->job, run->bases);
+    queue_job_in_place(&(Queue){&sink, workspace, .fault = fault}, plan, run->job, run->bases);
 }

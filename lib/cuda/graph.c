@@ -45,7 +45,7 @@ static bool begin_building(GraphBuilder *builder, const Graph *graph, const Gpu 
     builder->workspace.pool = graph->pool;
     builder->workspace.last_epoch = 0;
     workspace_begin_graph(&builder->workspace);
-    builder->queue = (Queue){&builder->sink, &builder->workspace, NULL, fault};
+    builder->queue = (Queue){&builder->sink, &builder->workspace, .fault = fault};
     return driver_check(driver.create_graph(&builder->sink.graph, 0), building, fault);
 }
 
@@ -176,7 +176,7 @@ static void add_loop(Graph *graph, const Queue *queue, BoundJobs jobs, BoundJobs
     if (!clear_stale_failure(queue) || !add_jobs(queue, test) ||
         !sink_while(queue->sink, &body, &graph->loop_handle, queue->fault))
         return;
-    const Queue into_body = {&body, queue->workspace, NULL, queue->fault};
+    const Queue into_body = {&body, queue->workspace, .fault = queue->fault};
     if (add_jobs(&into_body, jobs))
         add_jobs(&into_body, test);
 }

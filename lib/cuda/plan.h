@@ -12,6 +12,7 @@ typedef struct {
     int ordinal;
     bool checks_functions;
     const Lifting *liftings;
+    const Lifting *host_reader; /* One of those that reads host memory. If there is any, it runs in rounds. */
 
     StepPlan *steps;
     bool has_kernels; /* Without any it only transfers, which the driver can do wherever the arrays are. */
@@ -27,6 +28,8 @@ typedef struct {
 bool plan_steps(Call *call, const Job *job, CudaPlan *plan);
 /* False, with a fault, for a plan that is too long. */
 bool can_be_launched(const CudaPlan *plan, Fault *fault);
+/* Likewise for one that needs the host between its launches. */
+bool can_join_graph(const CudaPlan *plan, Fault *fault);
 
 /* What it needs of a pool, if it has no mirrors. */
 static inline size_t pool_bytes_of(const CudaPlan *plan)

@@ -119,7 +119,8 @@ void queue_steps(const Queue *queue, const CudaPlan *plan, char *const *bases, c
     BoundArguments arguments;
     arguments.header = (Header){.report = (Word *)workspace->error,
                                 .counters = workspace->counters,
-                                .first_step = workspace->last_step + 1};
+                                .first_step = workspace->last_step + 1,
+.mirror = queue->mirror};
     for (const StepPlan *step = plan->steps; step && !queue->fault->status; step = step->next) {
         arguments.header.own_step = ++workspace->last_step;
         if (step->kernel)
@@ -132,7 +133,7 @@ void queue_steps(const Queue *queue, const CudaPlan *plan, char *const *bases, c
 
 void queue_job_in_place(const Queue *queue, const CudaPlan *plan, const Job *job, char **bases)
 {
-    if (!can_be_launched(plan, queue->fault))
+    if (!can_be_launched(plan, queue->fault) || !can_join_graph(plan, queue->fault))
         return;
     char *memory =
         pool_lend(&queue->workspace->pool, queue->sink, plan->status_bytes, plan->scratch_bytes, queue->fault);

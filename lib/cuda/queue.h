@@ -12,6 +12,7 @@ typedef struct {
      * in a graph. */
     const rj_context *context;
     Fault *fault;
+    PageMirror mirror; /* For a job that reads host memory. */
 } Queue;
 
 /* Binds a plan's commands to `bases` and to the steps' scratch, and queues them. The GPU must have been entered,

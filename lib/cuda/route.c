@@ -5,6 +5,7 @@
 #include "lib/bindings/mirrors.h"
 #include "lib/cuda/capture.h"
 #include "lib/cuda/jit/kernel_cache.h"
+#include "lib/cuda/rounds.h"
 #include "lib/cuda/runtime/gpu.h"
 #include "lib/cuda/runtime/scratch.h"
 
@@ -35,7 +36,8 @@ static CudaPlan *begin_plan(Call *call, const Route *route, const Request *reque
     *plan = (CudaPlan){{route},
                        .ordinal = request->context->device,
                        .checks_functions = request->checks_functions,
-                       .liftings = liftings};
+                       .liftings = liftings,
+                       .host_reader = host_reader_among(liftings)};
     request->report->route = RJ_ROUTE_PRECOMPILED;
     request->report->lifted = liftings;
     return plan;
@@ -109,6 +111,12 @@ void cuda_load_together(rj_context *context, const Job *const *jobs, size_t coun
         *fault = call.fault;
 }
 
+const Function *cuda_host_reader(const Plan *plan)
+{
+    const Lifting *reader = ((const CudaPlan *)plan)->host_reader;
+    return reader ? reader->call->function : NULL;
+}
+
 static bool is_current(const Plan *base, const Request *request)
 {
     const CudaPlan *plan = (const CudaPlan *)base;
@@ -136,7 +144,7 @@ static size_t plan_memory(const CudaPlan *plan, const Run *run, char *const *cou
         else
             bytes = saturating_add(bytes, whole_blocks(mirror->bytes));
     }
-    return bytes;
+    return plan->host_reader ? saturating_add(bytes, bytes_for_rounds(run, mirrors)) : bytes;
 }
 
 static void measure(const Plan *base, const Run *run)
@@ -175,10 +183,10 @@ static bool reads_pageable_memory(const Run *run)
     return false;
 }
 
-static void await_results(const Run *run, const Mirrors *mirrors)
+/* `error` is one that has been taken from the GPU already, or none. */
+static void await_results(const Run *run, const Mirrors *mirrors, DataError error)
 {
     Fault *fault = &run->call->fault;
-    DataError error = {0};
     if (!gpu_synchronize(run->context, &error, fault))
         return;
     if (leaves_results(data_error_status(&error)) && !fault->status)
@@ -186,13 +194,14 @@ static void await_results(const Run *run, const Mirrors *mirrors)
     data_error_check(&error, fault);
 }
 
-static void run_loaded(const CudaPlan *plan, const Run *run)
+/* `findings` is NULL unless the plan reads host memory. */
+static void run_loaded(const CudaPlan *plan, const Run *run, Findings *findings)
 {
     rj_context *context = run->context;
     Gpu *gpu = context->gpu;
     Fault *fault = &run->call->fault;
     const bool has_host_arrays = uses_memory(run, IN_HOST_MEMORY);
-    const bool blocks = !run->is_async || has_host_arrays;
+    const bool blocks = !run->is_async || has_host_arrays || findings;
 
     /* Only a call that neither waits nor grows the pool does nothing but queue. */
     if (blocks || pool_bytes_of(plan) > gpu->workspace.pool.bytes)
@@ -223,9 +232,47 @@ static void run_loaded(const CudaPlan *plan, const Run *run)
     /* The work. */
     gpu->busy = true;
     char *const *bases = mirrors_fill(run, &mirrors, staging);
-    queue_steps(&(Queue){&sink, &gpu->workspace, context, fault}, plan, bases, memory);
+    const Queue queue = {&sink, &gpu->workspace, context, .fault = fault};
+    if (findings) {
+        if (run_in_rounds(&queue, plan, run, &mirrors, bases, memory, findings))
+            await_results(run, &mirrors, findings->error);
+        return;
+    }
+    queue_steps(&queue, plan, bases, memory);
     if (blocks)
-        await_results(run, &mirrors);
+        await_results(run, &mirrors, (DataError){0});
+}
+
+/* A plan for this run alone, whose functions have those callees inlined. NULL with a fault. */
+static const CudaPlan *plan_with_callees(const CudaPlan *last, const Run *run, const Callees *callees)
+{
+    const Lifting *liftings = lift_with_callees(run->call, run->job, callees);
+    CudaPlan *plan = NEW(run->call, CudaPlan, 1);
+    if (!plan)
+        return NULL;
+    *plan = (CudaPlan){.ordinal = last->ordinal, .liftings = liftings, .host_reader = last->host_reader};
+    const bool is_ready = plan_for_gpu(run->call, run->job, run->context->gpu, plan) &&
+                          load(plan->steps, run->call, run->context, run->report);
+    return is_ready ? plan : NULL;
+}
+
+/* Where a call through a pointer leads is not known until it is made. Each new callee starts the run again. */
+__attribute__((noinline)) static void run_reading_host(const CudaPlan *plan, const Run *run)
+{
+    Findings findings = {0};
+    while (plan) {
+        const size_t known = findings.callees.count;
+        run_loaded(plan, run, &findings);
+        plan = findings.callees.count > known ? plan_with_callees(plan, run, &findings.callees) : NULL;
+    }
+}
+
+static void run_on_stream(const CudaPlan *plan, const Run *run)
+{
+    if (plan->host_reader)
+        run_reading_host(plan, run);
+    else
+        run_loaded(plan, run, NULL);
 }
 
 static void run_job(const Plan *base, const Run *run)
@@ -239,7 +286,7 @@ static void run_job(const Plan *base, const Run *run)
         run->report->route = RJ_ROUTE_PRECOMPILED;
     run->report->lifted = plan->liftings;
     if (load(plan->steps, run->call, run->context, run->report))
-        (is_captured ? capture_job : run_loaded)(plan, run);
+        (is_captured ? capture_job : run_on_stream)(plan, run);
     gpu_leave(run->context);
 }
 

@@ -22,14 +22,28 @@ static inline bool plan_for_cpu(Invocation *invocation, const char *why)
 
 /* ---- A job that has arrays on the device, or a context that is RJ_CUDA ---- */
 
+/* Only its run tells whether the GPU can have the host memory that a function reads. */
+static Answer answer_after_run(Invocation *invocation, const Plan *plan, Fault *reason)
+{
+    Fault *fault = &invocation->call.fault;
+    const bool may_decline = fault->status == RJ_ERROR_UNAVAILABLE || fault->status == RJ_ERROR_COMPILE;
+    if (!may_decline || !cuda_host_reader(plan))
+        return (Answer){PLANNED, .plan = plan};
+    *reason = *fault;
+    fault->status = RJ_OK;
+    return (Answer){DECLINED, .culprit = cuda_host_reader(plan)};
+}
+
 static void route_to_gpu(Invocation *invocation, Fault *reason)
 {
     const Run *run = &invocation->run;
-    const Answer answer = find_plan(invocation, &cuda_route, false, reason);
+    Answer answer = find_plan(invocation, &cuda_route, false, reason);
     if (answer.verdict == PLANNED) {
         run_plan(invocation, run);
-        return;
+        answer = answer_after_run(invocation, answer.plan, reason);
     }
+    if (answer.verdict == PLANNED)
+        return;
     if (answer.verdict == FAILED || run->context->backend != RJ_AUTO || run->job->without_loop.function) {
         invocation->call.fault = *reason;
         return;
@@ -69,6 +83,7 @@ __attribute__((noinline)) static bool try_offload(Invocation *invocation, Fault 
         Call attempt;
         call_begin(&attempt);
         Run run = invocation->run;
+        run.most_mirrored_bytes = bytes_worth_mirroring(&run);
         run.call = &attempt;
         run.all_or_nothing = true;
         run_plan(invocation, &run);

@@ -16,6 +16,8 @@ enum {
      * as this many copies of it. */
     BYTES_FOR_SAVING = 16,
     COPIES_OF_ELEMENT = 4,
+    /* A function that follows pointers makes the CPU wait for memory, so there a unit pays for this many more. */
+    MIRRORED_BYTES_FOR_SAVING = 48,
 };
 
 /* ---- Would it be faster? ---- */
@@ -59,6 +61,11 @@ static size_t bytes_to_copy(const Run *run, char *const *counts)
     Mirrors mirrors;
     mirrors_plan(run, counts, IN_HOST_MEMORY, &mirrors);
     return mirrors_traffic(&mirrors);
+}
+
+size_t bytes_worth_mirroring(const Run *run)
+{
+    return larger(saturating_multiply(gain_of(run, peek_at_counts(run)).saving, MIRRORED_BYTES_FOR_SAVING), 1);
 }
 
 /* The GPU is started once the context has forgone as much as that costs. So neither one call nor many lose much. */

@@ -10,4 +10,7 @@ const char *reason_to_stay(const Run *run);
 /* Tells the rule how that went. */
 void note_offload(const Run *run, rj_status status);
 
+/* For a job that is tried there: how much host memory may be copied for its functions to read. Never 0. */
+size_t bytes_worth_mirroring(const Run *run);
+
 #endif

@@ -22,3 +22,8 @@ bool floats_are_default(void)
     volatile float least = FLT_TRUE_MIN;
     return fegetround() == FE_TONEAREST && least * 2 != 0;
 }
+
+bool collation_is_default(void)
+{
+    return false;
+}

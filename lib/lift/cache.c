@@ -28,12 +28,17 @@ static Entry **place_of(const Signature *signature)
     return place;
 }
 
+static bool same_needs(const Needs *a, const Needs *b)
+{
+    return a->collates == b->collates && memcmp(a->displacements, b->displacements, sizeof a->displacements) == 0;
+}
+
 static const Lifted *keep_text(const Translation *translation)
 {
-    /* Functions with the same text share one copy. */
+    /* Functions with the same text and needs share one copy. */
     const Hash hash = hash_bytes(translation->text.bytes, translation->text.length);
     Lifted **place = &texts[hash.low % BUCKETS];
-    while (*place && !hashes_equal((*place)->hash, hash))
+    while (*place && !(hashes_equal((*place)->hash, hash) && same_needs(&(*place)->needs, &translation->needs)))
         place = &(*place)->next;
     if (*place)
         return *place;
@@ -41,7 +46,7 @@ static const Lifted *keep_text(const Translation *translation)
     if (!*place)
         return NULL;
     **place =
-        (Lifted){hash, translation->operations, translation->uses_floats, translation->can_fail, .next = NULL};
+        (Lifted){hash, translation->operations, translation->uses_floats, translation->can_fail, .needs = translation->needs};
     memcpy((*place)->reads, translation->reads, sizeof translation->reads);
     memcpy((*place)->text, translation->text.bytes, translation->text.length + 1);
     return *place;

@@ -130,7 +130,7 @@ static void clobber_results(Lifter *l, const Frame *frame)
 
 /* ---- Calls and returns ---- */
 
-static bool is_running(const Frame *frame, uintptr_t entry)
+bool is_running(const Frame *frame, uintptr_t entry)
 {
     return frame && (frame->entry == entry || is_running(frame->parent, entry));
 }

@@ -123,13 +123,17 @@ static bool came_earlier(const uint64_t *all, size_t k)
     return false;
 }
 
-void dispatch_on(Lifter *l, IrNode *target, void (*go)(Lifter *l, IrNode *truth, uintptr_t address))
+void dispatch_on(Lifter *l, IrNode *target, Go *go)
 {
     const Value *value = &target->value;
     const Range range = range_at(value->range, 64);
     const bool listed = range_steps(range) > 1;
-    if (!value->regions || (listed && !value->choices))
-        decline(l, "jumps or calls through a pointer that it computes");
+    if (!is_synthetic(value) || (listed && !value->choices)) {
+        if (value->taints[TAINT_FOREIGN] && !has_real_address(l, value))
+            decline(l, "jumps or calls through a pointer that it computes");
+        dispatch_on_callees(l, target, go);
+        return;
+    }
 
     /* Branch to each distinct target: the entries of a jump table, or else the two ends of the range. */
     const uint64_t ends[] = {range.low, range.low + range.span};
@@ -254,4 +258,23 @@ Block *follow_function(Lifter *l)
         if (frame->loops && frame->reaches_above)
             decline(l, "calls itself with arguments on the stack");
     return entry;
+}
+
+/* ---- Loops ---- */
+
+/* A depth-first search. Every loop has an edge that leads back to a block on the search's path. */
+bool mark_loops(Block *block)
+{
+    if (block->search == ON_PATH)
+        block->heads_loop = true;
+    if (block->search != UNSEARCHED)
+        return block->heads_loop;
+
+    bool has_loop = false;
+    block->search = ON_PATH;
+    for (const IrNode *node = block->first; node; node = node->next)
+        if (node->action == DO_BRANCH || node->action == DO_JUMP)
+            has_loop |= mark_loops(node->target);
+    block->search = SEARCHED;
+    return has_loop;
 }

@@ -17,13 +17,16 @@ static Passing passing_of(const rj_parameter *parameter, const Term *operand)
                      .empty = array && !operand->source->length};
 }
 
-static Signature signature_of(const Term *term)
+static Signature signature_of(const Term *term, const Callees *callees)
 {
     const rj_definition *definition = &term->function->definition;
     Signature signature = {(uintptr_t)definition->address,
                            (uintptr_t)definition->relay,
                            term->count,
-                           {{term->type->kind, term->type->size, term->type->alignment, .writable = true}}};
+                           {{term->type->kind, term->type->size, term->type->alignment, .writable = true}},
+                           .is_speculative = callees != NULL};
+    if (callees)
+        signature.callees = *callees;
     for (size_t k = 0; k < term->count; k++)
         signature.passings[1 + k] = passing_of(&definition->parameters[k], term->operands[k]);
     return signature;
@@ -43,26 +46,33 @@ static const char *reason_not_to_try(const Function *function)
     return reason_not_to_lift();
 }
 
+/* Why this thread cannot use the translation, or NULL. */
+static const char *reason_not_to_use(const Lifted *lifted)
+{
+    if (lifted->uses_floats && !floats_are_default())
+        return "this thread has changed how floats are rounded, flushed or trapped, as -ffast-math does";
+    if (lifted->needs.collates && !collation_is_default())
+        return "it calls strcoll, in a locale that has rules of collation";
+    return NULL;
+}
+
 /* NULL with the reason in `*why`, which is empty if memory ran out. That may point into `refusal`. */
-static const Lifted *translation_of(const Term *call, char refusal[static REFUSAL_BYTES], const char **why)
+static const Lifted *translation_of(const Term *call, const Callees *callees, char refusal[static REFUSAL_BYTES], const char **why)
 {
     *why = reason_not_to_try(call->function);
     if (*why)
         return NULL;
-    const Signature signature = signature_of(call);
+    const Signature signature = signature_of(call, callees);
     const Lifted *lifted = lifted_for(&signature, refusal);
-    *why = refusal;
-    if (!lifted || !lifted->uses_floats || floats_are_default())
-        return lifted;
-    *why = "this thread has changed how floats are rounded, flushed or trapped, as -ffast-math does";
-    return NULL;
+    *why = lifted ? reason_not_to_use(lifted) : refusal;
+    return *why ? NULL : lifted;
 }
 
 bool liftings_hold(const Lifting *list)
 {
     char refusal[REFUSAL_BYTES];
     const char *why = NULL;
-    while (list && translation_of(list->call, refusal, &why) == list->lifted)
+    while (list && translation_of(list->call, list->callees, refusal, &why) == list->lifted)
         list = list->next;
     return !list;
 }
@@ -71,9 +81,9 @@ bool lifted_reads(Call *call, const Term *term, ByteSet reads[static MAX_PARAMET
 {
     char refusal[REFUSAL_BYTES];
     const char *why = NULL;
-    const Lifted *lifted = translation_of(term, refusal, &why);
+    const Lifted *lifted = translation_of(term, NULL, refusal, &why);
     Lifting *assumed =
-        lifted ? call_copy(call, &(Lifting){term, lifted, call->job->assumed_code}, sizeof *assumed) : NULL;
+        lifted ? call_copy(call, &(Lifting){term, lifted, .next = call->job->assumed_code}, sizeof *assumed) : NULL;
     if (!assumed)
         return false;
     call->job->assumed_code = assumed;
@@ -81,11 +91,16 @@ bool lifted_reads(Call *call, const Term *term, ByteSet reads[static MAX_PARAMET
     return true;
 }
 
-static void refuse(Call *call, const char *argument, const Function *function, const char *why)
+static void refuse(Call *call, const char *argument, const Function *function, bool in_rounds, const char *why)
 {
     const rj_definition *definition = &function->definition;
     if (!*why)
         fault_out_of_memory(&call->fault);
+    else if (definition->source && in_rounds)
+        call_fail(call, RJ_ERROR_UNAVAILABLE, argument,
+                  "%s must be checked in a call that reads host memory, and its machine code cannot be because %s; "
+                  "pass what the functions need with rj_bind, or use RJ_CPU with host arrays",
+                  definition->name, why);
     else if (definition->source)
         call_fail(call, RJ_ERROR_UNAVAILABLE, argument,
                   "%s could fault or differ on the GPU, and its machine code cannot be checked because %s; if it "
@@ -137,6 +152,7 @@ typedef struct {
     Visitor visitor;
     Call *call;
     bool checks_text;
+    const Callees *callees;
     Lifting *list;
     const Function *culprit;
 } Walk;
@@ -151,21 +167,55 @@ static void lift_formula(Visitor *visitor, const Formula *formula)
 
         char refusal[REFUSAL_BYTES];
         const char *why = NULL;
-        const Lifted *lifted = translation_of(term, refusal, &why);
+        const Lifted *lifted = translation_of(term, walk->callees, refusal, &why);
         if (lifted) {
-            walk->list = call_copy(walk->call, &(Lifting){term, lifted, walk->list}, sizeof(Lifting));
+            const Lifting lifting = {term, lifted, walk->list, formula->argument, walk->callees};
+            walk->list = call_copy(walk->call, &lifting, sizeof lifting);
         } else {
-            refuse(walk->call, formula->argument, term->function, why);
+            refuse(walk->call, formula->argument, term->function, walk->callees, why);
             walk->culprit = term->function;
         }
     }
 }
 
-Lifting *lift_functions(Call *call, const Job *job, bool checks_text, const Function **culprit)
+static Lifting *walk_job(Call *call, const Job *job, bool checks_text, const Callees *callees, const Function **culprit)
 {
-    Walk walk = {{.formula = lift_formula}, call, checks_text, NULL, NULL};
+    Walk walk = {{.formula = lift_formula}, call, checks_text, callees, NULL, NULL};
     for (const Step *step = job->steps; step; step = step->next)
         visit_step(&walk.visitor, step);
     *culprit = walk.culprit;
     return walk.list;
+}
+
+const Lifting *host_reader_among(const Lifting *list)
+{
+    while (list && !list->lifted->needs.reads_host)
+        list = list->next;
+    return list;
+}
+
+Lifting *lift_with_callees(Call *call, const Job *job, const Callees *callees)
+{
+    const Function *culprit = NULL;
+    Callees *kept = call_copy(call, callees, sizeof *callees);
+    if (!kept)
+        return NULL;
+
+    /* One pointer is often called at several sites, and to find each would take a round and a kernel. */
+    kept->at_any_site = true;
+    Lifting *list = walk_job(call, job, true, kept, &culprit);
+    if (call->fault.status != RJ_ERROR_UNAVAILABLE)
+        return list;
+
+    /* Some callee does not fit the arguments of another site. */
+    call->fault.status = RJ_OK;
+    kept->at_any_site = false;
+    return walk_job(call, job, true, kept, &culprit);
+}
+
+Lifting *lift_functions(Call *call, const Job *job, bool checks_text, const Function **culprit)
+{
+    static const Callees none;
+    Lifting *list = walk_job(call, job, checks_text, NULL, culprit);
+    return !call_failed(call) && host_reader_among(list) ? walk_job(call, job, true, &none, culprit) : list;
 }

@@ -10,12 +10,21 @@ typedef struct Lifting {
     const Term *call;
     const Lifted *lifted;
     struct Lifting *next;
+    const char *argument;   /* For messages. */
+    const Callees *callees; /* NULL unless the job runs in rounds. */
 } Lifting;
 
 /* Translates each function that has no text, and with `checks_text` each whose text could fault or differ on the
- * GPU. If one cannot be translated, that is the fault, and `*culprit` is that function. */
+ * GPU. If one cannot be translated, that is the fault, and `*culprit` is that function. 
+ *
+ * If one reads host memory, the job runs in rounds, where a function may be given nonsense. Then none goes as text
+ * unless it is safe on any input. */
 Lifting *lift_functions(Call *call, const Job *job, bool checks_text, const Function **culprit);
-/* Whether the machine code, and the thread's handling of floats, are still what was translated. */
+/* The same for such a job, once its rounds have shown where calls through pointers lead. */
+Lifting *lift_with_callees(Call *call, const Job *job, const Callees *callees);
+/* One that reads host memory, or NULL. */
+const Lifting *host_reader_among(const Lifting *list);
+/* Whether the machine code, and the thread's handling of floats and strings, are still what was translated. */
 bool liftings_hold(const Lifting *list);
 
 /* A CodeReader. It adds the call to the `assumed_code` of the job that is being described. */

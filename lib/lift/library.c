@@ -5,12 +5,23 @@
 
 #include "lib/lift/lifter.h"
 
-enum { FIRST_IS_STRING = 1, SECOND_IS_STRING = 2, BOTH_ARE_STRINGS = 3, LONGEST_STRING = 65536 };
+enum { LONGEST_STRING = 65536 };
 
-/* X(library, function, its model, which arguments end with a NUL) */
+/* A model's traits. */
+enum {
+    FIRST_IS_STRING = 1, /* That argument ends with a NUL. */
+    SECOND_IS_STRING = 2,
+    BOTH_ARE_STRINGS = 3,
+    COMPARES = 4,  /* It compares bytes as they are, which the kernel can do a word at a time in host memory. */
+    HAS_LIMIT = 8, /* Its third argument is the most that it compares. */
+    COLLATES = 16, /* The model is right only in a locale that has no rules of collation. */
+};
+
+/* X(library, function, its model, its traits) */
 #define MODELS(X) \
-    X(LIBC_SO, strcmp, strcmp, BOTH_ARE_STRINGS) \
-    X(LIBC_SO, strncmp, strncmp, BOTH_ARE_STRINGS) \
+    X(LIBC_SO, strcmp, strcmp, BOTH_ARE_STRINGS | COMPARES) \
+    X(LIBC_SO, strcoll, strcmp, BOTH_ARE_STRINGS | COMPARES | COLLATES) \
+    X(LIBC_SO, strncmp, strncmp, BOTH_ARE_STRINGS | COMPARES | HAS_LIMIT) \
     X(LIBC_SO, strcasecmp, strcasecmp, BOTH_ARE_STRINGS) \
     X(LIBC_SO, strncasecmp, strncasecmp, BOTH_ARE_STRINGS) \
     X(LIBC_SO, strlen, strlen, FIRST_IS_STRING) \
@@ -23,8 +34,8 @@ enum { FIRST_IS_STRING = 1, SECOND_IS_STRING = 2, BOTH_ARE_STRINGS = 3, LONGEST_
     X(LIBC_SO, strstr, strstr, SECOND_IS_STRING) \
     X(LIBC_SO, strcpy, strcpy, SECOND_IS_STRING) \
     X(LIBC_SO, strncpy, strncpy, SECOND_IS_STRING) \
-    X(LIBC_SO, memcmp, memcmp, 0) \
-    X(LIBC_SO, __memcmpeq, memcmp, 0) \
+    X(LIBC_SO, memcmp, memcmp, COMPARES | HAS_LIMIT) \
+    X(LIBC_SO, __memcmpeq, memcmp, COMPARES | HAS_LIMIT) \
     X(LIBC_SO, memchr, memchr, 0) \
     X(LIBC_SO, memcpy, memcpy, 0) \
     X(LIBC_SO, memmove, memcpy, 0) \
@@ -34,17 +45,17 @@ enum { FIRST_IS_STRING = 1, SECOND_IS_STRING = 2, BOTH_ARE_STRINGS = 3, LONGEST_
     X(LIBM_SO, sqrt, sqrt, 0) \
     X(LIBM_SO, sqrtf, sqrtf, 0)
 
-#define DECLARE_MODEL(library, function, model, strings) \
+#define DECLARE_MODEL(library, function, model, traits) \
     __attribute__((visibility("hidden"))) void model_##model(void);
 MODELS(DECLARE_MODEL) // NOLINT(readability-redundant-declaration)
 
 typedef struct {
     const char *library, *name;
     void (*model)(void);
-    unsigned strings;
+    unsigned traits;
 } Model;
 
-#define MODEL_ROW(library, function, model, strings) {library, #function, model_##model, strings},
+#define MODEL_ROW(library, function, model, traits) {library, #function, model_##model, traits},
 static const Model models[] = {MODELS(MODEL_ROW)};
 
 static const Model *model_at(Lifter *l, uintptr_t address)
@@ -135,18 +146,43 @@ static bool unroll(Lifter *l, const Model *model)
     return true;
 }
 
+/* ---- Comparisons in host memory ---- */
+
+/* The model's loop would look up each byte in the page table. */
+static bool compare_by_words(Lifter *l, const Model *model)
+{
+    const Value *a = &l->state.variables[RDI];
+    const Value *b = &l->state.variables[RSI];
+    if (!has_real_address(l, a) || !has_real_address(l, b) || !(needs_mirror(l, a) || needs_mirror(l, b)))
+        return false;
+
+    IrNode *first = get(l, RDI);
+    IrNode *second = get(l, RSI);
+    IrNode *limit = model->traits & HAS_LIMIT ? get(l, RDX) : number(l, UINT64_MAX);
+    const Action action = model->traits & BOTH_ARE_STRINGS ? DO_COMPARE_STRINGS : DO_COMPARE_BYTES;
+    set(l, RAX, compare_in_host(l, action, first, second, limit));
+    return_from(l);
+    return true;
+}
+
+/* ---- Any model ---- */
+
 bool follow_model(Lifter *l)
 {
     const Model *model = model_at(l, l->block->begin);
     if (!model)
         return false;
+    if (model->traits & COLLATES)
+        l->translation->needs.collates = true;
+    if (model->traits & COMPARES && compare_by_words(l, model))
+        return true;
     if ((model->model == model_memcpy || model->model == model_memset) && unroll(l, model))
         return true;
 
     /* Tell the model in %r8 how far a constant string lets it read, and jump to it. */
     uint64_t bound = UINT64_MAX;
     for (size_t k = 0; k < 2; k++)
-        if (model->strings >> k & 1)
+        if (model->traits >> k & 1)
             bound = smaller(bound, string_bound(l, &l->state.variables[argument_variables[k]]));
     set(l, R8, number(l, bound));
     jump(l, l->block->frame, (uintptr_t)model->model);

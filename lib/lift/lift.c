@@ -78,6 +78,7 @@ static bool translate(Lifter *l, const Signature *signature, Translation *transl
     translation->operations = 0;
     translation->uses_floats = false;
     translation->can_fail = false;
+    translation->needs = (Needs){0};
     memset(translation->reads, 0, sizeof translation->reads);
     translation->refusal[0] = '\0';
 

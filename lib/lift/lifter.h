@@ -28,6 +28,7 @@ enum {
 };
 
 typedef enum {
+    REGION_HOST, /* It has no addresses of its own: see HOST_BIT. */
     REGION_STACK,
     REGION_THREAD,   /* What %fs points to. */
     REGION_SEALED,   /* Return addresses and the stack's canary: they may be moved and compared, and no more. */
@@ -48,6 +49,10 @@ static inline uint64_t region_bit(size_t number)
     return UINT64_C(1) << number;
 }
 
+#define EACH_REGION(region, l, set) \
+    for (uint64_t rest = (set); rest; rest &= rest - 1) \
+        for (const Region *region = first_region(l, rest); region; region = NULL)
+
 /* Offsets within a region at which an access may begin. For a bound array, `last` says nothing. */
 typedef struct Window {
     const Region *region;
@@ -67,12 +72,19 @@ typedef struct IrNode {
         Variable variable;
         struct Block *target;
         Window *windows;
+        const Region *region;
         DataErrorKind error;
     };
     bool needed;
     unsigned number; /* In the text. */
     struct IrNode *previous, *next;
 } IrNode;
+
+static inline bool reads_host(const IrNode *node)
+{
+    return node->action == DO_LOAD ? node->operands[1] != NULL
+                                   : node->action == DO_COMPARE_STRINGS || node->action == DO_COMPARE_BYTES;
+}
 
 /* One inlined call. */
 typedef struct Frame {
@@ -96,6 +108,8 @@ typedef struct Block {
     const struct Block *source;
     uintptr_t source_end;
     bool several, stale, visited;
+    enum { UNSEARCHED, ON_PATH, SEARCHED } search; /* In the search for loops. */
+    bool heads_loop;
     size_t number; /* In the text, from 1; 0 while it is not known to be reached. */
     IrNode *first, *last;
     bool live[VARIABLES];
@@ -188,6 +202,11 @@ uintptr_t host_address(const Region *region, uint64_t address);
 const Object *own_object(const Lifter *l);
 const Region *first_region(const Lifter *l, uint64_t regions);
 
+static inline bool is_bound_array(const Lifter *l, const Region *region)
+{
+    return region->kind == REGION_ARGUMENT && l->signature->passings[region->argument].array;
+}
+
 /* ---- evidence.c ---- */
 
 /* Notes that the outcome depends on these bytes of a loaded object, or of the thread's own, and returns them. */
@@ -207,7 +226,8 @@ uint64_t stack_pointer(Lifter *l);
 void release_stack(Lifter *l, uint64_t begin, uint64_t end);
 Value stack_load(Lifter *l, IrNode *access);
 void stack_store(Lifter *l, IrNode *access, Value value);
-Value table_load(Lifter *l, IrNode *access, const Region *origin);
+/* False if the kernel can have no copy, so that the load must read host memory. */
+bool table_load(Lifter *l, IrNode *access, const Region *origin, Value *value);
 /* The word that a copy of a table holds for the host's at `address`. */
 uint64_t table_word(Lifter *l, const Region *region, uintptr_t address);
 /* The same address, of which more is known if its index is a remainder. */
@@ -224,14 +244,36 @@ bool in_libm(const Lifter *l);
 Block *follow_function(Lifter *l);
 void jump(Lifter *l, Frame *frame, uintptr_t address);
 void branch(Lifter *l, IrNode *truth, Frame *frame, uintptr_t address);
-/* Ends the block with a way to each address that `target` can hold. `go` is given a truth, or NULL for always. */
-void dispatch_on(Lifter *l, IrNode *target, void (*go)(Lifter *l, IrNode *truth, uintptr_t address));
-void jump_within_frame(Lifter *l, IrNode *truth, uintptr_t address);
+/* Makes a way to an address. It is given a truth, or NULL for always. */
+typedef void Go(Lifter *l, IrNode *truth, uintptr_t address);
+Go jump_within_frame;
+/* Ends the block with a way to each address that `target` can hold. */
+void dispatch_on(Lifter *l, IrNode *target, Go *go);
+/* Marks a block of each loop that can be reached from this one. Tells whether there is any. */
+bool mark_loops(Block *block);
+
+/* ---- host.c ---- */
+
+/* Whether it is a number, or points into loaded objects, or may be either. */
+bool has_real_address(const Lifter *l, const Value *value);
+/* Whether a load from there may have to read host memory, and whether it is likely to. */
+bool may_need_mirror(const Lifter *l, const Value *address);
+bool needs_mirror(const Lifter *l, const Value *address);
+/* The pointer as the process has it. One into the stack or an argument stays synthetic, and leads to no page. */
+IrNode *real_address(Lifter *l, IrNode *pointer);
+/* DO_EQUAL, which can also compare a global's address with a pointer that is data. */
+IrNode *words_equal(Lifter *l, unsigned bits, IrNode *a, IrNode *b);
+/* DO_COMPARE_STRINGS or DO_COMPARE_BYTES, of pointers that have real addresses. */
+IrNode *compare_in_host(Lifter *l, Action action, IrNode *a, IrNode *b, IrNode *limit);
+/* As dispatch_on, for a target that only the run can tell. It follows the signature's callees. */
+void dispatch_on_callees(Lifter *l, IrNode *target, Go *go);
 
 /* ---- calls.c ---- */
 
 void stack_push(Lifter *l, IrNode *value);
 IrNode *stack_pop(Lifter *l);
+/* Whether the frame, or one of its callers, is that of the function at `entry`. */
+bool is_running(const Frame *frame, uintptr_t entry);
 void call_to(Lifter *l, IrNode *target);
 void return_from(Lifter *l);
 

@@ -1,13 +1,9 @@
 /* Loads and stores in lifted code. Each gets its windows, which are the ranges of the stack, the arguments or
  * the constants that it may fall in. The kernel checks the bounds of any access that is not certain to lie in
- * one. */
+ * one. A load that can fall elsewhere reads host memory. */
 #include "lib/lift/lifter.h"
 
 enum { RECENT_NODES = 128 };
-
-#define EACH_REGION(region, l, set) \
-    for (uint64_t rest = (set); rest; rest &= rest - 1) \
-        for (const Region *region = first_region(l, rest); region; region = NULL)
 
 static unsigned alignment_of(const Lifter *l, const Region *region)
 {
@@ -31,24 +27,24 @@ bool open_window(Lifter *l, IrNode *access, const Region *region, uint64_t begin
 
     /* The access is certain if that lost no address. A bound array's size is known only to the kernel. */
     const size_t alignment = power_of_two_in(all.low | all.stride, smaller(size, alignment_of(l, region)));
-    const bool is_array = region->kind == REGION_ARGUMENT && l->signature->passings[region->argument].array;
-    const bool certain = !is_array && range_least(all) - region->begin == first && all.span == last - first;
+    const bool certain = !is_bound_array(l, region) && range_least(all) - region->begin == first && all.span == last - first;
     *window = (Window){region, first, last, (unsigned)alignment, certain, access->windows};
     access->windows = window;
     return true;
 }
 
-static IrNode *begin_access(Lifter *l, Action action, IrNode *address, unsigned bits)
+static void check_address(Lifter *l, const Value *value)
 {
-    const Value *value = &address->value;
-    if (!value->regions && !value->taints[TAINT_FOREIGN])
-        decline(l, "follows a pointer that it was given as data");
-    if (!value->regions)
+    if (!value->regions && value->taints[TAINT_FOREIGN])
         decline(l, "computes with the bits of an address, as a sanitizer does");
     if (value->regions & region_bit(REGION_SEALED))
         decline(l, "follows its return address");
     if (l->block->frame->unwinds && value->regions != region_bit(REGION_STACK))
         decline(l, "uses memory after calling itself");
+}
+
+static IrNode *begin_access(Lifter *l, Action action, IrNode *address, unsigned bits)
+{
     IrNode *access = ir_new(l, action, bits, value_in(range_any(bits)));
     access->operands[0] = address;
     return access;
@@ -60,16 +56,21 @@ static void require_window(Lifter *l, const IrNode *access)
         decline(l, "reaches outside its element or table");
 }
 
-static Value load_from(Lifter *l, IrNode *access, const Region *region)
+/* Narrows `*value`, which starts as any number. False if the region is to be read in host memory. */
+static bool load_from(Lifter *l, IrNode *access, const Region *region, Value *value)
 {
-    if (region->kind == REGION_STACK)
-        return stack_load(l, access);
-    if (region->kind == REGION_THREAD)
-        return thread_load(l, access);
+    if (region->kind == REGION_HOST)
+        return false;
+    /* An address that may be real has no bounds, so its table would be all of the object's constants. */
     if (region->kind == REGION_IMAGE)
-        return table_load(l, access, region);
-    open_window(l, access, region, 0, region->size);
-    return value_in(range_any(access->bits));
+        return is_synthetic(&access->operands[0]->value) && table_load(l, access, region, value);
+    if (region->kind == REGION_STACK)
+        *value = stack_load(l, access);
+    else if (region->kind == REGION_THREAD)
+        *value = thread_load(l, access);
+    else
+        open_window(l, access, region, 0, region->size);
+    return true;
 }
 
 static bool same_value(const IrNode *a, const IrNode *b)
@@ -115,17 +116,21 @@ static IrNode *load_again(Lifter *l, const IrNode *address, unsigned bits)
 
 IrNode *load(Lifter *l, IrNode *address, unsigned bits)
 {
-    IrNode *repeated = address->value.regions ? load_again(l, address, bits) : NULL;
+    check_address(l, &address->value);
+    IrNode *repeated = load_again(l, address, bits);
     if (repeated)
         return repeated;
     if (address->value.regions && first_region(l, address->value.regions)->kind == REGION_IMAGE)
         address = narrowed_by_remainder(l, address);
+    IrNode *real = may_need_mirror(l, &address->value) ? real_address(l, address) : NULL;
 
     /* The value is the join of what each region may give. */
     IrNode *access = begin_access(l, DO_LOAD, address, bits);
     Value value = {0};
-    EACH_REGION(region, l, address->value.regions) {
-        const Value own = load_from(l, access, region);
+    EACH_REGION(region, l, address->value.regions ? address->value.regions : HOST_BIT) {
+        Value own = value_in(range_any(bits));
+        if (!load_from(l, access, region, &own))
+            access->operands[1] = real;
         value = value.range.bits ? value_join(&value, &own) : own;
     }
     if (!value.origin) {
@@ -133,7 +138,8 @@ IrNode *load(Lifter *l, IrNode *address, unsigned bits)
         value.shared = 64;
     }
     access->value = value;
-    require_window(l, access);
+    if (!reads_host(access))
+        require_window(l, access);
     return access;
 }
 
@@ -151,6 +157,9 @@ static void store_to_argument(Lifter *l, IrNode *access, const Region *region, c
 
 void store(Lifter *l, IrNode *address, unsigned bits, IrNode *value)
 {
+    check_address(l, &address->value);
+    if (!is_synthetic(&address->value))
+        decline(l, "writes through a pointer that it was given as data");
     IrNode *access = begin_access(l, DO_STORE, address, bits);
     access->operands[1] = value;
     EACH_REGION(region, l, address->value.regions) {

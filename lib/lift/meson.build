@@ -28,6 +28,7 @@ lift_sources += files(
   'entry.c',
   'evidence.c',
   'flow.c',
+  'host.c',
   'image.c',
   'ir.c',
   'library.c',

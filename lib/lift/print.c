@@ -10,6 +10,8 @@ enum { MOST_INLINED = 200 };
 /* NVRTC unrolls a loop as far as its check of an index allows. That keeps a short string in registers, but over
  * more bytes it can take minutes. */
 enum { MOST_UNROLLED = 32 };
+/* What a look-up in the page table counts for, in operations. A comparison has two. */
+enum { LOOK_UP_OPERATIONS = 12 };
 
 /* Whole words of a region, which the kernel has a copy of. */
 typedef struct Table {
@@ -26,6 +28,8 @@ typedef struct {
     uint64_t stack_begin, stack_end;
     bool used[VARIABLES];
     unsigned node_count;
+    bool writes_array;  /* One that is bound. */
+    bool counts_turns; /* Of its loops. */
 } Printer;
 
 /* ---- What the function needs ---- */
@@ -49,7 +53,7 @@ static void add_table(Printer *printer, const Region *region, uint64_t begin, ui
 
 static bool is_in_slots(const Printer *printer, const Window *window)
 {
-    return window->region->kind == REGION_STACK && !(printer->l->stack_bytes[window->first] & BYTE_IS_INDEXED);
+    return window && window->region->kind == REGION_STACK && !(printer->l->stack_bytes[window->first] & BYTE_IS_INDEXED);
 }
 
 static void survey_windows(Printer *printer, const IrNode *node)
@@ -61,6 +65,7 @@ static void survey_windows(Printer *printer, const IrNode *node)
         if (region->kind == REGION_ARGUMENT && region->argument && node->action == DO_LOAD)
             byte_set_add(&printer->l->translation->reads[region->argument - 1], window->first,
                          window->last + node->bits / 8);
+        printer->writes_array |= is_bound_array(printer->l, region) && node->action == DO_STORE;
 
         /* Constants are copied into a table, and indexed bytes of the stack into one array. */
         if (region->kind == REGION_IMAGE)
@@ -70,6 +75,34 @@ static void survey_windows(Printer *printer, const IrNode *node)
             printer->stack_end = larger(printer->stack_end, end);
         }
     }
+}
+
+/* Its place among those that the function takes, to which it is added if need be. */
+static size_t displacement_number(Lifter *l, const Region *region)
+{
+    Needs *needs = &l->translation->needs;
+    const uint64_t displacement = region->segment.begin - region->begin;
+    for (size_t k = 0; k < needs->displacement_count; k++)
+        if (needs->displacements[k] == displacement)
+            return k;
+    if (needs->displacement_count == MAX_DISPLACEMENTS)
+        decline(l, "reaches into too many libraries");
+    needs->displacements[needs->displacement_count] = displacement;
+    return needs->displacement_count++;
+}
+
+static void survey_needs(Lifter *l, const IrNode *node)
+{
+    Translation *translation = l->translation;
+    if (node->action == DO_DISPLACEMENT)
+        displacement_number(l, node->region);
+    if (reads_host(node))
+        translation->operations += node->action == DO_LOAD ? LOOK_UP_OPERATIONS : 4 * LOOK_UP_OPERATIONS;
+    translation->needs.reads_host |= reads_host(node) || node->action == DO_REPORT_CALLEE;
+
+    /* A callee that is not known yet may read anything. */
+    for (size_t k = 0; node->action == DO_REPORT_CALLEE && k < l->signature->arity; k++)
+        translation->reads[k] = ALL_BYTES;
 }
 
 static void survey(Printer *printer, Block *reached)
@@ -83,6 +116,7 @@ static void survey(Printer *printer, Block *reached)
                 printer->used[node->variable] = true;
             if (node->action == DO_LOAD || node->action == DO_STORE)
                 survey_windows(printer, node);
+            survey_needs(printer->l, node);
             printer->l->translation->operations += node->action > DO_INSERT && node->action < DO_CONSTANT;
             printer->l->translation->uses_floats |= is_float_action(node->action);
         }
@@ -151,8 +185,7 @@ static uint64_t print_base(const Printer *printer, const Window *window)
 static void print_guard(const Printer *printer, const IrNode *node, const Window *window)
 {
     const Region *region = window->region;
-    const bool is_array =
-        region->kind == REGION_ARGUMENT && printer->l->signature->passings[region->argument].array;
+    const bool is_array = is_bound_array(printer->l, region);
 
     /* Hide a wide bound from the compiler, which would unroll a loop up to it. */
     const bool hides = region->kind == REGION_STACK || (!is_array && window->last - window->first > MOST_UNROLLED);
@@ -220,12 +253,32 @@ static void print_failure(const Printer *printer, int error)
     text_print(printer->out, "return %d;\n", error);
 }
 
+/* `function(mirror, operands..., result)`, from the node's operand `first` on. After a miss the function ends. */
+static void print_host_read(const Printer *printer, const char *function, const IrNode *node, size_t first)
+{
+    text_print(printer->out, "if (!x86::%s(mirror, ", function);
+    for (size_t k = first; k < COUNT_OF(node->operands) && node->operands[k]; k++) {
+        print_value(printer, node->operands[k]);
+        text_add(printer->out, ", ");
+    }
+    text_print(printer->out, "t%u)) return 0;\n", node->number);
+}
+
+static void print_callee_report(const Printer *printer, const IrNode *node)
+{
+    text_add(printer->out, "x86::log_callee(mirror, ");
+    print_value(printer, node->operands[0]);
+    text_add(printer->out, ", ");
+    print_value(printer, node->operands[1]);
+    text_add(printer->out, "); return 0;\n");
+}
+
 static void print_memory(const Printer *printer, const IrNode *node)
 {
     if (node->action == DO_LOAD)
         text_print(printer->out, "u%u t%u; ", node->bits, node->number);
 
-    /* Try each window in turn. An address that lies in none is an error. */
+    /* Try each window in turn. An address that lies in none is the host's, or an error. */
     for (const Window *window = node->windows; window; window = window->next) {
         if (!window->certain)
             print_guard(printer, node, window);
@@ -234,7 +287,10 @@ static void print_memory(const Printer *printer, const IrNode *node)
             return;
         text_add(printer->out, "else ");
     }
-    print_failure(printer, DATA_ERROR_REACH);
+    if (reads_host(node))
+        print_host_read(printer, "read_host", node, 1);
+    else
+        print_failure(printer, DATA_ERROR_REACH);
 }
 
 static void print_node(const Printer *printer, const IrNode *node)
@@ -246,6 +302,18 @@ static void print_node(const Printer *printer, const IrNode *node)
     }
     switch (node->action) {
     case DO_ALIAS:
+        break;
+    case DO_DISPLACEMENT:
+        text_print(printer->out, "const u64 t%u = displacement%zu;\n", node->number,
+                   displacement_number(printer->l, node->region));
+        break;
+    case DO_COMPARE_STRINGS:
+    case DO_COMPARE_BYTES:
+        text_print(printer->out, "u32 t%u; ", node->number);
+        print_host_read(printer, node->action == DO_COMPARE_STRINGS ? "compare_host<true>" : "compare_host<false>", node, 0);
+        break;
+    case DO_REPORT_CALLEE:
+        print_callee_report(printer, node);
         break;
     case DO_GET:
         text_print(printer->out, "const u64 t%u = v%d;\n", node->number, node->variable);
@@ -285,6 +353,12 @@ static void print_head(const Printer *printer)
         if (signature->passings[k].array)
             text_print(printer->out, ", u64 bytes%zu", k);
     }
+
+    /* What it needs of the process. */
+    const Needs *needs = &printer->l->translation->needs;
+    text_add(printer->out, needs->uses_mirror ? ", const PageMirror mirror" : "");
+    for (size_t k = 0; k < needs->displacement_count; k++)
+        text_print(printer->out, ", u64 displacement%zu", k);
     text_add(printer->out, ") {\n");
 }
 
@@ -308,12 +382,21 @@ static void print_locals(const Printer *printer)
     for (int k = 0; k < VARIABLES; k++)
         if (printer->used[k])
             text_print(printer->out, "u64 v%d = 0;\n", k);
+    text_add(printer->out, printer->counts_turns ? "u32 turns = 0;\n" : "");
 }
 
 void print_function(Lifter *l, Block *reached, Text *out)
 {
     Printer printer = {l, out, .stack_begin = UINT64_MAX};
+    Needs *needs = &l->translation->needs;
     survey(&printer, reached);
+
+    /* The array may be among what it reads in host memory, and the mirror would not show the writes. */
+    if (needs->reads_host && printer.writes_array)
+        decline(l, "both writes to a bound array and reads host memory");
+    printer.counts_turns = (needs->reads_host || l->signature->is_speculative) && mark_loops(reached);
+    needs->uses_mirror = needs->reads_host || printer.counts_turns;
+
     print_tables(&printer);
     print_head(&printer);
     print_locals(&printer);
@@ -321,6 +404,7 @@ void print_function(Lifter *l, Block *reached, Text *out)
     /* Each block has braces, so that no goto passes a declaration. */
     for (const Block *block = reached; block; block = block->next_reached) {
         text_print(out, "block%zu: {\n", block->number);
+        text_add(out, block->heads_loop ? "if (!x86::may_turn(mirror, turns)) return 0;\n" : "");
         for (const IrNode *node = block->first; node; node = node->next)
             if (node->needed)
                 print_node(&printer, node);

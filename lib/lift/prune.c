@@ -31,7 +31,7 @@ static void note_access(Lifter *l, const IrNode *access, bool *changed)
     const bool indexed = !is_direct(access) || mark_bytes(l, access, 0, changed) & BYTE_IS_INDEXED;
     mark_bytes(l, access, (access->action == DO_LOAD ? BYTE_IS_READ : 0) | (indexed ? BYTE_IS_INDEXED : 0),
                changed);
-    if (indexed)
+    if (indexed || !access->windows)
         return;
     l->stack_bytes[access->windows->first] |= BYTE_BEGINS_SLOT;
     l->stack_bytes[access->windows->first + access->bits / 8] |= BYTE_BEGINS_SLOT;

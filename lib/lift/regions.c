@@ -5,9 +5,12 @@
 
 enum { KEPT_ALIGNMENT = 64 };
 
+/* No real address is this high, so a pointer that may be of either sort shows which it is. */
+#define FIRST_SPACE (UINT64_C(1) << 60)
+
 static uint64_t middle_of_space(size_t number)
 {
-    return (uint64_t)(2 * number + 3) << (SPACE_BITS - 1);
+    return FIRST_SPACE + ((uint64_t)(2 * number + 1) << (SPACE_BITS - 1));
 }
 
 static Region *add_region(Lifter *l, RegionKind kind, uint64_t size)
@@ -20,6 +23,7 @@ static Region *add_region(Lifter *l, RegionKind kind, uint64_t size)
 
 void open_regions(Lifter *l)
 {
+    add_region(l, REGION_HOST, 0);
     add_region(l, REGION_STACK, MAX_STACK_BYTES);
     add_region(l, REGION_THREAD, 0);
     add_region(l, REGION_SEALED, 0);

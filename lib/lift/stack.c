@@ -121,7 +121,7 @@ Value stack_load(Lifter *l, IrNode *access)
     if (bounded && !all.span)
         name_slot(l, all.low, size);
     const Value value = bounded ? read_each(l, all, size) : value_in(range_any(access->bits));
-    if (bounded && (!all.span || value.regions || !value.taints[TAINT_FOREIGN])) {
+    if (bounded && (!all.span || is_synthetic(&value) || !value.taints[TAINT_FOREIGN])) {
         note_address(l, all, &value);
         open_all(l, access);
         return value;
@@ -147,7 +147,8 @@ void stack_store(Lifter *l, IrNode *access, Value value)
     }
 
     /* Any other lies in a local array, so what was known of those bytes is lost. */
-    if (value.taints[TAINT_FOREIGN] || (bounded && read_each(l, all, size).regions))
+    const Value held = bounded ? read_each(l, all, size) : value_of(0);
+    if (value.taints[TAINT_FOREIGN] || is_synthetic(&held))
         decline(l, "writes to a local array that may hold addresses");
     open_around_addresses(l, access);
     slots_forget(&l->state, range_least(all), saturating_add(range_greatest(all), size), true);

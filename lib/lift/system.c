@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <gnu/lib-names.h>
+#include <langinfo.h>
 
 #include "lib/lift/lifter.h"
 
@@ -12,6 +13,12 @@ bool floats_are_default(void)
 {
     enum { RAISED_EXCEPTIONS = 63 };
     return (__builtin_ia32_stmxcsr() | RAISED_EXCEPTIONS) == (DEFAULT_MXCSR | RAISED_EXCEPTIONS);
+}
+
+/* This item is no string, but a number in the low half of the pointer. */
+bool collation_is_default(void)
+{
+    return !(uint32_t)(uintptr_t)nl_langinfo(_NL_COLLATE_NRULES);
 }
 
 bool in_libm(const Lifter *l)

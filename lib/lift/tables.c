@@ -1,5 +1,6 @@
-/* Lifted code's loads from the program or from a library. Only what is read-only may be read. At a known address
- * that gives a constant; at any other, all that the load could reach is copied into the kernel as a table. */
+/* Lifted code's loads from the program or from a library. Of what is read-only, a load at a known address
+ * gives a constant; at any other, all that it could reach is copied into the kernel as a table. What can change is
+ * left to be read in host memory. */
 #include "lib/lift/lifter.h"
 
 enum { MOST_ENTRIES_READ = 4096, MOST_CHOICES = 1024 };
@@ -75,35 +76,32 @@ static const Region *region_reached(Lifter *l, const Region *origin, Range addre
     return first_region(l, word_from_host(l, first).regions);
 }
 
-Value table_load(Lifter *l, IrNode *access, const Region *origin)
+bool table_load(Lifter *l, IrNode *access, const Region *origin, Value *value)
 {
     const unsigned size = access->bits / 8;
     Range addresses = range_at(access->operands[0]->value.range, 64);
     const Region *region = region_reached(l, origin, addresses, size);
-    Value value = value_in(range_any(access->bits));
 
-    /* Of writable memory, only a few words that never change may be read. */
-    if (region->segment.writable) {
-        if (!addresses.span &&
-            load_setting(l, &region->segment, host_address(region, addresses.low), access->bits, &value))
-            return value;
-        decline(l, "reads a global that can change");
-    }
+    /* Of writable memory, only a few words are as good as constant. */
+    if (region->segment.writable)
+        return !addresses.span &&
+               load_setting(l, &region->segment, host_address(region, addresses.low), access->bits, value);
 
     /* Bound the table. */
     if (!open_window(l, access, region, 0, region->size))
-        return value;
+        return true;
     const Window *window = access->windows;
-    /* There `table[year - 1990]` sets out from an address that may lie in any segment, or belong to a variable. */
-    if (!window->certain && !region->segment.object.base)
-        decline(l, "indexes a table without bounds, in a program that is not position-independent");
-    if (window->last - window->first > MAX_TABLE_BYTES)
-        decline(l, "indexes a table without bounds, among more than %d bytes of constants", MAX_TABLE_BYTES);
+    /* At a fixed address, `table[year - 1990]` may set out from any segment, or from a variable. */
+    if ((!window->certain && !region->segment.object.base) || window->last - window->first > MAX_TABLE_BYTES) {
+        access->windows = window->next;
+        return false;
+    }
 
     /* The translation depends on all of its entries. */
     note_read(l, region->segment.begin + window->first, window->last - window->first + size);
     const Range inside = range_between(region->begin + window->first, region->begin + window->last, 64);
     if (!range_meet(&addresses, inside) || addresses.low != inside.low || addresses.span != inside.span)
         addresses = inside;
-    return any_entry(l, region, addresses, access->bits);
+    *value = any_entry(l, region, addresses, access->bits);
+    return true;
 }

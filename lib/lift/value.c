@@ -46,15 +46,25 @@ Value value_part(Value value, unsigned first, unsigned bits)
     return value_at(part, bits);
 }
 
+/* A choice between a synthetic address and a number, as in `name ? name : ""`, may be either. */
+static uint64_t joined_regions(const Value *a, const Value *b)
+{
+    if ((a->regions || is_null(a)) && (b->regions || is_null(b)))
+        return a->regions | b->regions;
+    const Value *pointer = a->regions ? a : b;
+    const Value *other = a->regions ? b : a;
+    const bool is_mixed = pointer->regions && pointer->taints[TAINT_FOREIGN] && !other->taints[TAINT_FOREIGN];
+    return is_mixed ? pointer->regions | HOST_BIT : 0;
+}
+
 Value value_join(const Value *a, const Value *b)
 {
     Value joined = value_in(range_join(a->range, b->range));
     joined.taints[TAINT_UNDEFINED] = a->taints[TAINT_UNDEFINED] & b->taints[TAINT_UNDEFINED];
     joined.taints[TAINT_FOREIGN] = a->taints[TAINT_FOREIGN] | b->taints[TAINT_FOREIGN];
+    joined.regions = joined_regions(a, b);
 
     /* The rest is kept only where it holds for both. */
-    if ((a->regions || is_null(a)) && (b->regions || is_null(b)))
-        joined.regions = a->regions | b->regions;
     if (a->taints[TAINT_FOREIGN] && b->taints[TAINT_FOREIGN] && same_addresses(a->addresses, b->addresses))
         joined.addresses = a->addresses;
     if (a->choices == b->choices)

@@ -1,6 +1,6 @@
 /* What is known of a value before the function runs.
  *
- * On the GPU a pointer is a synthetic number, and what the ABI leaves undefined is 0. A value's range is true of
+ * On the GPU a pointer that is not data is a synthetic number, and what the ABI leaves undefined is 0. A value's range is true of
  * that run. Its taints mark the bits in which the run on the CPU could differ, and these may decide nothing. */
 #ifndef LIFT_VALUE_H
 #define LIFT_VALUE_H
@@ -25,6 +25,9 @@ typedef struct {
 typedef struct {
     uint8_t plus, minus, bits;
 } Addresses;
+
+/* Among a value's regions, this says that it may also be a plain number, such as a real address in the host. */
+#define HOST_BIT UINT64_C(1)
 
 typedef struct {
     Range range;
@@ -72,6 +75,12 @@ static inline bool is_known(const Value *value)
 static inline uint64_t tainted_bits(const Value *value)
 {
     return value->taints[TAINT_UNDEFINED] | value->taints[TAINT_FOREIGN];
+}
+
+/* Whether it is null or has a synthetic address, whichever way the code has come. */
+static inline bool is_synthetic(const Value *value)
+{
+    return value->regions && !(value->regions & HOST_BIT);
 }
 
 static inline bool is_null(const Value *value)

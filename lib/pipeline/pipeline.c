@@ -93,6 +93,10 @@ static bool explain_lack_of_graph(rj_plan *plan)
             snprintf(why, room, "call %zu, %s, falls back to the CPU", call->number, algorithm);
             return true;
         }
+        if (cuda_host_reader(call->cached.plan)) {
+            snprintf(why, room, "call %zu, %s, has a function that reads host memory", call->number, algorithm);
+            return true;
+        }
         if (call->mirrored) {
             snprintf(why, room, "call %zu, %s, copies its %s between host and device", call->number, algorithm,
                      call->mirrored);

@@ -24,6 +24,15 @@ enum {
     COUNTERS,
 };
 
+/* The copies of host pages that a function may read: see page_table.h. */
+typedef struct {
+    const Word *table;
+    const unsigned char *frames;
+    struct MissLog *log;
+    unsigned slot_mask;  /* The table's length, less one. */
+    unsigned most_turns; /* That the loops of one call of a function may take. */
+} PageMirror;
+
 /* The start of every kernel's Arguments. */
 typedef struct {
     Word *report; /* A DataError, in host memory. */
@@ -33,6 +42,8 @@ typedef struct {
     /* A workspace numbers its steps from 1. These are the numbers of the job's first step, of its latest check (or
      * 0), and of the kernel's own step. */
     Word first_step, last_check, own_step;
+
+    PageMirror mirror; /* Zeros, unless the job reads host memory. */
 } Header;
 
 /* What the test of a graph's loop keeps in device memory. */

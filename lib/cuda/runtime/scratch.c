@@ -4,6 +4,7 @@
 
 #include "lib/cuda/runtime/gpu.h"
 #include "lib/cuda/runtime/graph_memory.h"
+#include "lib/cuda/runtime/transfer.h"
 
 /* A user's allocator frees in the stream's order, so there is no need to wait. */
 bool gpu_release_pool(rj_context *context, Fault *fault)
@@ -16,6 +17,7 @@ bool gpu_release_pool(rj_context *context, Fault *fault)
     if (!in_order && !gpu_drain(context, fault))
         return false;
     pool_free(&context->gpu->workspace.pool, context);
+    pool_free(&context->gpu->frames, context);
     return true;
 }
 
@@ -38,6 +40,24 @@ bool gpu_reserve_pool(rj_context *context, size_t bytes, Fault *fault)
     Pool *pool = &context->gpu->workspace.pool;
     bytes = whole_blocks(bytes);
     return bytes <= pool->bytes || (gpu_release_pool(context, fault) && pool_allocate(pool, context, bytes, fault));
+}
+
+bool gpu_reserve_frames(rj_context *context, size_t bytes, size_t kept, Fault *fault)
+{
+    Pool *frames = &context->gpu->frames;
+    if (bytes <= frames->bytes)
+        return true;
+    if (!kept)
+        pool_free(frames, context);
+
+    /* Move what is in use to a larger block. */
+    Pool old = *frames;
+    if (!pool_allocate(frames, context, whole_blocks(bytes), fault))
+        return false;
+    gpu_transfer(context, frames->at, old.at, kept, fault);
+    gpu_await_stream(context, fault);
+    pool_free(&old, context);
+    return !fault->status;
 }
 
 char *gpu_staging(rj_context *context, size_t bytes, Fault *fault)

@@ -8,6 +8,8 @@
 
 /* Makes the pool hold at least `bytes`. */
 bool gpu_reserve_pool(rj_context *context, size_t bytes, Fault *fault);
+/* The same for the frames of the page mirror, of which the first `kept` bytes are in use. */
+bool gpu_reserve_frames(rj_context *context, size_t bytes, size_t kept, Fault *fault);
 /* Gives the pool's block back, once that is safe. */
 bool gpu_release_pool(rj_context *context, Fault *fault);
 /* If the fault is a lack of memory and the pool holds some, releases that and withdraws the fault. Before a job has

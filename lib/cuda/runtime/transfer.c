@@ -37,13 +37,18 @@ static char *buffer_for(const rj_context *context, size_t done)
     return context->gpu->bounce_buffers + done % (2 * (size_t)BUFFER_BYTES);
 }
 
+static void produce_copy(const rj_context *context, char *buffer, size_t offset, size_t bytes, const void *from)
+{
+    copy_on_all_cores(context, buffer, (const char *)from + offset, bytes);
+}
+
 /* The first wait is for whatever was using the buffers. */
-static void bounce_to_device(const rj_context *context, char *to, const char *from, size_t bytes, Fault *fault)
+static void bounce_to_device(const rj_context *context, char *to, size_t bytes, Producer *produce, const void *state, Fault *fault)
 {
     bool fine = gpu_await_stream(context, fault);
     for (size_t done = 0; fine && done < bytes; done += BUFFER_BYTES) {
         const size_t count = smaller(BUFFER_BYTES, bytes - done);
-        copy_on_all_cores(context, buffer_for(context, done), from + done, count);
+        produce(context, buffer_for(context, done), done, count, state);
         fine = gpu_await_stream(context, fault) &&
                queue_copy(context, to + done, buffer_for(context, done), count, fault);
     }
@@ -78,8 +83,10 @@ static void transfer_piece(const rj_context *context, void *to, const void *from
     const bool down = is_long && is_pageable(to);
     if (up == down || !has_buffers(context->gpu))
         queue_copy(context, to, from, bytes, fault);
+    else if (up)
+        bounce_to_device(context, to, bytes, produce_copy, from, fault);
     else
-        (up ? bounce_to_device : bounce_to_host)(context, to, from, bytes, fault);
+        bounce_to_host(context, to, from, bytes, fault);
 }
 
 void gpu_transfer(const rj_context *context, void *to, const void *from, size_t bytes, Fault *fault)
@@ -88,4 +95,12 @@ void gpu_transfer(const rj_context *context, void *to, const void *from, size_t 
         piece = bytes_in_one_piece((char *)to + done, bytes_in_one_piece((const char *)from + done, bytes - done));
         transfer_piece(context, (char *)to + done, (const char *)from + done, piece, fault);
     }
+}
+
+void gpu_upload(const rj_context *context, char *to, size_t bytes, Producer *produce, const void *state, Fault *fault)
+{
+    if (has_buffers(context->gpu))
+        bounce_to_device(context, to, bytes, produce, state, fault);
+    else
+        fault_out_of_memory(fault);
 }

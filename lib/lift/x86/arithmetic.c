@@ -80,7 +80,7 @@ static void subtract_pair(Lifter *l, Pair pair, int variant)
     if (variant & WRITES)
         write_operand(l, 0, rest);
     else {
-        flags.zero = binary(l, DO_EQUAL, pair.bits, pair.a, pair.b);
+        flags.zero = words_equal(l, pair.bits, pair.a, pair.b);
         note_limit(l, pair);
     }
     set_flags(l, flags);

@@ -219,6 +219,11 @@ DEVICE void await_copies()
     standin_await_copies();
 }
 
+template <class T> DEVICE T load_read_only(const T *at)
+{
+    return *at;
+}
+
 DEVICE void prefetch_bytes(const void *at, u32 bytes)
 {
     standin_require(((size_t)at | bytes) % 16 == 0, "a prefetch is not in multiples of 16 bytes");

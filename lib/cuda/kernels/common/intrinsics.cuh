@@ -248,6 +248,12 @@ template <u32 BRANCH> DEVICE void keep_apart()
 
 /* ---- Moving data ---- */
 
+/* Loads an integer from device memory that nothing writes while the kernel runs. */
+template <class T> DEVICE T load_read_only(const T *at)
+{
+    return __ldg(at);
+}
+
 /* Starts a copy from device to shared memory, which this thread's await_copies() completes. */
 DEVICE void copy_async(Vector *to, const Vector *from)
 {

@@ -1,9 +1,10 @@
 /* What translated machine code calls: a function for each operation of lib/lift/operation.h, with exactly the
- * result that an x86 processor gives. The accesses to memory are here, and the arithmetic is in the two files
- * below. */
+ * result that an x86 processor gives. The accesses to its own memory are here. Those to the host's, and the
+ * arithmetic, are in the files below. */
 #pragma once
 
 #include "x86_floats.cuh"
+#include "x86_host.cuh"
 #include "x86_integers.cuh"
 
 namespace x86
