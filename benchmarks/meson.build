@@ -30,6 +30,7 @@ settings = {
 }
 
 cpu_rows = files('cpu/loops.c', 'cpu/placement.c', 'cpu/platform.c', 'cpu/segmented.c', 'cpu/small.c', 'cpu/threads.c', 'cpu/types.c')
+cpu_rows += files('cpu/linked_sort.c')
 cpu_settings = settings
 # The sorts' peers are C++. Highway's is there if libhwy-dev is installed.
 if add_languages('cpp', required: false, native: false)

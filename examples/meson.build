@@ -2,6 +2,7 @@ libm = meson.get_compiler('c').find_library('m', required: false)
 examples = {}
 foreach name : [
   'word_count',
+  'drop_in_qsort',
   'fused_iterators',
   'group_by',
   'sparse_matrix',

@@ -23,10 +23,12 @@ test_files = [
   'algorithms/test_overlap.c',
   'algorithms/test_predicates.c',
   'algorithms/test_properties.c',
+  'algorithms/test_qsort.c',
   'algorithms/test_radix_sort.c',
   'algorithms/test_rearrange.c',
   'algorithms/test_reduce.c',
   'algorithms/test_rows.c',
+  'algorithms/test_sample_sort.c',
   'algorithms/test_scan.c',
   'algorithms/test_search.c',
   'algorithms/test_segment_bounds.c',
@@ -54,6 +56,7 @@ test_files = [
   'functors/test_created_text.c',
   'functors/test_functions.c',
   'functors/test_narrow.c',
+  'functors/test_typed_comparators.c',
   'pipelines/test_capture.c',
   'pipelines/test_loops.c',
   'pipelines/test_plan_lifetimes.c',
@@ -165,6 +168,8 @@ if lifts
   test_files += ['functors/test_lift.c', 'functors/test_lift_bounds.c', 'functors/test_lift_declines.c']
   plain_code_dep = declare_dependency(compile_args: plain_code, link_args: '-rdynamic')
   more_dependencies += {'lift': plain_code_dep, 'lift_bounds': plain_code_dep, 'lift_declines': plain_code_dep}
+  test_files += 'functors/test_text_or_code.c'
+  more_dependencies += {'text_or_code': plain_code_dep}
   plain_plugins = []
   foreach factor : ['3', '5']
     plain_plugins += shared_module(

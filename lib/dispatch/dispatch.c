@@ -2,6 +2,7 @@
 #include "lib/dispatch/dispatch.h"
 
 #include "lib/bindings/locate.h"
+#include "lib/bindings/pointees.h"
 #include "lib/bindings/stream_order.h"
 #include "lib/context/reports.h"
 #include "lib/cpu/route.h"
@@ -22,6 +23,20 @@ static inline bool plan_for_cpu(Invocation *invocation, const char *why)
 
 /* ---- A job that has arrays on the device, or a context that is RJ_CUDA ---- */
 
+/* Text that followed a pointer to host memory would ruin the CUDA context, so such functions go by their machine
+ * code, in which each access is checked. Not inlined, so that other calls do not pay for it. */
+__attribute__((noinline)) static Answer plan_following_pointers(Invocation *invocation, Fault *reason)
+{
+    const Pointees pointees = locate_pointees(&invocation->run);
+    if (pointees != POINTEES_ON_DEVICE) {
+        const Answer checked = find_plan(invocation, &cuda_route, true, reason);
+        if (pointees == POINTEES_ON_HOST || checked.verdict != DECLINED)
+            return checked;
+        reason->status = RJ_OK;
+    }
+    return find_plan(invocation, &cuda_route, false, reason);
+}
+
 /* Only its run tells whether the GPU can have the host memory that a function reads. */
 static Answer answer_after_run(Invocation *invocation, const Plan *plan, Fault *reason)
 {
@@ -37,7 +52,8 @@ static Answer answer_after_run(Invocation *invocation, const Plan *plan, Fault *
 static void route_to_gpu(Invocation *invocation, Fault *reason)
 {
     const Run *run = &invocation->run;
-    Answer answer = find_plan(invocation, &cuda_route, false, reason);
+    Answer answer = run->job->follows_pointers ? plan_following_pointers(invocation, reason)
+                                               : find_plan(invocation, &cuda_route, false, reason);
     if (answer.verdict == PLANNED) {
         run_plan(invocation, run);
         answer = answer_after_run(invocation, answer.plan, reason);

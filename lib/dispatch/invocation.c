@@ -136,7 +136,8 @@ void invocation_resume(Invocation *invocation, rj_context *context, RecordedCall
 void end_description(Invocation *invocation)
 {
     CachedJob *cached = invocation->cached;
-    if (job_finish(&invocation->call)) {
+    if (job_finish(&invocation->call) &&
+        (!cached->job.has_guesses || check_guesses(&invocation->call, &cached->job))) {
         cached->is_finished = true;
         cached->end_of_job = cached->arena.top;
     }

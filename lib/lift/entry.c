@@ -42,10 +42,15 @@ static void pass_in_registers(Lifter *l)
     }
 }
 
+static IrNode *relay_argument(Lifter *l, size_t k)
+{
+    return l->signature->pointer_values >> k & 1 ? number_argument(l, k) : address_of(l, k);
+}
+
 static void pass_to_relay(Lifter *l, IrNode *function)
 {
     for (size_t k = round_up(l->signature->arity + 1, 2); k--;)
-        stack_push(l, k <= l->signature->arity ? address_of(l, k) : number(l, 0));
+        stack_push(l, k <= l->signature->arity ? relay_argument(l, k) : number(l, 0));
     set(l, RDI, function);
     set(l, RSI, get(l, RSP));
 }

@@ -1,12 +1,15 @@
 #include "lib/lift/job.h"
 
 #include <stdatomic.h>
+#include <string.h>
 
 #include "lib/cfront/translate.h"
 #include "lib/core/environment.h"
 
 static Passing passing_of(const rj_parameter *parameter, const Term *operand)
 {
+    if (operand->kind == TERM_POINTEE)
+        return (Passing){RJ_U64, sizeof(uint64_t), .alignment = _Alignof(uint64_t)};
     const bool array = operand->kind == TERM_POINTER;
     return (Passing){operand->type->kind,
                      operand->type->size,
@@ -27,8 +30,10 @@ static Signature signature_of(const Term *term, const Callees *callees)
                            .is_speculative = callees != NULL};
     if (callees)
         signature.callees = *callees;
-    for (size_t k = 0; k < term->count; k++)
+    for (size_t k = 0; k < term->count; k++) {
         signature.passings[1 + k] = passing_of(&definition->parameters[k], term->operands[k]);
+        signature.pointer_values |= (size_t)(term->operands[k]->kind == TERM_POINTEE) << (1 + k);
+    }
     return signature;
 }
 
@@ -57,7 +62,8 @@ static const char *reason_not_to_use(const Lifted *lifted)
 }
 
 /* NULL with the reason in `*why`, which is empty if memory ran out. That may point into `refusal`. */
-static const Lifted *translation_of(const Term *call, const Callees *callees, char refusal[static REFUSAL_BYTES], const char **why)
+static const Lifted *translation_of(const Term *call, const Callees *callees, char refusal[static REFUSAL_BYTES],
+                                    const char **why)
 {
     *why = reason_not_to_try(call->function);
     if (*why)
@@ -91,11 +97,38 @@ bool lifted_reads(Call *call, const Term *term, ByteSet reads[static MAX_PARAMET
     return true;
 }
 
-static void refuse(Call *call, const char *argument, const Function *function, bool in_rounds, const char *why)
+/* It is the text that the user can best mend, so its fault comes first. */
+static void refuse_text(Call *call, const char *argument, const Function *function, const char *why)
 {
+    Text ignored = {0};
+    Fault of_text = {RJ_OK, ""};
+    translate_function(&ignored, function, 0, &of_text);
+    text_free(&ignored);
+    if (of_text.status == RJ_ERROR_COMPILE && function->definition.relay)
+        fault_set(&call->fault, RJ_ERROR_COMPILE, "%s (nor is its machine code translated, because %s)",
+                  of_text.message, why);
+    else if (of_text.status)
+        call->fault = of_text;
+    else
+        call_fail(call, RJ_ERROR_UNAVAILABLE, argument,
+                  "%s cannot be translated, because %s; use RJ_CPU with host arrays", function->definition.name,
+                  why);
+}
+
+static void refuse(Call *call, const char *argument, const Term *term, bool in_rounds, const char *why)
+{
+    const Function *function = term->function;
     const rj_definition *definition = &function->definition;
     if (!*why)
         fault_out_of_memory(&call->fault);
+    else if (definition->source && !function->has_gpu_text)
+        refuse_text(call, argument, function, why);
+    else if (definition->source && call_follows_pointers(term))
+        call_fail(
+            call, RJ_ERROR_UNAVAILABLE, argument,
+            "%s follows pointers that lead to host memory, which only its machine code could do on the GPU, and that is "
+            "not translated because %s; point to device memory, or use RJ_CPU with host arrays",
+            definition->name, why);
     else if (definition->source && in_rounds)
         call_fail(call, RJ_ERROR_UNAVAILABLE, argument,
                   "%s must be checked in a call that reads host memory, and its machine code cannot be because %s; "
@@ -115,6 +148,46 @@ static void refuse(Call *call, const char *argument, const Function *function, b
                   "%s has no text for the GPU, and its machine code is not translated because %s; pass what it "
                   "needs with rj_bind, define it with RJ_FUNCTION, or use RJ_CPU with host arrays",
                   definition->name, why);
+}
+
+/* ---- Guessed signatures ---- */
+
+typedef struct {
+    Visitor visitor;
+    Call *call;
+} GuessCheck;
+
+/* A function that takes structs by value finds them in registers or on the stack. Given two pointers, it computes
+ * with their bits, or reads what nothing has set. Any other refusal says nothing of its parameters. */
+static bool shows_wrong_arguments(const char *refusal)
+{
+    return !strstr(refusal, "it calls ") &&
+           (strstr(refusal, "an address as data") || strstr(refusal, "reaches outside its element"));
+}
+
+static void check_guesses_in(Visitor *visitor, const Formula *formula)
+{
+    Call *call = ((GuessCheck *)visitor)->call;
+    for (size_t k = 0; k < formula->count && !call_failed(call); k++) {
+        const Term *term = formula->terms[k];
+        char refusal[REFUSAL_BYTES];
+        const char *why = NULL;
+        if (term->kind != TERM_CALL || !term->function->is_guessed || translation_of(term, NULL, refusal, &why) ||
+            !shows_wrong_arguments(why))
+            continue;
+        call_fail(call, RJ_ERROR_TYPE, formula->argument,
+                  "the signature of %s is not known, and it seems not to take pointers to the elements, since %s; "
+                  "describe it with RJ_PROTOTYPE",
+                  term->function->definition.name, why);
+    }
+}
+
+bool check_guesses(Call *call, const Job *job)
+{
+    GuessCheck check = {{.formula = check_guesses_in}, call};
+    for (const Step *step = job->steps; step; step = step->next)
+        visit_step(&check.visitor, step);
+    return !call_failed(call);
 }
 
 /* ---- Which functions ---- */
@@ -144,8 +217,9 @@ static bool has_empty_array(const Term *call)
 
 static bool goes_as_text(const Term *call, bool checks_text)
 {
-    return call->function->definition.source &&
-           (!checks_text || (is_portable(call->function) && !has_empty_array(call)));
+    return call->function->has_gpu_text &&
+           (!checks_text ||
+            (is_portable(call->function) && !has_empty_array(call) && !call_follows_pointers(call)));
 }
 
 typedef struct {
@@ -172,13 +246,14 @@ static void lift_formula(Visitor *visitor, const Formula *formula)
             const Lifting lifting = {term, lifted, walk->list, formula->argument, walk->callees};
             walk->list = call_copy(walk->call, &lifting, sizeof lifting);
         } else {
-            refuse(walk->call, formula->argument, term->function, walk->callees, why);
+            refuse(walk->call, formula->argument, term, walk->callees, why);
             walk->culprit = term->function;
         }
     }
 }
 
-static Lifting *walk_job(Call *call, const Job *job, bool checks_text, const Callees *callees, const Function **culprit)
+static Lifting *walk_job(Call *call, const Job *job, bool checks_text, const Callees *callees,
+                         const Function **culprit)
 {
     Walk walk = {{.formula = lift_formula}, call, checks_text, callees, NULL, NULL};
     for (const Step *step = job->steps; step; step = step->next)

@@ -14,8 +14,8 @@ typedef struct Lifting {
     const Callees *callees; /* NULL unless the job runs in rounds. */
 } Lifting;
 
-/* Translates each function that has no text, and with `checks_text` each whose text could fault or differ on the
- * GPU. If one cannot be translated, that is the fault, and `*culprit` is that function. 
+/* Translates each function that has no text for the GPU, and with `checks_text` each whose text could fault or
+ * differ on the GPU. If one cannot be translated, that is the fault, and `*culprit` is that function.
  *
  * If one reads host memory, the job runs in rounds, where a function may be given nonsense. Then none goes as text
  * unless it is safe on any input. */
@@ -29,6 +29,9 @@ bool liftings_hold(const Lifting *list);
 
 /* A CodeReader. It adds the call to the `assumed_code` of the job that is being described. */
 bool lifted_reads(Call *call, const Term *term, ByteSet reads[static MAX_PARAMETERS]);
+
+/* Fails the call if the machine code of a function whose signature is guessed shows that the guess is wrong. */
+bool check_guesses(Call *call, const Job *job);
 
 /* NULL for a call that goes as text. */
 static inline const Lifted *lifted_call(const Lifting *list, const Term *call)

@@ -30,6 +30,8 @@ typedef struct {
     uintptr_t address, relay;
     size_t arity;
     Passing passings[1 + MAX_PARAMETERS]; /* The result comes first. */
+    size_t
+        pointer_values; /* A bit for each of those that is a number here, but a pointer parameter to the relay. */
     size_t is_speculative; /* It runs in rounds, so it may be given nonsense, and must end even then. */
     Callees callees;
 } Signature;

@@ -28,7 +28,7 @@ typedef struct {
     uint64_t stack_begin, stack_end;
     bool used[VARIABLES];
     unsigned node_count;
-    bool writes_array;  /* One that is bound. */
+    bool writes_array; /* One that is bound. */
     bool counts_turns; /* Of its loops. */
 } Printer;
 
@@ -53,7 +53,8 @@ static void add_table(Printer *printer, const Region *region, uint64_t begin, ui
 
 static bool is_in_slots(const Printer *printer, const Window *window)
 {
-    return window && window->region->kind == REGION_STACK && !(printer->l->stack_bytes[window->first] & BYTE_IS_INDEXED);
+    return window && window->region->kind == REGION_STACK &&
+           !(printer->l->stack_bytes[window->first] & BYTE_IS_INDEXED);
 }
 
 static void survey_windows(Printer *printer, const IrNode *node)
@@ -310,7 +311,8 @@ static void print_node(const Printer *printer, const IrNode *node)
     case DO_COMPARE_STRINGS:
     case DO_COMPARE_BYTES:
         text_print(printer->out, "u32 t%u; ", node->number);
-        print_host_read(printer, node->action == DO_COMPARE_STRINGS ? "compare_host<true>" : "compare_host<false>", node, 0);
+        print_host_read(printer, node->action == DO_COMPARE_STRINGS ? "compare_host<true>" : "compare_host<false>",
+                        node, 0);
         break;
     case DO_REPORT_CALLEE:
         print_callee_report(printer, node);

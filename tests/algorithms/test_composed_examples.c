@@ -28,3 +28,9 @@ SLOW_TEST(the_monte_carlo_example_estimates_pi_alike_on_every_backend)
 {
     assert_words(output_of("monte_carlo"), "3140346 of 4000000 points", "within four standard errors");
 }
+
+SLOW_TEST(the_drop_in_qsort_example_ranks_players_as_qsort_does)
+{
+    assert_words(output_of("drop_in_qsort"), "of team 1\n", "rj_qsort: sort of 20000 elements",
+                 "A serial loop agrees.");
+}

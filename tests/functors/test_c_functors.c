@@ -3,10 +3,17 @@
 #include <dlfcn.h>
 #include <libgen.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "tests/c_functors/same.h"
+
+/* It is the text that is tested here, so no machine code may take the place of any that is refused. */
+__attribute__((constructor)) static void forbid_machine_code(void)
+{
+    setenv("RAMJET_LIFT", "0", true);
+}
 
 void assert_same(rj_functor functor, uint64_t (*function)(int32_t))
 {

@@ -20,7 +20,7 @@ typedef struct Gpu {
     char *bounce_buffers; /* Pinned buffers for long transfers, made at the first. */
     char *staging;        /* Host memory for the mirrors of host arrays, kept from call to call. */
     size_t staging_bytes;
-    Pool frames; /* For the host pages that functions read. It is released with the workspace's pool. */
+    Pool frames;      /* For the host pages that functions read. It is released with the workspace's pool. */
     bool busy;        /* A call has returned with work still queued. */
     DataError queued; /* The first data error that such work met. */
 } Gpu;

@@ -1,0 +1,295 @@
+/* Whether a function reaches the GPU as its text or as its machine code, and rj_qsort there. */
+#include "tests/harness/driver.h"
+#include "tests/harness/programs.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { N = 1501 };
+
+static bool went_as_code(void)
+{
+    assert_int_not_equal(rj_last_route(rj), RJ_ROUTE_CPU);
+    return strstr(rj_explain(rj), "machine code");
+}
+
+static char **random_words(size_t n)
+{
+    char **words = host_array(char *, n);
+    for (size_t i = 0; i < n; i++) {
+        words[i] = host_array(char, 8);
+        for (size_t k = random_below(8); k--;)
+            words[i][k] = (char)('a' + random_below(3));
+    }
+    return words;
+}
+
+/* ---- Text that the GPU cannot see all of ---- */
+
+/* As a header of the user's would have them. */
+typedef struct {
+    int32_t width, height;
+} extent;
+#define MARGIN 3
+static inline int32_t area_of(extent e)
+{
+    return e.width * e.height;
+}
+
+static int32_t scale = 2;
+static int32_t calls;
+
+RJ_FUNCTION(int32_t, padded_area, (extent e), { return area_of(e) + MARGIN; });
+RJ_FUNCTION(int32_t, scaled, (int32_t x), { return x * scale; });
+RJ_FUNCTION(int32_t, counted, (int32_t x), { return x + __atomic_fetch_add(&calls, 1, __ATOMIC_RELAXED); });
+
+TEST_ON(ON_GPU, a_function_that_uses_its_own_header_goes_as_machine_code)
+{
+    int32_t *out = blank(int32_t, 2);
+    assert_ok(rj_transform(rj, input_of(extent, {2, 3}, {5, 7}), rj_array(out, 2), rj_fn(padded_area)));
+    assert_true(went_as_code());
+    assert_values(out, 9, 38);
+}
+
+TEST_ON(ON_GPU | SLOW, a_function_that_reads_a_global_sees_its_value_at_each_call)
+{
+    int32_t *out = blank(int32_t, 1);
+    for (scale = 2; scale < 4; scale++) {
+        assert_ok(rj_transform(rj, input_of(int32_t, 5), rj_array(out, 1), rj_fn(scaled)));
+        assert_values(out, 5 * scale);
+    }
+}
+
+TEST_ON(ON_GPU, a_function_with_neither_form_gives_both_causes_or_falls_back_to_the_cpu)
+{
+    int32_t *out = blank(int32_t, 1);
+    assert_refused(rj_transform(rj, input_of(int32_t, 5), rj_array(out, 1), rj_fn(counted)), RJ_ERROR_COMPILE,
+                   "test_text_or_code.c", "cannot see `calls`", "machine code");
+    assert_blank(out, 1);
+
+    use_context(RJ_AUTO);
+    out = blank(int32_t, 1);
+    assert_ok(rj_transform(rj, input_of(int32_t, 5), rj_array(out, 1), rj_fn(counted)));
+    assert_int_equal(rj_last_route(rj), RJ_ROUTE_CPU);
+    assert_values(out, 5);
+}
+
+/* ---- Text that follows pointers ---- */
+
+// clang-format off
+RJ_DECLARE(
+    typedef int32_t *reference;
+    typedef struct { reference unused, used; } two_references;
+    typedef struct { int32_t length, first; } summary;
+);
+// clang-format on
+
+RJ_FUNCTION(int32_t, target_of, (reference r), { return *r; });
+RJ_FUNCTION(int32_t, used_target, (const two_references *both), { return *both->used; });
+RJ_FUNCTION(int32_t, is_used, (const two_references *both), { return both->used != NULL; });
+RJ_FUNCTION(int32_t, looked_up, (int32_t i, reference table), { return table[i]; });
+RJ_FUNCTION(int32_t, exchanged, (reference r), { return (*r)++; });
+RJ_FUNCTION(summary, summary_of, (const char *word), { return (summary){(int32_t)strlen(word), word[0]}; });
+
+static void check_target(rj_iter in, rj_functor f, int32_t want, bool as_code)
+{
+    int32_t *out = blank(int32_t, 1);
+    assert_ok(rj_transform(rj, in, rj_array(out, 1), f));
+    assert_int_equal(went_as_code(), as_code);
+    assert_values(out, want);
+}
+
+TEST_ON(ON_GPU, pointers_to_the_host_are_followed_by_machine_code_and_those_to_the_device_by_text)
+{
+    reference on_host = &(int32_t){7};
+    reference on_device = placed(&(int32_t){8}, 1);
+    check_target(rj_scalar(&on_host), rj_fn(target_of), 7, true);
+    check_target(rj_scalar(&on_device), rj_fn(target_of), 8, false);
+    check_target(input(&on_host, 1), rj_fn(target_of), 7, true);
+    check_target(input(&on_device, 1), rj_fn(target_of), 8, false);
+}
+
+TEST_ON(ON_GPU, a_null_pointer_among_host_data_gives_a_status_and_spares_the_context)
+{
+    reference references[] = {NULL, NULL};
+    int32_t out[2];
+    assert_refused(rj_transform(rj, ALL(references), ALL(out), rj_fn(target_of)), RJ_ERROR_RANGE, "target_of");
+    references[1] = &(int32_t){7};
+    check_target(rj_scalar(&references[1]), rj_fn(target_of), 7, true);
+}
+
+TEST_ON(ON_GPU | SLOW, only_the_pointer_that_a_function_reads_decides_its_form)
+{
+    reference on_host = &(int32_t){7};
+    reference on_device = placed(&(int32_t){8}, 1);
+    check_target(input_of(two_references, {on_device, on_host}), rj_fn(used_target), 7, true);
+    check_target(input_of(two_references, {on_host, on_device}), rj_fn(used_target), 8, false);
+    check_target(input_of(two_references, {on_host, on_host}), rj_fn(is_used), 1, false);
+}
+
+TEST_ON(ON_GPU | SLOW, a_bound_pointer_decides_a_functions_form)
+{
+    int32_t table[] = {4, 5, 6};
+    reference on_host = table;
+    reference on_device = placed(table, COUNT(table));
+    check_target(input_of(int32_t, 2), rj_bind(rj_fn(looked_up), rj_constant(on_host)), 6, true);
+    check_target(input_of(int32_t, 1), rj_bind(rj_fn(looked_up), rj_constant(on_device)), 5, false);
+}
+
+TEST_ON(ON_GPU, a_write_through_a_host_pointer_is_declined)
+{
+    reference on_host = &(int32_t){7};
+    assert_refused(rj_transform(rj, rj_scalar(&on_host), rj_discard(), rj_fn(exchanged)), RJ_ERROR_UNAVAILABLE,
+                   "exchanged", "host memory", "writes through a pointer");
+    assert_int_equal(*on_host, 7);
+}
+
+TEST_ON(ON_GPU, text_that_is_made_at_run_time_is_kept_from_host_pointers)
+{
+    rj_functor f;
+    reference on_host = &(int32_t){7};
+    assert_int_equal(rj_functor_create("typedef int *p; int f(p x) { return *x; }", "f", NULL, NULL, &f), RJ_OK);
+    assert_refused(rj_transform(rj, rj_scalar(&on_host), rj_discard(), f), RJ_ERROR_UNAVAILABLE, "host memory");
+    rj_functor_destroy(f);
+}
+
+TEST_ON(ON_GPU | SLOW, a_char_pointer_receives_strings_of_the_host_and_of_the_device)
+{
+    const char *words[] = {"ramjet", placed(&"jet"[0], 4)};
+    summary *out = blank(summary, 1);
+    for (size_t k = 0; k < COUNT(words); k++) {
+        assert_ok(rj_transform(rj, rj_scalar(&words[k]), rj_array(out, 1), rj_fn(summary_of)));
+        assert_int_equal(went_as_code(), k == 0);
+        assert_values(out, {k ? 3 : 6, k ? 'j' : 'r'});
+    }
+}
+
+/* ---- Comparators ---- */
+
+static int by_string(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+/* An insertion sort, which is stable. */
+static char **in_order(char **words, size_t n)
+{
+    char **sorted = host_array(char *, n);
+    for (size_t i = 0; i < n; i++) {
+        size_t place = i;
+        for (; place && strcmp(sorted[place - 1], words[i]) > 0; place--)
+            sorted[place] = sorted[place - 1];
+        sorted[place] = words[i];
+    }
+    return sorted;
+}
+
+TEST_ON(ON_GPU | SLOW, strcmp_itself_sorts_strings_on_the_gpu)
+{
+    char **words = random_words(N);
+    char **want = in_order(words, N);
+    assert_ok(rj_sort(rj, rj_array(words, N), rj_fn(strcmp)));
+    assert_true(went_as_code());
+    assert_items(words, want, N);
+}
+
+typedef struct {
+    double x, y;
+} point;
+
+typedef struct {
+    int64_t words[4];
+} wide;
+
+// clang-format off
+static int by_small_value(extent a, extent b) { return a.width - b.width; }
+static int by_float_value(point a, point b) { return (a.x > b.x) - (a.x < b.x); }
+static int by_wide_value(wide a, wide b) { return (a.words[1] > b.words[1]) - (a.words[1] < b.words[1]); }
+// clang-format on
+
+TEST(a_comparator_of_structs_by_value_is_not_taken_for_one_of_pointers)
+{
+    assert_refused(rj_sort(rj, rj_array(host_array(extent, 2), 2), rj_fn(by_small_value)), RJ_ERROR_TYPE,
+                   "by_small_value", "RJ_PROTOTYPE");
+    assert_refused(rj_sort(rj, rj_array(host_array(point, 2), 2), rj_fn(by_float_value)), RJ_ERROR_TYPE,
+                   "by_float_value", "RJ_PROTOTYPE");
+    assert_refused(rj_sort(rj, rj_array(host_array(wide, 2), 2), rj_three_way(rj_fn(by_wide_value))), RJ_ERROR_TYPE,
+                   "by_wide_value", "RJ_PROTOTYPE");
+}
+
+/* ---- rj_qsort ---- */
+
+static rj_route route_of_sorting_words(void)
+{
+    char **words = random_words(N);
+    char **want = in_order(words, N);
+    rj_qsort((void *)words, N, sizeof *words, by_string);
+    assert_memory_equal(words, want, N * sizeof *words);
+    return rj_last_route(rj_default());
+}
+
+static int by_key_of_index(const void *a, const void *b, void *state)
+{
+    const int32_t *keys = state;
+    const int32_t i = *(const int32_t *)a;
+    const int32_t j = *(const int32_t *)b;
+    return keys ? keys[i] - keys[j] : i - j;
+}
+
+static int by_printed_length(const void *a, const void *b)
+{
+    return snprintf(NULL, 0, "%d", *(const int32_t *)a) - snprintf(NULL, 0, "%d", *(const int32_t *)b);
+}
+
+CHILD(sorts_on_the_gpu)
+{
+    assert_true(route_of_sorting_words() > RJ_ROUTE_CPU);
+
+    /* The state may be an array, or null. */
+    int32_t *keys = random_integers(N, 50);
+    int32_t *indices = host_array(int32_t, N);
+    for (int32_t i = 0; i < N; i++)
+        indices[i] = i;
+    rj_qsort_r(indices, N, sizeof *indices, by_key_of_index, keys);
+    assert_true(rj_last_route(rj_default()) > RJ_ROUTE_CPU);
+    for (size_t i = 1; i < N; i++)
+        assert_true(keys[indices[i - 1]] * N + indices[i - 1] < keys[indices[i]] * N + indices[i]);
+    rj_qsort_r(indices, N, sizeof *indices, by_key_of_index, NULL);
+    assert_true(rj_last_route(rj_default()) > RJ_ROUTE_CPU);
+
+    /* A comparator that is declined is no error. */
+    rj_qsort(indices, N, sizeof *indices, by_printed_length);
+    assert_words(rj_explain(rj_default()), "on the CPU", "snprintf");
+    for (int32_t i = 0; i < N; i++)
+        assert_int_equal(indices[i], i);
+}
+
+TEST_ON(ON_GPU | SLOW, qsort_runs_on_the_gpu_that_the_variable_asks_for)
+{
+    run_child(sorts_on_the_gpu, "RAMJET_BACKEND=cuda");
+}
+
+/* Each call of the driver's that can fail does so in turn. */
+CHILD(sorts_as_the_gpu_fails)
+{
+    enum { OUT_OF_MEMORY = 2, ILLEGAL_ADDRESS = 700 };
+    assert_true(route_of_sorting_words() > RJ_ROUTE_CPU);
+    void (*fail_after)(unsigned, int) = (void (*)(unsigned, int))driver_function("standin_fail_after");
+    const char *(*stop_failing)(void) = (const char *(*)(void))driver_function("standin_stop_failing");
+    void (*break_driver)(int) = (void (*)(int))driver_function("standin_break");
+    size_t fallbacks = 0;
+    for (unsigned passes = 0; passes == 0 || stop_failing(); passes++) {
+        fail_after(passes, OUT_OF_MEMORY);
+        fallbacks += route_of_sorting_words() == RJ_ROUTE_CPU;
+    }
+    assert_true(fallbacks > 3);
+
+    break_driver(ILLEGAL_ADDRESS);
+    assert_int_equal(route_of_sorting_words(), RJ_ROUTE_CPU);
+}
+
+TEST_ON(ON_STANDIN | SLOW, qsort_loses_no_element_when_the_gpu_fails)
+{
+    run_child(sorts_as_the_gpu_fails, "RAMJET_BACKEND=cuda");
+}
