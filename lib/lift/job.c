@@ -1,7 +1,6 @@
 #include "lib/lift/job.h"
 
 #include <stdatomic.h>
-#include <string.h>
 
 #include "lib/cfront/translate.h"
 #include "lib/core/environment.h"
@@ -158,11 +157,17 @@ typedef struct {
 } GuessCheck;
 
 /* A function that takes structs by value finds them in registers or on the stack. Given two pointers, it computes
- * with their bits, or reads what nothing has set. Any other refusal says nothing of its parameters. */
-static bool shows_wrong_arguments(const char *refusal)
+ * with their bits or with what nothing has set, and does not load through them both. One that cannot be followed to
+ * its end gets the benefit of the doubt. */
+static bool is_guessed_wrong(const Term *call)
 {
-    return !strstr(refusal, "it calls ") &&
-           (strstr(refusal, "an address as data") || strstr(refusal, "reaches outside its element"));
+    char refusal[REFUSAL_BYTES];
+    Signature signature = signature_of(call, NULL);
+    if (reason_not_to_lift() || lifted_for(&signature, refusal))
+        return false;
+    signature.is_probe = true;
+    const Lifted *probed = lifted_for(&signature, refusal);
+    return probed && !(probed->reads[0].count && probed->reads[1].count);
 }
 
 static void check_guesses_in(Visitor *visitor, const Formula *formula)
@@ -170,15 +175,12 @@ static void check_guesses_in(Visitor *visitor, const Formula *formula)
     Call *call = ((GuessCheck *)visitor)->call;
     for (size_t k = 0; k < formula->count && !call_failed(call); k++) {
         const Term *term = formula->terms[k];
-        char refusal[REFUSAL_BYTES];
-        const char *why = NULL;
-        if (term->kind != TERM_CALL || !term->function->is_guessed || translation_of(term, NULL, refusal, &why) ||
-            !shows_wrong_arguments(why))
-            continue;
-        call_fail(call, RJ_ERROR_TYPE, formula->argument,
-                  "the signature of %s is not known, and it seems not to take pointers to the elements, since %s; "
-                  "describe it with RJ_PROTOTYPE",
-                  term->function->definition.name, why);
+        if (term->kind == TERM_CALL && term->function->is_guessed && is_guessed_wrong(term))
+            call_fail(
+                call, RJ_ERROR_TYPE, formula->argument,
+                "the signature of %s is not known, and its machine code does not take pointers to the elements; "
+                "define it with RJ_FUNCTION, or describe it with RJ_PROTOTYPE",
+                term->function->definition.name);
     }
 }
 

@@ -47,6 +47,8 @@ void *lifter_allocate(Lifter *l, Call *arena, size_t bytes)
 
 void require_clean(Lifter *l, const Value *value, uint64_t bits, const char *use)
 {
+    if (l->signature->is_probe)
+        return;
     if (value->taints[TAINT_FOREIGN] & bits)
         decline(l, "%s an address as data, or a register or flag that it has not set", use);
     if (l->settled && value->taints[TAINT_UNDEFINED] & bits)

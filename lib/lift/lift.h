@@ -32,6 +32,7 @@ typedef struct {
     Passing passings[1 + MAX_PARAMETERS]; /* The result comes first. */
     size_t
         pointer_values; /* A bit for each of those that is a number here, but a pointer parameter to the relay. */
+    size_t is_probe;    /* Only what it reads is wanted. It may use bits that have no value, and is never run. */
     size_t is_speculative; /* It runs in rounds, so it may be given nonsense, and must end even then. */
     Callees callees;
 } Signature;

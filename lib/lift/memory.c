@@ -139,6 +139,8 @@ IrNode *load(Lifter *l, IrNode *address, unsigned bits)
         value.shared = 64;
     }
     access->value = value;
+    if (l->signature->is_probe && !reads_host(access) && !access->windows && !is_known(&value))
+        access->value = value_of(0);
     if (!reads_host(access))
         require_window(l, access);
     return access;

@@ -202,20 +202,39 @@ typedef struct {
     int64_t words[4];
 } wide;
 
+typedef struct {
+    const char *name;
+    int32_t rank;
+} named;
+
 // clang-format off
 static int by_small_value(extent a, extent b) { return a.width - b.width; }
 static int by_float_value(point a, point b) { return (a.x > b.x) - (a.x < b.x); }
+static int by_named_value(named a, named b) { return strcmp(a.name, b.name); }
 static int by_wide_value(wide a, wide b) { return (a.words[1] > b.words[1]) - (a.words[1] < b.words[1]); }
 // clang-format on
 
+#define ASSERT_NOT_GUESSED(T, f) \
+    assert_refused(rj_sort(rj, rj_array(host_array(T, 2), 2), rj_fn(f)), RJ_ERROR_TYPE, #f, "RJ_PROTOTYPE")
+
 TEST(a_comparator_of_structs_by_value_is_not_taken_for_one_of_pointers)
 {
-    assert_refused(rj_sort(rj, rj_array(host_array(extent, 2), 2), rj_fn(by_small_value)), RJ_ERROR_TYPE,
-                   "by_small_value", "RJ_PROTOTYPE");
-    assert_refused(rj_sort(rj, rj_array(host_array(point, 2), 2), rj_fn(by_float_value)), RJ_ERROR_TYPE,
-                   "by_float_value", "RJ_PROTOTYPE");
-    assert_refused(rj_sort(rj, rj_array(host_array(wide, 2), 2), rj_three_way(rj_fn(by_wide_value))), RJ_ERROR_TYPE,
-                   "by_wide_value", "RJ_PROTOTYPE");
+    ASSERT_NOT_GUESSED(extent, by_small_value);
+    ASSERT_NOT_GUESSED(point, by_float_value);
+    ASSERT_NOT_GUESSED(wide, by_wide_value);
+    ASSERT_NOT_GUESSED(named, by_named_value);
+}
+
+static int by_width(const extent *a, const extent *b)
+{
+    return a == b ? 0 : a->width - b->width;
+}
+
+TEST_ON(ON_CPU, a_comparator_of_typed_pointers_may_compare_their_addresses)
+{
+    extent extents[] = {{5, 1}, {2, 2}};
+    assert_ok(rj_sort(rj, ALL(extents), rj_fn(by_width)));
+    assert_values(extents, {2, 2}, {5, 1});
 }
 
 /* ---- rj_qsort ---- */

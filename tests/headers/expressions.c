@@ -109,6 +109,11 @@ static double mean(float a, float b)
     return (double)(a + b) / 2;
 }
 
+static int typed_ascending(const int *a, const int *b)
+{
+    return *a - *b;
+}
+
 static int descending(const void *a, const void *b)
 {
     return *(const int *)b - *(const int *)a;
@@ -139,6 +144,7 @@ static void functions(rj_context *rj)
     HOLDS(means, double, 2.5, 5, 1.5, 4);
     CHECK(!rj_reduce_nonempty(rj, rj_zip(it, it), rj_members(rj_fn(rj_min_i32), rj_max), pair));
     HOLDS(extremes, int, 2, 9);
+    CHECK(!rj_sort(rj, it, rj_fn(typed_ascending)));
     CHECK(!rj_sort(rj, it, rj_fn(descending)));
     HOLDS(x, int, 9, 7, 4, 2);
     CHECK(!rj_sort(rj, rj_reversed(it), rj_bind(rj_fn(by_remainder), rj_scalar(&divisor))));
