@@ -11,6 +11,10 @@ static LinkedData data;
 
 static void make_linked(Work *work, LinkedKind kind)
 {
+    /* rj_qsort uses the default context, which would move to a GPU if it could. */
+    setenv("RAMJET_BACKEND", "cpu", true);
+    work->rj = rj_default();
+
     data = linked_data_make(kind, work->n, 0);
     work->keys = memcpy(in_place_array(work, data.count * data.size), data.elements, data.count * data.size);
     work->release = linked_data_free;
@@ -25,13 +29,12 @@ DEFINE_MAKE(words, LINKED_WORDS)
 DEFINE_MAKE(structs, LINKED_STRUCTS)
 DEFINE_MAKE(indices, LINKED_INDICES)
 
-/* rj_qsort takes its threads from the default context. */
 static rj_status sort_linked(Work *work)
 {
-    const rj_status status = rj_set_threads(rj_default(), threads(work));
     rj_qsort(work->keys, data.count, data.size, data.compare);
-    return status ? status : rj_set_threads(rj_default(), 0);
+    return RJ_OK;
 }
+DEFINE_LIMITED(sort_linked)
 
 static rj_status qsort_linked(Work *work)
 {
@@ -59,9 +62,9 @@ static rj_status qsort_pieces(Work *work)
 
 // clang-format off
 static const Row rows[] = {
-    {"rj_qsort, 8 million words, one core", LINKED, ONE_CORE, make_words, sort_linked, {PEER("qsort", qsort_linked, 1.0)}},
-    {"rj_qsort, 8 million pointers to structs, one core", LINKED, ONE_CORE, make_structs, sort_linked, {PEER("qsort", qsort_linked, 1.0)}},
-    {"rj_qsort, 8 million indices into a global, one core", LINKED, ONE_CORE, make_indices, sort_linked, {PEER("qsort", qsort_linked, 1.0)}},
+    {"rj_qsort, 8 million words, one core", LINKED, ONE_CORE, make_words, limited_sort_linked, {PEER("qsort", qsort_linked, 1.0)}},
+    {"rj_qsort, 8 million pointers to structs, one core", LINKED, ONE_CORE, make_structs, limited_sort_linked, {PEER("qsort", qsort_linked, 1.0)}},
+    {"rj_qsort, 8 million indices into a global, one core", LINKED, ONE_CORE, make_indices, limited_sort_linked, {PEER("qsort", qsort_linked, 1.0)}},
     {"rj_qsort, 2^16 indices in arrays of 8", SHORT_TOTAL, 8, make_indices, sort_pieces, {PEER("qsort", qsort_pieces, 0.8)}},
     {"rj_qsort, 2^16 indices in arrays of 1,000", SHORT_TOTAL, 1000, make_indices, sort_pieces, {PEER("qsort", qsort_pieces, 0.8)}},
 };

@@ -58,14 +58,17 @@ typedef struct {
 
 /* ---- Memory ---- */
 
+/* No size falls as the length grows, so what is planned for a truncated input's capacity serves any length. */
 static Shape shape_of(const Step *step)
 {
-    const size_t wanted = levels_for(divide_up(step->length, OUTER_BUCKET));
+    const size_t length = step->length;
+    const size_t wanted = levels_for(divide_up(length, OUTER_BUCKET));
     const size_t levels = smaller(larger(wanted, LEAST_OUTER_LEVELS), MOST_OUTER_LEVELS);
-    const size_t capacity =
-        larger(HEADROOM * divide_up(step->length, (size_t)1 << levels), (size_t)OVERSAMPLING << levels);
-    const size_t tile = smaller(capacity, divide_up(step->length, LEAST_TILES));
-    return (Shape){levels, capacity, tile, divide_up(step->length, tile)};
+    const size_t longest_mean = larger(smaller(divide_up(length, 1 << LEAST_OUTER_LEVELS), OUTER_BUCKET),
+                                       divide_up(length, 1 << MOST_OUTER_LEVELS));
+    const size_t capacity = larger(HEADROOM * longest_mean, (size_t)OVERSAMPLING << levels);
+    const size_t tile = smaller(capacity, divide_up(length, LEAST_TILES));
+    return (Shape){levels, capacity, tile, divide_up(length, tile)};
 }
 
 static size_t array_bytes(const Step *step, size_t count)

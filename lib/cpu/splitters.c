@@ -126,7 +126,7 @@ static void classify_ties(Worker *worker, const Splitters *splitters, const char
                           Bucket *buckets)
 {
     const Type *type = type_of(worker);
-    size_t suspects[CLASSIFIED];
+    size_t suspects[CLASSIFIED] = {0};
     size_t lowers[CLASSIFIED];
     size_t suspect_count = 0;
     for (size_t k = 0; k < count; k++) {
