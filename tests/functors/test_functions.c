@@ -1,6 +1,7 @@
 /* A user's own functions as functors: RJ_FUNCTION, plain pointers, and definitions made by hand. */
 #include "tests/harness/harness.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 // clang-format off
@@ -163,11 +164,16 @@ TEST(a_null_function_is_refused)
     assert_refused(rj_transform(rj, rj_indices(1), rj_discard(), rj_fn(nothing)), RJ_ERROR_ARGUMENT, "f:", "null");
 }
 
+static int by_number(const void *a, const void *b)
+{
+    return strtol(*(const char *const *)a, NULL, 10) < strtol(*(const char *const *)b, NULL, 10) ? -1 : 1;
+}
+
 TEST_ON(ON_GPU, a_cuda_context_refuses_a_function_that_only_the_cpu_can_run)
 {
-    const char *words[] = {"plum", "fig"};
-    assert_refused(rj_sort(rj, ALL(words), rj_fn(by_string)), RJ_ERROR_UNAVAILABLE, "by_string", "RJ_FUNCTION");
-    assert_string_equal(words[0], "plum");
+    const char *words[] = {"12", "3"};
+    assert_refused(rj_sort(rj, ALL(words), rj_fn(by_number)), RJ_ERROR_UNAVAILABLE, "by_number", "RJ_FUNCTION");
+    assert_string_equal(words[0], "12");
 }
 
 /* ---- Definitions made by hand ---- */

@@ -25,18 +25,15 @@ static void assert_gives(Map *f, int x, int want)
 }
 
 int setting = 1;
-int settings[4];
+int *place = &setting;
 _Thread_local int own_setting;
-Map *callback = abs;
 
 // clang-format off
-static int reads_global(int x) { return x + setting; }
-static int indexes_global(int x) { return settings[x]; }
 static int writes_global(int x) { return setting = x; }
 static int reads_thread_local(int x) { return x + own_setting; }
 static int reads_errno(int x) { return x + errno; }
 static int writes_errno(int x) { return errno = x; }
-static int calls_back(int x) { return callback(x); }
+static int writes_through_global(int x) { return *place = x; }
 static int prints(int x) { return snprintf(NULL, 0, "%d", x); }
 static int gives_address(int x) { return (int)(uintptr_t)__builtin_frame_address(0) + x; }
 static int extends(int x) { return (int)(x * 1.1L); }
@@ -49,6 +46,7 @@ static int branches_out(int x) { return x < 2 ? x : branches_out(x - 1) * branch
     __attribute__((visibility("hidden"))) int name(int)
 IN_ASSEMBLY(reads_upper_half, "mov %rdi, %rax; shr $32, %rax");
 IN_ASSEMBLY(reads_second_argument, "lea (%rdi, %rsi), %eax");
+IN_ASSEMBLY(follows_second_argument, "mov (%rsi), %eax");
 IN_ASSEMBLY(reads_callers_register, "mov %ebx, %eax");
 IN_ASSEMBLY(sets_one_byte, "mov %dil, %al");
 IN_ASSEMBLY(reads_undefined_flag, "xor %eax, %eax; imul %edi, %edi; setz %al");
@@ -67,15 +65,13 @@ IN_ASSEMBLY(first_twin, "imul $1234567, %edi, %eax");
 IN_ASSEMBLY(second_twin, "nop; imul $1234567, %edi, %eax");
 // clang-format on
 
-TEST_ON(ON_GPU, lifting_declines_state_outside_the_arguments)
+TEST_ON(ON_GPU, lifting_declines_effects_and_state_that_the_gpu_cannot_have)
 {
-    assert_declined(reads_global, "reads a global");
-    assert_declined(indexes_global, "reads a global");
     assert_declined(writes_global, "writes to a global");
     assert_declined(reads_thread_local, "thread-local");
     assert_declined(reads_errno, "errno");
     assert_declined(writes_errno, "thread-local");
-    assert_declined(calls_back, "reads a global");
+    assert_declined(writes_through_global, "writes through a pointer");
     assert_declined(prints, "snprintf");
     assert_declined(reads_exceptions, "`stmxcsr`");
     assert_declined(reads_clock, "`rdtsc`");
@@ -85,6 +81,7 @@ TEST_ON(ON_GPU, lifting_declines_what_the_abi_leaves_open)
 {
     assert_declined(reads_upper_half, "undefined");
     assert_declined(reads_second_argument, "undefined");
+    assert_declined(follows_second_argument, "undefined");
     assert_declined(sets_one_byte, "undefined");
     assert_declined(reads_callers_register, "register");
     assert_declined(reads_undefined_flag, "flag");
@@ -110,16 +107,16 @@ TEST_ON(ON_GPU, lifting_declines_a_function_that_passes_a_limit)
 // clang-format off
 static int by_address(const void *a, const void *b) { return (a > b) - (a < b); }
 static int by_neighbour(const void *a, const void *b) { return ((const int *)a)[2] - *(const int *)b; }
-static int by_target(const void *a, const void *b) { return **(int *const *)a - **(int *const *)b; }
+static int counts(const void *a, const void *b, void *calls) { return ++*(int *)calls, **(int *const *)a - **(int *const *)b; }
 static int scribbles(const void *a, const void *b) { return *(int *)a = *(const int *)b; }
 // clang-format on
 
-TEST_ON(ON_GPU, a_lifted_comparator_may_look_only_at_its_elements)
+TEST_ON(ON_GPU, a_lifted_comparator_may_only_read_and_not_look_at_its_elements_places)
 {
     const rj_iter items = input_of(int64_t, 2, 1);
     assert_refused(rj_sort(rj, items, rj_fn(by_address)), RJ_ERROR_UNAVAILABLE, "by_address", "address as data");
     assert_refused(rj_sort(rj, items, rj_fn(by_neighbour)), RJ_ERROR_UNAVAILABLE, "outside its element");
-    assert_refused(rj_sort(rj, items, rj_fn(by_target)), RJ_ERROR_UNAVAILABLE, "follows a pointer");
+    assert_refused(rj_sort(rj, items, rj_bind(rj_fn(counts), rj_array(&setting, 1))), RJ_ERROR_UNAVAILABLE, "writes to a bound array and reads host memory");
     assert_refused(rj_sort(rj, items, rj_fn(scribbles)), RJ_ERROR_UNAVAILABLE, "const");
 }
 

@@ -9,6 +9,7 @@ enum {
     TEXT = 2,      /* Structs are made of strings, of which each ends within 8 bytes. */
     BOUND = 4,     /* The last parameter is a bound array of BOUND_LENGTH elements. */
     SIGN_ONLY = 8, /* C defines only the sign of the result. */
+    LINKED = 16,   /* Structs are the Links of linked.h. */
 };
 enum { BOUND_LENGTH = 64 };
 

@@ -13,6 +13,7 @@
 
 #include "lib/core/data_error.h"
 #include "lib/lift/lift.h"
+#include "tests/lift/pages.h"
 #include "tests/lift/trial.h"
 
 enum { SKIPPED = 77 };
@@ -28,7 +29,7 @@ void add_case(Case *c)
 
 static Signature signature_of(const Case *c)
 {
-    Signature signature = {(uintptr_t)c->address, (uintptr_t)c->relay, (size_t)c->arity, {{0}}};
+    Signature signature = {(uintptr_t)c->address, (uintptr_t)c->relay, .arity = (size_t)c->arity};
     for (int k = 0; k <= c->arity; k++) {
         const rj_type type = column_type(c, k);
         const bool pointer = k && c->parameters[k - 1].pointer;
@@ -70,34 +71,63 @@ static void print_case(const Case *c)
     const Lifted *lifted = translation_of(c);
     if (!lifted)
         return;
-    printf("namespace case_%s {\n%s}\nextern \"C\" u32 run_%s(void **at) { return case_%s::run(at[0]", c->name,
-           lifted->text, c->name, c->name);
+    printf("namespace case_%s {\n%s}\n", c->name, lifted->text);
+    printf("extern \"C\" u32 run_%s(void **at, const PageMirror *mirror, const u64 *displacements) {\n", c->name);
+    printf("return case_%s::run(at[0]", c->name);
     for (int k = 1; k <= c->arity; k++)
         printf(", at[%d]", k);
     if (c->traits & BOUND)
         printf(", %u", BOUND_LENGTH * column_type(c, c->arity).size);
+    if (lifted->needs.uses_mirror)
+        printf(", *mirror");
+    for (size_t k = 0; k < lifted->needs.displacement_count; k++)
+        printf(", displacements[%zu]", k);
     puts("); }");
 }
 
 typedef enum { RIGHT, DECLINED, WRONG } Verdict;
 
-static Verdict run_on_host(const Case *c, void *library, Table *table)
+typedef unsigned Translated(void **at, const PageMirror *mirror, const uint64_t *displacements);
+
+static Verdict run_each_round(const Case *c, Translated *run, const PageMirror *mirror, Table *table)
 {
-    char name[256];
-    snprintf(name, sizeof name, "run_%s", c->name);
-    unsigned (*const run)(void **) = (unsigned (*)(void **))dlsym(library, name);
-    for (size_t round = 0; run && round < ROUNDS; round++) {
+    const uint64_t *displacements = translation_of(c)->needs.displacements;
+    for (size_t round = 0; round < ROUNDS; round++) {
         void *at[9];
         for (int k = 0; k <= c->arity; k++)
             at[k] = cell_at(c, table, k, round);
-        const unsigned error = run(at);
+        const unsigned error = run(at, mirror, displacements);
         if (error && error != DATA_ERROR_FAULTING_DIVISION) {
             printf("WRONG: %s: data error %u\n", c->name, error);
             return WRONG;
         }
         table->faulted[round] = error;
     }
-    return run ? RIGHT : DECLINED;
+    return RIGHT;
+}
+
+static Verdict run_on_host(const Case *c, void *library, Table *table)
+{
+    char name[256];
+    snprintf(name, sizeof name, "run_%s", c->name);
+    Translated *run = (Translated *)dlsym(library, name);
+    if (!run)
+        return DECLINED;
+
+    /* Start again from the same inputs, until nothing is missed. */
+    const PageMirror *mirror = empty_mirror();
+    Verdict verdict = run_each_round(c, run, mirror, table);
+    while (fetch_missed_blocks()) {
+        free_table(table);
+        fill_table(c, table);
+        verdict = run_each_round(c, run, mirror, table);
+    }
+    const Misses *misses = &mirror->log->misses;
+    if (misses->unreadable || misses->ran_long) {
+        printf("WRONG: %s: it reads where it cannot, or does not end\n", c->name);
+        return WRONG;
+    }
+    return misses->site ? DECLINED : verdict;
 }
 
 /* Rounds that fault would fail the whole call, so they are left out. */
@@ -192,7 +222,7 @@ int main(int count, char **words)
         fprintf(stderr, "usage: %s count | print | host LIBRARY | gpu PART PARTS\n", words[0]);
         return 2;
     }
-    puts("#include \"x86.cuh\"");
+    puts("#include \"x86.cuh\"\nvoid standin_atomic(const void *, unsigned) {}");
     for (const Case *c = cases; c; c = c->next)
         print_case(c);
     return 0;

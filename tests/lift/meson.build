@@ -5,7 +5,7 @@ lift_settings = {'c_args': '-D_GNU_SOURCE', 'include_directories': [public_heade
 lift_internals = {'dependencies': library_settings['dependencies'], 'link_with': [library_code, library_table]}
 
 # run.sh links this with the cases of each compiler.
-comparer = static_library('comparer', 'compare.c', 'trial.c', kwargs: lift_settings)
+comparer = static_library('comparer', 'compare.c', 'linked.c', 'pages.c', 'trial.c', kwargs: lift_settings)
 instructions = executable(
   'instructions',
   'instructions.c',

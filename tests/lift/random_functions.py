@@ -144,9 +144,81 @@ class Writer:
         return text + f"CASE(0, uint64_t, {self.name}, ({', '.join(parameters)}), {{ {body} return sum; }})\n"
 
 
+class LinkedWriter(Writer):
+    """Makes one that also reads the data of linked.h. Every pointer that it follows is valid."""
+
+    def __init__(self, dice: random.Random, name: str) -> None:
+        super().__init__(dice, name)
+        self.nodes = ["n0", "n1"]
+
+    def index(self, length: str) -> str:
+        return f"(uint32_t){super().integer(0)} % {length}"
+
+    def node(self, depth: int) -> str:
+        pick = self.dice.choice
+        if depth <= 0:
+            return pick(self.nodes * 3 + ["b->node", f"roots[{self.index('ROOTS')}]", "(&sentinel)"])
+        inner = self.node(depth - 1)
+        return pick([inner, f"{inner}->peer", f"({inner}->next ?: {self.node(0)})"])
+
+    def text(self) -> str:
+        """A string in the heap, in a global, among the constants or in an argument, or a choice of two."""
+        pick, node = self.dice.choice, self.node(self.dice.randint(0, 1))
+        others = ['"aaaaaaaaab"', "b->own_text", "sentinel.label", f"{self.node(0)}->name"]
+        return pick([f"{node}->name"] * 3 + [f"{node}->label", f"({node}->note ?: {pick(others)})", pick(others)])
+
+    def integer(self, depth: int) -> str:
+        if self.dice.random() < 0.55:
+            return super().integer(depth)
+        pick, node = self.dice.choice, self.node(self.dice.randint(0, 2))
+        limit = self.index("(NAME_BYTES + 1)")
+        choices = [
+            f"{node}->{pick(['id', 'count', 'rank', 'record->wide', 'record->narrow'])}",
+            f"{node}->row[{self.index('ROW_LENGTH')}]",
+            f"settings[{pick(['3', self.index('ROW_LENGTH')])}]",
+            f"({node} {pick(['==', '!='])} {self.node(1)})",
+            f"sign_of({pick(['strcmp', 'strcmp', 'strcasecmp', 'strcoll'])}({self.text()}, {self.text()}))",
+            f"sign_of(strncmp({self.text()}, {self.text()}, {limit}))",
+            f"sign_of(memcmp({node}->name, {self.node(1)}->name, {pick(['8', '19', limit])}))",
+            f"(int){pick(['strlen(', '*(', '!strchr_b('])}{self.text()})",
+        ]
+        return pick(choices)
+
+    def real(self, depth: int) -> str:
+        if self.dice.random() < 0.6:
+            return super().real(depth)
+        return f"{self.node(1)}->{self.dice.choice(['weight', 'weight', 'share', 'record->real'])}"
+
+    def walk(self, depth: int) -> str:
+        at = f"at{len(self.nodes)}"
+        head = f"for (const Node *{at} = {self.node(1)}; {at}; {at} = {at}->next)"
+        self.nodes.append(at)
+        body = f"p0 += (uint64_t){self.integer(0)}; {self.statement(depth - 1)}"
+        self.nodes.pop()
+        return f"{head} {{ {body} }}"
+
+    def statement(self, depth: int) -> str:
+        form = self.dice.randint(0, 5)
+        if form == 0:
+            return f"{self.dice.choice(self.nodes[:2])} = {self.node(2)};"
+        return self.walk(depth) if form == 1 and depth > 0 else super().statement(depth)
+
+    def function(self) -> str:
+        self.integers, self.floats = ["p0", "p1"], ["x"]
+        body = "const Node *n0 = a.node, *n1 = b->node;"
+        body += "".join(f"\n    {self.statement(1)}" for _ in range(3))
+        body += f"\n    return (p0 * 31 + p1) * 31 + bits_of(x) + n0->id - (uint64_t)n1->id + {self.integer(1)};"
+        parameters = f"Link a, const Link *b, uint64_t p0, {self.dice.choice(INTEGERS)} p1, double x"
+        return f"CASE(LINKED, uint64_t, {self.name}, ({parameters}), {{ {body} }})\n"
+
+
 HEAD = """#include <math.h>
 #include <string.h>
+#include <strings.h>
 #include "tests/lift/case.h"
+#include "tests/lift/linked.h"
+#define strchr_b(text) strchr(text, 'b')
+static inline int sign_of(int x) { return (x > 0) - (x < 0); }
 static inline double bounded(double x) { return x > -2e9 && x < 2e9 ? x : 0; }
 static inline uint64_t bits_of(double x) { uint64_t bits; memcpy(&bits, &x, 8); return bits; }
 """
@@ -156,9 +228,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("seed")
     parser.add_argument("count", type=int)
+    parser.add_argument("--linked", action="store_true", help="have them follow pointers, and read globals")
     arguments = parser.parse_args()
+    writer = LinkedWriter if arguments.linked else Writer
     dice = random.Random(arguments.seed)
-    print(HEAD, *(Writer(dice, f"random{k}").function() for k in range(arguments.count)), sep="\n")
+    print(HEAD, *(writer(dice, f"random{k}").function() for k in range(arguments.count)), sep="\n")
 
 
 if __name__ == "__main__":

@@ -44,7 +44,7 @@ start() {
 }
 
 mkdir -p "$folder/kernel"
-cp lib/cuda/kernels/{prelude/x86*.cuh,common/basics.cuh,interface.h} tests/standin/kernel/*.{h,cuh} "$folder/kernel"
+cp lib/cuda/kernels/{prelude/x86*.cuh,common/basics.cuh,division.h,interface.h,page_table.h} tests/standin/kernel/*.{h,cuh} "$folder/kernel"
 echo '#define __CUDA_ARCH__ 900' >"$folder/kernel/architecture.h"
 
 names=() vectors=-march=x86-64-v3
@@ -57,7 +57,7 @@ else
 fi
 start libc 100 cc -O1 -fno-builtin tests/lift/corpus/libc.c
 start libm 80 cc -O2 tests/lift/corpus/libm.c
-# Without PIE an index that has no bounds is declined.
+# Without PIE an index that has no bounds reads host memory.
 for compiler in gcc clang; do
     start "remainders-$compiler" 90 $compiler -O2 -fno-pie tests/lift/corpus/remainders.c
 done
@@ -74,8 +74,14 @@ for compiler in gcc clang; do
         tests/lift/random_functions.py "$seed$name" "$functions" >"$folder/random-$name.c"
         # shellcheck disable=SC2086
         start "random-$name" 75 $compiler $option "$folder/random-$name.c"
+        tests/lift/random_functions.py --linked "$seed$name" "$functions" >"$folder/linked-$name.c"
+        # shellcheck disable=SC2086
+        start "linked-$name" 75 $compiler $option "$folder/linked-$name.c"
     done
 done
+tests/lift/random_functions.py --linked "$seed" "$functions" >"$folder/linked.c"
+start linked-fixed 75 gcc -Os -fno-pie "$folder/linked.c"
+start linked-shared 75 clang -O1 -fPIC -shared "$folder/linked.c"
 start corpus-fixed 90 gcc -Os -fno-pie -fcf-protection -fstack-protector-all "${corpus[@]}"
 start corpus-shared 90 clang -O1 -fPIC -shared -fno-plt -fstack-protector-strong "${corpus[@]}"
 wait

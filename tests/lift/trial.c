@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "lib/core/basics.h"
+#include "tests/lift/linked.h"
 
 /* ---- Inputs ---- */
 
@@ -82,6 +83,10 @@ static uint64_t random_word(uint64_t *state, unsigned traits, uint64_t kind)
 
 static void fill_value(char *at, rj_type type, unsigned traits, uint64_t kind, uint64_t *state)
 {
+    if (traits & LINKED && type.kind == RJ_BYTES) {
+        *(Link *)(void *)at = random_link(state);
+        return;
+    }
     for (size_t done = 0; done < type.size; done += 8) {
         const uint64_t word = type.kind == RJ_BYTES
                                   ? random_word(state, traits, kind % 8 < 6 ? kind % 8 : next_random(state))
@@ -124,7 +129,7 @@ void fill_table(const Case *c, Table *table)
             char *at = table->columns[k] + round * type.size;
             fill_value(at, type, c->traits, round, &state);
             /* Ties are what takes a comparator to its later members. */
-            if (k == 2 && round % 3 == 0 && type.size == column_type(c, 1).size &&
+            if (k == 2 && round % 3 == 0 && !(c->traits & LINKED) && type.size == column_type(c, 1).size &&
                 type.kind == column_type(c, 1).kind)
                 memcpy(at, cell_at(c, table, 1, round),
                        smaller(type.size, next_random(&state) % (type.size + 8) / 8 * 8));

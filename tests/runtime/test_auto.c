@@ -17,10 +17,11 @@ RJ_DECLARE(typedef const int32_t *Link; typedef struct { Link link; } Linked;);
 RJ_FUNCTION(int32_t, followed, (Linked item), { return *item.link; });
 RJ_FUNCTION(bool, rank_before, (int32_t a, int32_t b, Link ranks), { return ranks[a] < ranks[b]; });
 
-static volatile int32_t sign = 1;
+/* The GPU can read no thread-local variable. */
+static _Thread_local volatile int32_t sign = 1;
 RJ_FUNCTION(bool, reads_a_global, (int32_t a, int32_t b), { return sign * a < sign * b; });
 
-static volatile int32_t offset;
+static _Thread_local volatile int32_t offset;
 static bool without_text(int32_t a, int32_t b)
 {
     return a + offset < b + offset;

@@ -193,6 +193,33 @@ TEST_ON(ON_STANDIN, a_compiled_scan_of_host_arrays_survives_each_injected_failur
                     RJ_CUDA});
 }
 
+static uint32_t looked_up(uint32_t index)
+{
+    return scenario.in[index];
+}
+
+static rj_status look_up_in_place(rj_context *context)
+{
+    return rj_transform(context, rj_array(scenario.out, scenario.length), rj_array(scenario.out, scenario.length), rj_fn(looked_up));
+}
+
+TEST_ON(ON_STANDIN, a_call_that_reads_host_memory_survives_each_injected_failure)
+{
+    enum { FEW = 100 };
+    uint32_t *table = random_array(uint32_t, N);
+    uint32_t *indices = (uint32_t *)random_integers(FEW, N);
+    uint32_t *want = host_array(uint32_t, FEW);
+    for (size_t i = 0; i < FEW; i++)
+        want[i] = table[indices[i]];
+
+    /* Some builds do not translate this function. */
+    scenario = (Scenario){"transform", look_up_in_place, "cuMemHostAlloc", table, placed(indices, FEW), NULL, want, FEW, RJ_CUDA};
+    if (look_up_in_place(rj) == RJ_ERROR_UNAVAILABLE)
+        skip();
+    scenario.out = placed(indices, FEW);
+    walk(scenario);
+}
+
 static rj_status sum_runs(rj_context *context)
 {
     const rj_iter keys = rj_array(scenario.in, N);

@@ -8,8 +8,8 @@
 
 RJ_FUNCTION(int32_t, plus_offset, (int32_t x, int32_t offset), { return x + offset; });
 
-/* It has no text, and reads a global, so only the CPU can call it. */
-static volatile int32_t two = 2;
+/* It has no text, and reads a thread-local variable, so only the CPU can call it. */
+static _Thread_local volatile int32_t two = 2;
 typedef struct {
     int32_t value;
 } Boxed;

@@ -1,0 +1,488 @@
+/* Plain functions that read host memory from the GPU: globals, a state, and what elements point to. tests/lift/
+ * compares random such functions with their translations. */
+#include "tests/harness/programs.h"
+#include "tests/pipelines/graphs.h"
+
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { N = 3000, PAGE = 4096, BLOCK = 16 * PAGE };
+
+static char *map_zeros(size_t bytes)
+{
+    char *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    assert_true(memory != MAP_FAILED);
+    return memory;
+}
+
+static void use_started_auto_context(void)
+{
+    use_context(RJ_AUTO);
+    assert_ok(rj_fill(rj, rj_array(blank(int32_t, 1), 1), rj_constant(0)));
+}
+
+/* ---- Globals ---- */
+
+int64_t bonus = 5;
+
+static int64_t with_bonus(int64_t x)
+{
+    return x + bonus;
+}
+
+static rj_status add_bonus(int64_t *x, size_t n)
+{
+    return rj_transform(rj, rj_array(x, n), rj_array(x, n), rj_fn(with_bonus));
+}
+
+TEST_ON(ON_GPU, a_function_reads_a_global_as_it_is_at_each_call_and_works_in_place_once)
+{
+    int64_t on_host[] = {1, 2};
+    int64_t *on_device = placed(on_host, 2);
+    for (bonus = 10; bonus <= 100; bonus *= 10) {
+        assert_ok(add_bonus(on_host, 2));
+        assert_ok(add_bonus(on_device, 2));
+        assert_int_equal(rj_last_route(rj), RJ_ROUTE_CACHED);
+    }
+    assert_words(rj_explain(rj), "on the GPU", "read host memory in 2 rounds");
+    assert_values(on_host, 111, 112);
+    assert_values(on_device, 111, 112);
+}
+
+TEST_ON(ON_GPU, an_asynchronous_call_has_read_its_globals_when_it_returns)
+{
+    int64_t *x = placed(&(int64_t){1}, 1);
+    bonus = 7;
+    assert_ok(rj_set_async(rj, true) || add_bonus(x, 1));
+    bonus = 0;
+    assert_ok(rj_wait(rj));
+    assert_values(x, 8);
+}
+
+CHILD(adds_its_process_number)
+{
+    int64_t x = 0;
+    bonus = getpid();
+    use_context(RJ_CUDA);
+    assert_ok(add_bonus(&x, 1));
+    assert_int_equal(x, getpid());
+    assert_int_equal(rj_last_route(rj), getenv("IS_SECOND") ? RJ_ROUTE_CACHED : RJ_ROUTE_COMPILED);
+}
+
+TEST_ON(ON_GPU, a_kernel_holds_neither_the_value_nor_the_address_of_a_global)
+{
+    const char *cache = joined("RAMJET_CACHE_DIR=", fresh_folder(), "");
+    run_child(adds_its_process_number, cache);
+    run_child(adds_its_process_number, cache, "IS_SECOND=1");
+}
+
+TEST_ON(ON_GPU, a_plan_makes_a_call_that_reads_host_memory_outside_a_graph)
+{
+    int64_t *x = placed(&(int64_t){0}, 1);
+    rj_plan *plan = NULL;
+    assert_ok(rj_begin_plan(rj) || add_bonus(x, 1) || rj_end_plan(rj, &plan));
+    for (bonus = 10; bonus <= 100; bonus *= 10)
+        assert_ok(rj_plan_run(plan));
+    assert_words(rj_explain(rj), "one by one", "call 1, rj_transform, has a function that reads host memory");
+    bonus = 1000;
+    assert_ok(rj_plan_run_while(plan, rj_constant(1), 2, NULL));
+    assert_values(x, 2110);
+    rj_plan_destroy(plan);
+}
+
+TEST_ON(ON_GPU, a_capture_refuses_a_call_that_reads_host_memory_and_goes_on)
+{
+    int64_t *x = placed(&(int64_t){0}, 1);
+    void *stream = use_stream();
+    begin_capture(stream);
+    assert_refused(add_bonus(x, 1), RJ_ERROR_UNAVAILABLE, "with_bonus reads host memory", "graph");
+    CU(cuGraphExecDestroy, (void *), end_capture(stream));
+    drop_stream(stream);
+    assert_values(x, 0);
+}
+
+TEST_ON(ON_GPU | SLOW, a_masked_output_on_the_device_gets_only_the_last_rounds_writes)
+{
+    int64_t *x = placed(((int64_t[]){1, 2, 3, 4}), 4);
+    const rj_iter items = rj_array(x, 4);
+    bonus = 256;
+    assert_ok(rj_transform_where(rj, items, input_of(bool, true, false, false, true), items, rj_fn(with_bonus)));
+    assert_values(x, 257, 2, 3, 260);
+}
+
+/* ---- Addresses ---- */
+
+static uint64_t word_at(uint64_t address)
+{
+    uint64_t word = 0;
+    memcpy(&word, (const void *)address, sizeof word);
+    return word;
+}
+
+static rj_status read_words(const uint64_t *addresses, uint64_t *out, size_t n)
+{
+    return rj_transform(rj, input(addresses, n), rj_array(out, n), rj_fn(word_at));
+}
+
+TEST_ON(ON_GPU, a_function_reads_at_any_alignment_across_pages_and_blocks)
+{
+    enum { EDGES = 3 * BLOCK / PAGE, AROUND = 16 };
+    const size_t n = (size_t)EDGES * AROUND;
+    const char *bytes = random_array(char, (size_t)(EDGES + 2) * PAGE);
+    uint64_t *addresses = host_array(uint64_t, n);
+    uint64_t *want = host_array(uint64_t, n);
+    uint64_t *out = blank(uint64_t, n);
+    for (size_t i = 0; i < n; i++) {
+        addresses[i] = ((uintptr_t)bytes + AROUND) / PAGE * PAGE + (i / AROUND + 1) * PAGE - i % AROUND;
+        want[i] = word_at(addresses[i]);
+    }
+    assert_ok(read_words(addresses, out, n));
+    assert_items(out, want, n);
+}
+
+/* One good address goes with it, whose result must not be written either. */
+static void assert_unreadable(uintptr_t address, rj_status status, const char *cause)
+{
+    uint64_t *out = blank(uint64_t, 2);
+    assert_refused(read_words((uint64_t[]){(uintptr_t)&bonus, address}, out, 2), status, "f: word_at", cause);
+    assert_null(strpbrk(rj_error_message(rj), "0123456789"));
+    assert_blank(out, 2);
+}
+
+TEST_ON(ON_GPU, a_wild_pointer_gives_a_range_error_and_harms_nothing)
+{
+    char *pages = map_zeros((size_t)3 * PAGE);
+    const uintptr_t guard = (uintptr_t)pages + PAGE;
+    assert_int_equal(mprotect(pages + PAGE, PAGE, PROT_NONE), 0);
+    const uintptr_t wild[] = {0, 8, guard, guard - 7, guard + PAGE - 1, (uintptr_t)blank(uint64_t, 1), UINT64_C(1) << 46,
+                              (uintptr_t)&bonus | UINT64_C(1) << 47, UINT64_C(1) << 60, UINT64_MAX};
+    for (size_t k = 0; k < COUNT(wild); k++)
+        assert_unreadable(wild[k], RJ_ERROR_RANGE, "wild");
+
+    /* The pages on either side of the guard can be read. */
+    uint64_t *out = blank(uint64_t, 2);
+    pages[PAGE - 8] = 1;
+    pages[(size_t)2 * PAGE] = 2;
+    assert_ok(read_words((uint64_t[]){guard - 8, guard + PAGE}, out, 2));
+    assert_values(out, 1, 2);
+    munmap(pages, (size_t)3 * PAGE);
+}
+
+TEST_ON(ON_GPU, a_mapped_file_is_read_up_to_its_end_without_a_bus_error)
+{
+    const int file = memfd_create("short", 0);
+    assert_int_equal(write(file, "\7", 1), 1);
+    char *mapped = mmap(NULL, BLOCK, PROT_READ, MAP_SHARED, file, 0);
+    uint64_t *out = blank(uint64_t, 1);
+    assert_ok(read_words(&(uint64_t){(uintptr_t)mapped}, out, 1));
+    assert_values(out, 7);
+    assert_unreadable((uintptr_t)mapped + PAGE, RJ_ERROR_UNAVAILABLE, "cannot be copied");
+    munmap(mapped, BLOCK);
+    close(file);
+}
+
+CHILD(follows_a_pointer_to_unified_memory)
+{
+    uint64_t *unified = NULL;
+    uint64_t word = 0;
+    use_context(RJ_AUTO);
+    uint64_t *device = rj_new(rj, uint64_t, 1);
+    enter_primary_context();
+    CU(cuMemAllocManaged, (uint64_t **, size_t, unsigned), &unified, sizeof *unified, 1);
+    *unified = 42;
+
+    /* The run declines, so the call falls back. */
+    assert_ok(rj_fill(rj, rj_scalar(device), rj_constant((uint64_t)(uintptr_t)unified)));
+    assert_ok(rj_transform(rj, rj_scalar(device), rj_scalar(device), rj_fn(word_at)));
+    assert_words(rj_explain(rj), "on the CPU", "unified memory");
+    assert_ok(rj_copy(rj, rj_scalar(device), rj_scalar(&word)));
+    assert_int_equal(word, 42);
+    CU(cuMemFree_v2, (void *), unified);
+    leave_context();
+    rj_free(rj, device);
+}
+
+TEST_ON(ON_GPU, auto_leaves_a_function_that_reads_a_devices_mapping_to_the_cpu)
+{
+    assert_words(run_child(follows_a_pointer_to_unified_memory, NULL).err, "warning", "word_at");
+}
+
+/* ---- Lists and loops ---- */
+
+static uint64_t list_length(uint64_t head)
+{
+    uint64_t length = 0;
+    for (; head; length++)
+        head = *(const uint64_t *)head;
+    return length;
+}
+
+/* Returns its head. The links lie in random order. */
+static uint64_t make_list(char *heap, size_t length, size_t spacing)
+{
+    enum { PRIME = 7919 };
+    uint64_t head = 0;
+    for (size_t k = 0; k < length; k++) {
+        char *link = heap + k * PRIME % length * spacing;
+        memcpy(link, &head, sizeof head);
+        head = (uintptr_t)link;
+    }
+    return head;
+}
+
+TEST_ON(ON_GPU, a_function_follows_a_long_list_through_hundreds_of_blocks)
+{
+    enum { LENGTH = 10000, SPACING = 2000 };
+    const uint64_t head = make_list(host_array(char, (size_t)LENGTH *SPACING), LENGTH, SPACING);
+    uint64_t *out = blank(uint64_t, 2);
+    assert_ok(rj_transform(rj, input_of(uint64_t, 0, head), rj_array(out, 2), rj_fn(list_length)));
+    assert_values(out, 0, LENGTH);
+}
+
+TEST_ON(ON_GPU, a_list_that_never_ends_is_declined)
+{
+    uint64_t ring = (uintptr_t)&ring;
+    uint64_t *out = blank(uint64_t, 1);
+    assert_refused(rj_transform(rj, input_of(uint64_t, ring), rj_array(out, 1), rj_fn(list_length)),
+                   RJ_ERROR_UNAVAILABLE, "list_length", "loops");
+    assert_blank(out, 1);
+}
+
+TEST_ON(ON_GPU, a_list_with_each_link_in_a_mapping_of_its_own_is_declined_after_some_rounds)
+{
+    enum { LENGTH = 40, SPACING = 2 * BLOCK };
+    char *heap = map_zeros((size_t)LENGTH * SPACING);
+    for (size_t k = 0; k < LENGTH; k++)
+        assert_int_equal(mprotect(heap + k * SPACING + PAGE, SPACING - PAGE, PROT_NONE), 0);
+    assert_refused(rj_transform(rj, input_of(uint64_t, make_list(heap, LENGTH, SPACING)),
+                                rj_array(blank(uint64_t, 1), 1), rj_fn(list_length)),
+                   RJ_ERROR_UNAVAILABLE, "list_length", "chain of pointers");
+    munmap(heap, (size_t)LENGTH * SPACING);
+}
+
+/* Given 0, it would divide by zero or never end. */
+RJ_FUNCTION(uint64_t, collatz_steps, (uint64_t x), {
+    uint64_t steps = 0;
+    for (uint64_t at = x; at != 1; steps++)
+        at = at % 2 ? 3 * at + 1 : at / 2;
+    return steps + 1000 / x;
+});
+
+TEST_ON(ON_GPU, the_result_of_a_missed_read_cannot_hang_another_function)
+{
+    uint64_t start = 27;
+    uint64_t *out = blank(uint64_t, 1);
+    const rj_iter starts = rj_transformed(input_of(uint64_t, (uintptr_t)&start), rj_fn(word_at));
+    assert_ok(rj_transform(rj, starts, rj_array(out, 1), rj_fn(collatz_steps)));
+    assert_values(out, collatz_steps(27));
+}
+
+/* ---- Calls through pointers ---- */
+
+// clang-format off
+static int64_t doubled(int64_t x) { return 2 * x; }
+static int64_t noted(int64_t x) { return bonus = x; }
+int64_t (*callback)(int64_t);
+static int64_t calls_back_twice(int64_t x) { return callback(callback(x) + 1) + 1; }
+// clang-format on
+
+TEST_ON(ON_GPU, a_call_through_a_pointer_goes_where_that_leads_at_each_call)
+{
+    int64_t *x = placed(&(int64_t){1}, 1);
+    callback = doubled;
+    assert_ok(rj_transform(rj, rj_scalar(x), rj_scalar(x), rj_fn(calls_back_twice)));
+    assert_values(x, 7);
+    callback = with_bonus;
+    bonus = 100;
+    assert_ok(rj_transform(rj, rj_scalar(x), rj_scalar(x), rj_fn(calls_back_twice)));
+    assert_values(x, 209);
+
+    /* A callee that cannot be translated. */
+    callback = noted;
+    assert_refused(rj_transform(rj, rj_scalar(x), rj_scalar(x), rj_fn(calls_back_twice)), RJ_ERROR_UNAVAILABLE,
+                   "calls_back_twice", "writes to a global");
+    callback = NULL;
+    assert_refused(rj_transform(rj, rj_scalar(x), rj_scalar(x), rj_fn(calls_back_twice)), RJ_ERROR_UNAVAILABLE,
+                   "no loaded code");
+    assert_values(x, 209);
+}
+
+/* ---- Strings, in sorts and in the other algorithms ---- */
+
+typedef const char *Word;
+
+static int by_string(const void *a, const void *b)
+{
+    return strcmp(*(const Word *)a, *(const Word *)b);
+}
+
+static int by_collation(const void *a, const void *b)
+{
+    return strcoll(*(const Word *)a, *(const Word *)b);
+}
+
+/* They lie `spacing` apart, at every alignment. Many are equal, and many share a long prefix. */
+static Word *make_words(char *heap, size_t n, size_t spacing)
+{
+    Word *words = host_array(Word, n);
+    for (size_t i = 0; i < n; i++) {
+        char *at = heap + i * spacing + random_below(8);
+        words[i] = at;
+        at = stpcpy(at, random_below(2) ? "/usr/share/doc/" : "");
+        for (size_t k = random_below(6); k; k--)
+            *at++ = "ab\xe9"[random_below(3)];
+        *at = '\0';
+    }
+    return words;
+}
+
+static Word *dense_words(size_t n)
+{
+    enum { SPACING = 29 };
+    return make_words(random_array(char, n *SPACING), n, SPACING);
+}
+
+/* They ascend with their places in the input. */
+static int by_string_then_address(const void *a, const void *b)
+{
+    const int order = by_string(a, b);
+    return order ? order : (*(const Word *)a > *(const Word *)b) - (*(const Word *)a < *(const Word *)b);
+}
+
+static Word *sorted(const Word *words, size_t n)
+{
+    Word *copy = fetched(words, n);
+    qsort((void *)copy, n, sizeof *copy, by_string_then_address);
+    return copy;
+}
+
+TEST_ON(ON_GPU, a_sort_by_strcmp_is_stable_in_host_and_in_device_memory)
+{
+    const size_t n = running_on(ON_CARD) ? 1000003 : 9001;
+    Word *words = dense_words(n);
+    Word *on_device = placed(words, n);
+    const Word *want = sorted(words, n);
+    assert_ok(rj_sort(rj, rj_array(words, n), rj_fn(by_string)));
+    assert_items(words, want, n);
+    assert_ok(rj_sort(rj, rj_array(on_device, n), rj_fn(by_string)));
+    assert_items(on_device, want, n);
+}
+
+TEST_ON(ON_GPU, a_sort_that_meets_a_string_with_no_end_leaves_its_array_as_it_was)
+{
+    char *pages = map_zeros((size_t)2 * PAGE);
+    assert_int_equal(mprotect(pages + PAGE, PAGE, PROT_NONE), 0);
+    memset(pages, 'z', PAGE);
+    Word *words = dense_words(N);
+    words[7] = pages + 1;
+    words[N - 7] = pages + 2;
+    Word *arrays[] = {fetched(words, N), placed(words, N)};
+    for (size_t k = 0; k < COUNT(arrays); k++) {
+        assert_refused(rj_sort(rj, rj_array(arrays[k], N), rj_fn(by_string)), RJ_ERROR_RANGE, "by_string", "wild");
+        assert_items(arrays[k], words, N);
+    }
+
+    /* Nothing beyond a string's end is needed. */
+    pages[PAGE - 1] = '\0';
+    assert_ok(rj_sort(rj, rj_array(arrays[1], N), rj_fn(by_string)));
+    assert_true(fetched(arrays[1], N)[N - 1] == sorted(words, N)[N - 1]);
+    munmap(pages, (size_t)2 * PAGE);
+}
+
+TEST_ON(ON_GPU, strcoll_runs_on_the_gpu_only_in_a_locale_without_rules)
+{
+    Word *words = dense_words(N);
+    const Word *want = sorted(words, N);
+    assert_ok(rj_sort(rj, rj_array(words, N), rj_fn(by_collation)));
+    assert_items(words, want, N);
+    if (!setlocale(LC_COLLATE, "en_US.UTF-8"))
+        return;
+    const rj_status status = rj_sort(rj, rj_array(words, N), rj_fn(by_collation));
+    setlocale(LC_COLLATE, "C");
+    assert_refused(status, RJ_ERROR_UNAVAILABLE, "strcoll", "locale");
+}
+
+TEST_ON(ON_GPU | SLOW, auto_sorts_a_dense_heap_on_the_gpu_and_leaves_a_thin_one_to_the_cpu)
+{
+    enum { LONG = 1 << 16, WIDE_SPACING = 1024 };
+    char *heap = map_zeros((size_t)LONG * WIDE_SPACING);
+    Word *sets[] = {dense_words(LONG), make_words(heap, LONG, WIDE_SPACING)};
+    use_started_auto_context();
+    for (size_t k = 0; k < COUNT(sets); k++) {
+        const Word *want = sorted(sets[k], LONG);
+        assert_ok(rj_sort(rj, rj_array(sets[k], LONG), rj_fn(by_string)));
+        assert_words(rj_explain(rj), k ? "on the CPU" : "on the GPU", k ? "too far apart" : "read host memory");
+        assert_items(sets[k], want, LONG);
+    }
+    munmap(heap, (size_t)LONG * WIDE_SPACING);
+}
+
+static uint64_t length_at(uint64_t word)
+{
+    return strlen((Word)word);
+}
+
+typedef struct {
+    Word least[N], unique[N], merged[2 * N];
+    uint64_t bounds[N], letters;
+    size_t first, sorted_until, unique_count;
+} Answers;
+
+static void find_answers(const Word *words, const Word *in_order, Answers *to)
+{
+    const rj_iter in = rj_array(words, N);
+    const rj_iter ordered = rj_array(in_order, N);
+    const rj_iter addresses = rj_array((const uint64_t *)(const void *)words, N);
+    const rj_functor order = rj_fn(by_string);
+    assert_ok(rj_top_k(rj, in, rj_array(to->least, 100), order));
+    assert_ok(rj_min_element(rj, in, order, &to->first));
+    assert_ok(rj_is_sorted_until(rj, in, order, &to->sorted_until));
+    assert_ok(rj_lower_bound(rj, ordered, in, ALL(to->bounds), order));
+    assert_ok(rj_unique_copy(rj, ordered, ALL(to->unique), order, &to->unique_count));
+    assert_ok(rj_merge(rj, ordered, ordered, ALL(to->merged), order));
+    assert_ok(rj_reduce(rj, rj_transformed(addresses, rj_fn(length_at)), rj_constant(0), rj_plus, rj_scalar(&to->letters)));
+}
+
+TEST_ON(ON_GPU | SLOW, searches_selections_and_reductions_that_read_strings_give_what_the_cpu_gives)
+{
+    const Word *words = dense_words(N);
+    const Word *in_order = sorted(words, N);
+    Answers *want = host_array(Answers, 1);
+    Answers *got = placed(want, 1);
+    find_answers(words, in_order, got);
+    got = fetched(got, 1);
+    use_context(RJ_CPU);
+    find_answers(words, in_order, want);
+    assert_memory_equal(got, want, sizeof *want);
+}
+
+static int by_columns(const void *a, const void *b, void *state)
+{
+    const int32_t *const *columns = state;
+    const int32_t i = *(const int32_t *)a;
+    const int32_t j = *(const int32_t *)b;
+    return columns[0][i] != columns[0][j] ? columns[0][i] - columns[0][j] : columns[1][i] - columns[1][j];
+}
+
+CHILD(sorts_indices_by_the_columns_of_its_state)
+{
+    int32_t *columns[] = {random_integers(N, 9), random_integers(N, 1000)};
+    int32_t *indices = host_array(int32_t, N);
+    for (int32_t i = 0; i < N; i++)
+        indices[i] = i;
+    rj_qsort_r(indices, N, sizeof *indices, by_columns, (void *)columns);
+    assert_words(rj_explain(rj_default()), "on the GPU", "read host memory");
+    for (size_t i = 1; i < N; i++) {
+        const int order = by_columns(&indices[i - 1], &indices[i], (void *)columns);
+        assert_true(order < 0 || (!order && indices[i - 1] < indices[i]));
+    }
+}
+
+TEST_ON(ON_GPU | SLOW, rj_qsort_r_follows_its_state_on_the_gpu)
+{
+    run_child(sorts_indices_by_the_columns_of_its_state, "RAMJET_BACKEND=cuda");
+}
