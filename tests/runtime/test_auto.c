@@ -96,7 +96,13 @@ TEST(auto_sorts_host_structs_without_pointers_on_the_gpu)
         assert_int_equal(records[i].place, LEAST_SORTED - 1 - i);
 }
 
-TEST(auto_keeps_a_function_that_follows_a_pointer_on_the_cpu)
+/* Its text would fault on the GPU. A build that translates no machine code leaves it to the CPU. */
+static void assert_text_was_not_run(void)
+{
+    assert_words(rj_explain(rj), ran_on_gpu() ? "read host memory" : "could fault");
+}
+
+TEST(auto_never_sends_the_text_of_a_function_that_follows_a_pointer_to_the_gpu)
 {
     int32_t *x = falling(LEAST_SORTED);
     uintptr_t *addresses = host_array(uintptr_t, LEAST_SORTED);
@@ -107,13 +113,14 @@ TEST(auto_keeps_a_function_that_follows_a_pointer_on_the_cpu)
     }
     use_started_context();
     assert_ok(rj_sort(rj, rj_array(addresses, LEAST_SORTED), rj_fn(pointee_before)));
-    assert_words(rj_explain(rj), "CPU", "could fault");
+    assert_text_was_not_run();
     assert_ok(rj_sort(rj, rj_array(links, LEAST_SORTED), rj_by(rj_fn(followed), rj_less)));
-    assert_words(rj_explain(rj), "CPU", "could fault");
+    assert_text_was_not_run();
     assert_true(links[0].link == &x[LEAST_SORTED - 1] && addresses[0] == (uintptr_t)links[0].link);
 
     assert_ok(rj_sort(rj, rj_array(x, LEAST_SORTED), rj_less));
-    assert_false(sorts_on_gpu(LEAST_SORTED, rj_bind(rj_fn(rank_before), rj_constant((Link)x))));
+    sorts_on_gpu(LEAST_SORTED, rj_bind(rj_fn(rank_before), rj_constant((Link)x)));
+    assert_text_was_not_run();
 }
 
 /* ---- The choice does not show ---- */

@@ -67,13 +67,19 @@ static void bounce_to_host(const rj_context *context, char *to, const char *from
     }
 }
 
+static CUresult ensure_buffers(Gpu *gpu)
+{
+    void *buffers = gpu->bounce_buffers;
+    const CUresult result = buffers ? 0 : driver.allocate_pinned(&buffers, 2 * (size_t)BUFFER_BYTES, 0);
+    if (!result)
+        gpu->bounce_buffers = buffers;
+    return result;
+}
+
 /* Without the buffers a copy is only slower. */
 static bool has_buffers(Gpu *gpu)
 {
-    void *buffers = NULL;
-    if (!gpu->bounce_buffers && !driver.allocate_pinned(&buffers, 2 * (size_t)BUFFER_BYTES, 0))
-        gpu->bounce_buffers = buffers;
-    return gpu->bounce_buffers;
+    return !ensure_buffers(gpu);
 }
 
 static void transfer_piece(const rj_context *context, void *to, const void *from, size_t bytes, Fault *fault)
@@ -99,8 +105,6 @@ void gpu_transfer(const rj_context *context, void *to, const void *from, size_t 
 
 void gpu_upload(const rj_context *context, char *to, size_t bytes, Producer *produce, const void *state, Fault *fault)
 {
-    if (has_buffers(context->gpu))
+    if (driver_check(ensure_buffers(context->gpu), "allocating pinned memory", fault))
         bounce_to_device(context, to, bytes, produce, state, fault);
-    else
-        fault_out_of_memory(fault);
 }
