@@ -78,5 +78,5 @@ foreach name : families + borrowers
   rows += 'gpu' / name + '.c'
 endforeach
 # Most programs are compiled with -O2, and so is this row's comparator.
-plain_row = static_library('plain_row', 'gpu/plain_pointers.c', kwargs: settings + {'c_args': settings['c_args'] + '-O2'})
+plain_row = static_library('plain_row', 'gpu/host_pointers.c', 'gpu/plain_pointers.c', kwargs: settings + {'c_args': settings['c_args'] + '-O2'})
 executable('bench_gpu', table, rows, link_whole: plain_row, link_with: peers, kwargs: settings)

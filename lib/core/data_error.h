@@ -26,6 +26,8 @@
       "the function divided an integer by zero, or the least one by -1; leave out or replace such elements") \
     X(DATA_ERROR_REACH, RJ_ERROR_RANGE, \
       "the function reached outside an element, an array or a table; keep its indices in range, and end its strings") \
+    X(DATA_ERROR_ABORT, RJ_ERROR_RANGE, \
+      "the function failed an assertion, or called abort; run it with RJ_CPU to see where") \
     X(DATA_ERROR_SEGMENT_RANGE, RJ_ERROR_RANGE, \
       "segment %llu is negative, reversed or past the end; " \
       "keep 0 <= begin <= end <= %llu") \

@@ -44,7 +44,7 @@ PageMirror pages_publish(MirroredPages *pages, Word *table)
     for (size_t k = 0; pages->table && k < pages->count; k++)
         *slot_of(pages, block_of_entry(pages->entries[k])) = pages->entries[k];
     gpu_transfer(run->context, table, pages->table, pages->slots * sizeof *table, &run->call->fault);
-    return (PageMirror){table, (unsigned char *)run->context->gpu->frames.at, .slot_mask = (unsigned)pages->slots - 1};
+    return (PageMirror){table, (unsigned char *)run->context->gpu->frames, .slot_mask = (unsigned)pages->slots - 1};
 }
 
 /* ---- Choosing blocks ---- */
@@ -65,8 +65,10 @@ static Extent neighbourhood(const MirroredPages *pages, size_t block, size_t gro
                     smaller(first + group, divide_up(mapping->extent.end, HOST_BLOCK_BYTES))};
 }
 
-/* Returns how many blocks are to be copied. Unless `fresh` is NULL, it receives their entries, with no pages yet. */
-static size_t choose_blocks(const MirroredPages *pages, const unsigned *missed, size_t count, size_t group, Word *fresh)
+/* Returns how many blocks are to be copied. Unless `fresh` is NULL, it receives their entries, with no pages yet.
+ */
+static size_t choose_blocks(const MirroredPages *pages, const unsigned *missed, size_t count, size_t group,
+                            Word *fresh)
 {
     size_t chosen = 0;
     size_t block = 0;
@@ -88,7 +90,8 @@ static size_t choose_blocks(const MirroredPages *pages, const unsigned *missed, 
 /* Page `page` of a list of blocks. */
 static uintptr_t address_of_page(const Word *entries, size_t page)
 {
-    return extent_of_block(block_of_entry(entries[page / PAGES_IN_BLOCK])).begin + page % PAGES_IN_BLOCK * HOST_PAGE_BYTES;
+    return extent_of_block(block_of_entry(entries[page / PAGES_IN_BLOCK])).begin +
+           page % PAGES_IN_BLOCK * HOST_PAGE_BYTES;
 }
 
 /* Reads the blocks into `to`, and notes in their entries which pages could be read. */
@@ -101,7 +104,8 @@ static void read_blocks(const Mappings *mappings, Word *entries, size_t count, c
         const Mapping *mapping = mapping_within(mappings, (Extent){from, from + 1});
         const uintptr_t limit = mapping && !mapping->is_of_device ? mapping->extent.end : from;
         size_t bytes = 0;
-        for (size_t next = page; next < end && from + bytes < limit && address_of_page(entries, next) == from + bytes; next++)
+        for (size_t next = page;
+             next < end && from + bytes < limit && address_of_page(entries, next) == from + bytes; next++)
             bytes += HOST_PAGE_BYTES;
 
         /* Read it. If not even its first page can be read, pass over that. */
@@ -155,7 +159,7 @@ bool pages_fetch(MirroredPages *pages, unsigned *missed, size_t count, size_t gr
     choose_blocks(pages, missed, count, group, entries + pages->count);
 
     /* Fill the frames. */
-    gpu_upload(run->context, run->context->gpu->frames.at + used_bytes, fresh_bytes, produce_frames, pages, fault);
+    gpu_upload(run->context, run->context->gpu->frames + used_bytes, fresh_bytes, produce_frames, pages, fault);
     run->report->copied_bytes += fresh_bytes;
     pages->count += chosen;
     return !fault->status;

@@ -85,8 +85,9 @@ bool can_be_launched(const CudaPlan *plan, Fault *fault)
 bool can_join_graph(const CudaPlan *plan, Fault *fault)
 {
     const Lifting *reader = plan->host_reader;
-    return !reader || fault_set(fault, RJ_ERROR_UNAVAILABLE,
-                                "%s: %s reads host memory, which a CUDA graph cannot copy for it; pass what it needs "
-                                "with rj_bind, or make the call outside the capture",
-                                reader->argument, reader->call->function->definition.name);
+    return !reader ||
+           fault_set(fault, RJ_ERROR_ARGUMENT,
+                     "stream: it is being captured into a graph, and %s reads host memory, which a graph "
+                     "cannot copy for it; pass what it needs with rj_bind, or end the capture first",
+                     reader->call->function->definition.name);
 }

@@ -120,7 +120,7 @@ void queue_steps(const Queue *queue, const CudaPlan *plan, char *const *bases, c
     arguments.header = (Header){.report = (Word *)workspace->error,
                                 .counters = workspace->counters,
                                 .first_step = workspace->last_step + 1,
-.mirror = queue->mirror};
+                                .mirror = queue->mirror};
     for (const StepPlan *step = plan->steps; step && !queue->fault->status; step = step->next) {
         arguments.header.own_step = ++workspace->last_step;
         if (step->kernel)

@@ -102,14 +102,15 @@ static bool run_round(Rounds *rounds, Misses *misses)
 static bool stop(const Rounds *rounds, rj_status status, const char *cause, const char *cure)
 {
     const Lifting *reader = rounds->plan->host_reader;
-    call_fail(rounds->run->call, status, reader->argument, "%s %s; %s", reader->call->function->definition.name, cause,
-              cure);
+    call_fail(rounds->run->call, status, reader->argument, "%s %s; %s", reader->call->function->definition.name,
+              cause, cure);
     return false;
 }
 
 static bool decline(const Rounds *rounds, const char *cause)
 {
-    return stop(rounds, RJ_ERROR_UNAVAILABLE, cause, "pass what it needs with rj_bind, or use RJ_CPU with host arrays");
+    return stop(rounds, RJ_ERROR_UNAVAILABLE, cause,
+                "pass what it needs with rj_bind, or use RJ_CPU with host arrays");
 }
 
 static bool fetch_missed(Rounds *rounds, size_t count)
@@ -150,7 +151,8 @@ static bool note_callee(const Rounds *rounds, const Misses *misses)
 static bool refuse_address(Rounds *rounds, uintptr_t address)
 {
     if (cpu_could_read(&rounds->pages, address))
-        return decline(rounds, "reads unified memory, a device's mapping, or other memory that cannot be copied for the GPU");
+        return decline(
+            rounds, "reads unified memory, a device's mapping, or other memory that cannot be copied for the GPU");
     return stop(rounds, RJ_ERROR_RANGE, "followed a pointer that is null, wild, or to device memory",
                 "keep its pointers valid, and pass device memory with rj_bind");
 }

@@ -9,7 +9,8 @@
 #include "lib/cuda/queue.h"
 
 typedef struct {
-    Mirrors of_gpu[2]; /* Of the arrays in device memory and in managed memory. Those that are written are shadows. */
+    Mirrors
+        of_gpu[2]; /* Of the arrays in device memory and in managed memory. Those that are written are shadows. */
     struct Shadow *list;
     size_t bytes; /* Of device memory, in whole blocks. */
 } Shadows;
@@ -18,7 +19,8 @@ typedef struct {
 void shadows_plan(const Run *run, const Mirrors *of_host, Shadows *shadows);
 
 /* The rest need the GPU to have been entered, and do nothing after a fault. */
-/* Once those mirrors are filled, and `bases` are theirs. Gives the shadows `memory`, and returns the job's bases. */
+/* Once those mirrors are filled, and `bases` are theirs. Gives the shadows `memory`, and returns the job's bases.
+ */
 char **shadows_fill(const Run *run, const Shadows *shadows, char *const *bases, char *memory);
 void shadows_restore(const Run *run, const Shadows *shadows);
 /* Queues the copies to the user's arrays, of just what the job was asked to write. */

@@ -45,8 +45,8 @@ static const Lifted *keep_text(const Translation *translation)
     *place = malloc(sizeof **place + translation->text.length + 1);
     if (!*place)
         return NULL;
-    **place =
-        (Lifted){hash, translation->operations, translation->uses_floats, translation->can_fail, .needs = translation->needs};
+    **place = (Lifted){hash, translation->operations, translation->uses_floats, translation->can_fail,
+                       .needs = translation->needs};
     memcpy((*place)->reads, translation->reads, sizeof translation->reads);
     memcpy((*place)->text, translation->text.bytes, translation->text.length + 1);
     return *place;

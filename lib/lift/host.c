@@ -33,11 +33,20 @@ bool needs_mirror(const Lifter *l, const Value *address)
     return needs;
 }
 
-static IrNode *displaced(Lifter *l, IrNode *address, const Region *region)
+IrNode *displacement(Lifter *l, uint64_t word)
 {
-    IrNode *displacement = ir_new(l, DO_DISPLACEMENT, 64, value_in(range_any(64)));
-    displacement->region = region;
-    return binary(l, DO_ADD, 64, address, displacement);
+    IrNode *node = ir_new(l, DO_DISPLACEMENT, 64, value_in(range_any(64)));
+    node->displacement = word;
+    return node;
+}
+
+/* Whether a pointer that has these regions is in that one. */
+static IrNode *points_into(Lifter *l, IrNode *synthetic, uint64_t regions, const Region *region)
+{
+    if (!(regions & (regions - 1)))
+        return negated(l, by_number(l, DO_EQUAL, 64, synthetic, 0));
+    IrNode *space = by_number(l, DO_SHIFT_RIGHT, 64, synthetic, SPACE_BITS);
+    return by_number(l, DO_EQUAL, 64, space, region->begin >> SPACE_BITS);
 }
 
 IrNode *real_address(Lifter *l, IrNode *pointer)
@@ -51,27 +60,40 @@ IrNode *real_address(Lifter *l, IrNode *pointer)
     IrNode *synthetic = ir_new(l, DO_ALIAS, 64, value_in(pointer->value.range));
     synthetic->operands[0] = pointer;
 
-    /* Displace it by the object in whose space it lies. One that is linked at a fixed address needs nothing. */
+    /* Displace it by the object that it points into. One that is linked at a fixed address needs nothing. */
     IrNode *real = synthetic;
     EACH_REGION(region, l, pointer->value.regions & image_regions(l)) {
         if (!region->segment.object.base)
             continue;
-        IrNode *space = by_number(l, DO_SHIFT_RIGHT, 64, synthetic, SPACE_BITS);
-        IrNode *is_inside = by_number(l, DO_EQUAL, 64, space, region->begin >> SPACE_BITS);
-        real = selected(l, 64, is_inside, displaced(l, synthetic, region), real);
+        IrNode *displaced =
+            binary(l, DO_ADD, 64, synthetic, displacement(l, region->segment.begin - region->begin));
+        real = selected(l, 64, points_into(l, synthetic, pointer->value.regions, region), displaced, real);
     }
     return real;
 }
 
-IrNode *words_equal(Lifter *l, unsigned bits, IrNode *a, IrNode *b)
+/* With a choice of regions, a number that is no address at all could be taken for a synthetic one. */
+static bool is_real_for_certain(const Lifter *l, const Value *value)
 {
-    IrNode *truth = binary(l, DO_EQUAL, bits, a, b);
-    if (bits < 64 || !truth->value.taints[TAINT_FOREIGN])
-        return truth;
-    if (!has_real_address(l, &a->value) || !has_real_address(l, &b->value))
-        return truth;
-    IrNode *real = real_address(l, a);
-    return binary(l, DO_EQUAL, 64, real, real_address(l, b));
+    return has_real_address(l, value) && !(value->regions & (value->regions - 1));
+}
+
+void make_comparable(Lifter *l, IrNode **a, IrNode **b, bool only_compares)
+{
+    const Value *left = &(*a)->value;
+    const Value *right = &(*b)->value;
+    if (!is_real_for_certain(l, left) || !is_real_for_certain(l, right))
+        return;
+
+    /* A difference is wanted only as the index of a pointer in a global array. Any other may be part of an address.
+     */
+    const bool is_index = !left->regions && !is_known(left) && right->regions && needs_mirror(l, right);
+    const bool is_foreign =
+        operation_result(DO_EQUAL, 64, (const Value *[]){left, right, NULL}).taints[TAINT_FOREIGN];
+    if (!is_foreign || !(only_compares || is_index))
+        return;
+    *a = real_address(l, *a);
+    *b = real_address(l, *b);
 }
 
 IrNode *compare_in_host(Lifter *l, Action action, IrNode *a, IrNode *b, IrNode *limit)

@@ -57,7 +57,8 @@ static const char *reason_not_to_use(const Lifted *lifted)
 }
 
 /* NULL with the reason in `*why`, which is empty if memory ran out. That may point into `refusal`. */
-static const Lifted *translation_of(const Term *call, const Callees *callees, char refusal[static REFUSAL_BYTES], const char **why)
+static const Lifted *translation_of(const Term *call, const Callees *callees, char refusal[static REFUSAL_BYTES],
+                                    const char **why)
 {
     *why = reason_not_to_try(call->function);
     if (*why)
@@ -178,7 +179,8 @@ static void lift_formula(Visitor *visitor, const Formula *formula)
     }
 }
 
-static Lifting *walk_job(Call *call, const Job *job, bool checks_text, const Callees *callees, const Function **culprit)
+static Lifting *walk_job(Call *call, const Job *job, bool checks_text, const Callees *callees,
+                         const Function **culprit)
 {
     Walk walk = {{.formula = lift_formula}, call, checks_text, callees, NULL, NULL};
     for (const Step *step = job->steps; step; step = step->next)

@@ -15,7 +15,7 @@ typedef struct Lifting {
 } Lifting;
 
 /* Translates each function that has no text, and with `checks_text` each whose text could fault or differ on the
- * GPU. If one cannot be translated, that is the fault, and `*culprit` is that function. 
+ * GPU. If one cannot be translated, that is the fault, and `*culprit` is that function.
  *
  * If one reads host memory, the job runs in rounds, where a function may be given nonsense. Then none goes as text
  * unless it is safe on any input. */

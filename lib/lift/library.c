@@ -42,6 +42,8 @@ enum {
     X(LIBC_SO, memset, memset, 0) \
     X(LIBC_SO, tolower, tolower, 0) \
     X(LIBC_SO, toupper, toupper, 0) \
+    X(LIBC_SO, abort, abort, 0) \
+    X(LIBC_SO, __assert_fail, abort, 0) \
     X(LIBM_SO, sqrt, sqrt, 0) \
     X(LIBM_SO, sqrtf, sqrtf, 0)
 
@@ -172,6 +174,10 @@ bool follow_model(Lifter *l)
     const Model *model = model_at(l, l->block->begin);
     if (!model)
         return false;
+    if (model->model == model_abort) {
+        fail_if(l, number(l, 1), DATA_ERROR_ABORT);
+        return true;
+    }
     if (model->traits & COLLATES)
         l->translation->needs.collates = true;
     if (model->traits & COMPARES && compare_by_words(l, model))

@@ -39,7 +39,8 @@ typedef struct {
     bool reads_host;  /* Or it calls through a pointer. Either way its job runs in rounds. */
     bool uses_mirror; /* For that, or to limit its loops. */
     bool collates;    /* It takes strcoll for strcmp. */
-    /* For each loaded object whose real addresses it needs: those, less the synthetic ones. */
+    /* For each loaded object whose real addresses it needs: those, less the synthetic ones. A locale's table has
+     * its address here. */
     size_t displacement_count;
     uint64_t displacements[MAX_DISPLACEMENTS];
 } Needs;

@@ -72,7 +72,7 @@ typedef struct IrNode {
         Variable variable;
         struct Block *target;
         Window *windows;
-        const Region *region;
+        uint64_t displacement;
         DataErrorKind error;
     };
     bool needed;
@@ -232,6 +232,9 @@ bool table_load(Lifter *l, IrNode *access, const Region *origin, Value *value);
 uint64_t table_word(Lifter *l, const Region *region, uintptr_t address);
 /* The same address, of which more is known if its index is a remainder. */
 IrNode *narrowed_by_remainder(Lifter *l, IrNode *address);
+/* If the load is of the address of a <ctype.h> table that is no constant of libc's, that address. Otherwise NULL.
+ */
+IrNode *locale_table(Lifter *l, const IrNode *address, unsigned bits);
 Value thread_load(Lifter *l, const IrNode *access);
 void thread_store(Lifter *l, const IrNode *access);
 /* Of the few writable words that are as good as constant. */
@@ -259,10 +262,13 @@ bool has_real_address(const Lifter *l, const Value *value);
 /* Whether a load from there may have to read host memory, and whether it is likely to. */
 bool may_need_mirror(const Lifter *l, const Value *address);
 bool needs_mirror(const Lifter *l, const Value *address);
+/* A word that the kernel receives as an argument. */
+IrNode *displacement(Lifter *l, uint64_t word);
 /* The pointer as the process has it. One into the stack or an argument stays synthetic, and leads to no page. */
 IrNode *real_address(Lifter *l, IrNode *pointer);
-/* DO_EQUAL, which can also compare a global's address with a pointer that is data. */
-IrNode *words_equal(Lifter *l, unsigned bits, IrNode *a, IrNode *b);
+/* Before `*a - *b`, or a comparison of them: makes a global's address real, where it meets a pointer that is data.
+ */
+void make_comparable(Lifter *l, IrNode **a, IrNode **b, bool only_compares);
 /* DO_COMPARE_STRINGS or DO_COMPARE_BYTES, of pointers that have real addresses. */
 IrNode *compare_in_host(Lifter *l, Action action, IrNode *a, IrNode *b, IrNode *limit);
 /* As dispatch_on, for a target that only the run can tell. It follows the signature's callees. */

@@ -27,7 +27,8 @@ bool open_window(Lifter *l, IrNode *access, const Region *region, uint64_t begin
 
     /* The access is certain if that lost no address. A bound array's size is known only to the kernel. */
     const size_t alignment = power_of_two_in(all.low | all.stride, smaller(size, alignment_of(l, region)));
-    const bool certain = !is_bound_array(l, region) && range_least(all) - region->begin == first && all.span == last - first;
+    const bool certain =
+        !is_bound_array(l, region) && range_least(all) - region->begin == first && all.span == last - first;
     *window = (Window){region, first, last, (unsigned)alignment, certain, access->windows};
     access->windows = window;
     return true;
@@ -117,6 +118,9 @@ static IrNode *load_again(Lifter *l, const IrNode *address, unsigned bits)
 IrNode *load(Lifter *l, IrNode *address, unsigned bits)
 {
     check_address(l, &address->value);
+    IrNode *table = locale_table(l, address, bits);
+    if (table)
+        return table;
     IrNode *repeated = load_again(l, address, bits);
     if (repeated)
         return repeated;

@@ -216,6 +216,10 @@ MODEL(name); \
 CHANGE_CASE(tolower)
 CHANGE_CASE(toupper)
 
+/* This one is only a name: the kernel reports an error in its place. */
+MODEL(abort)
+        ud2
+
 /* All that the real ones add is errno. */
 MODEL(sqrt)
         sqrtsd xmm0, xmm0

@@ -68,18 +68,18 @@ typedef enum {
     INTEGER_OPERATIONS(OPERATION_NAME) FLOAT_OPERATIONS(OPERATION_NAME)
     /* These are no functions of their operands. */
     DO_CONSTANT,
-    DO_DISPLACEMENT,    /* What turns the synthetic addresses of `region` into real ones. */
+    DO_DISPLACEMENT,    /* `displacement`, which makes an address real, and so stays out of the text. */
     DO_COMPARE_STRINGS, /* strncmp of the operands, in host memory. */
     DO_COMPARE_BYTES,   /* memcmp, likewise. */
-    DO_GET,    /* `variable`, as the block found it. */
-    DO_ALIAS,  /* The operand, of which more may be known by now. */
-    DO_SET,    /* `variable`, to the operand. */
-    DO_LOAD,   /* From the operand, through `windows`; or else from the second, if any, in host memory. */
-    DO_STORE,  /* The second operand at the first, through `windows`. */
-    DO_BRANCH, /* To `target`, if the operand is 1. */
-    DO_JUMP,   /* To `target`. */
-    DO_FAIL,   /* Reports `error`, if the operand is 1. */
-    DO_REPORT_CALLEE, /* Logs the site and the target of a call through a pointer, and returns. */
+    DO_GET,             /* `variable`, as the block found it. */
+    DO_ALIAS,           /* The operand, of which more may be known by now. */
+    DO_SET,             /* `variable`, to the operand. */
+    DO_LOAD,            /* From the operand, through `windows`; or else from the second, if any, in host memory. */
+    DO_STORE,           /* The second operand at the first, through `windows`. */
+    DO_BRANCH,          /* To `target`, if the operand is 1. */
+    DO_JUMP,            /* To `target`. */
+    DO_FAIL,            /* Reports `error`, if the operand is 1. */
+    DO_REPORT_CALLEE,   /* Logs the site and the target of a call through a pointer, and returns. */
     DO_FINISH,
 } Action;
 

@@ -28,7 +28,7 @@ typedef struct {
     uint64_t stack_begin, stack_end;
     bool used[VARIABLES];
     unsigned node_count;
-    bool writes_array;  /* One that is bound. */
+    bool writes_array; /* One that is bound. */
     bool counts_turns; /* Of its loops. */
 } Printer;
 
@@ -53,7 +53,8 @@ static void add_table(Printer *printer, const Region *region, uint64_t begin, ui
 
 static bool is_in_slots(const Printer *printer, const Window *window)
 {
-    return window && window->region->kind == REGION_STACK && !(printer->l->stack_bytes[window->first] & BYTE_IS_INDEXED);
+    return window && window->region->kind == REGION_STACK &&
+           !(printer->l->stack_bytes[window->first] & BYTE_IS_INDEXED);
 }
 
 static void survey_windows(Printer *printer, const IrNode *node)
@@ -78,16 +79,15 @@ static void survey_windows(Printer *printer, const IrNode *node)
 }
 
 /* Its place among those that the function takes, to which it is added if need be. */
-static size_t displacement_number(Lifter *l, const Region *region)
+static size_t displacement_number(Lifter *l, uint64_t word)
 {
     Needs *needs = &l->translation->needs;
-    const uint64_t displacement = region->segment.begin - region->begin;
     for (size_t k = 0; k < needs->displacement_count; k++)
-        if (needs->displacements[k] == displacement)
+        if (needs->displacements[k] == word)
             return k;
     if (needs->displacement_count == MAX_DISPLACEMENTS)
         decline(l, "reaches into too many libraries");
-    needs->displacements[needs->displacement_count] = displacement;
+    needs->displacements[needs->displacement_count] = word;
     return needs->displacement_count++;
 }
 
@@ -95,7 +95,7 @@ static void survey_needs(Lifter *l, const IrNode *node)
 {
     Translation *translation = l->translation;
     if (node->action == DO_DISPLACEMENT)
-        displacement_number(l, node->region);
+        displacement_number(l, node->displacement);
     if (reads_host(node))
         translation->operations += node->action == DO_LOAD ? LOOK_UP_OPERATIONS : 4 * LOOK_UP_OPERATIONS;
     translation->needs.reads_host |= reads_host(node) || node->action == DO_REPORT_CALLEE;
@@ -305,12 +305,13 @@ static void print_node(const Printer *printer, const IrNode *node)
         break;
     case DO_DISPLACEMENT:
         text_print(printer->out, "const u64 t%u = displacement%zu;\n", node->number,
-                   displacement_number(printer->l, node->region));
+                   displacement_number(printer->l, node->displacement));
         break;
     case DO_COMPARE_STRINGS:
     case DO_COMPARE_BYTES:
         text_print(printer->out, "u32 t%u; ", node->number);
-        print_host_read(printer, node->action == DO_COMPARE_STRINGS ? "compare_host<true>" : "compare_host<false>", node, 0);
+        print_host_read(printer, node->action == DO_COMPARE_STRINGS ? "compare_host<true>" : "compare_host<false>",
+                        node, 0);
         break;
     case DO_REPORT_CALLEE:
         print_callee_report(printer, node);

@@ -28,40 +28,49 @@ bool in_libm(const Lifter *l)
            libm.object.headers == l->code.object.headers;
 }
 
-static uint64_t offset_in_thread(Lifter *l, const IrNode *access)
+static uint64_t offset_in_thread(Lifter *l, const IrNode *pointer)
 {
-    const Value *address = &access->operands[0]->value;
+    const Value *address = &pointer->value;
     if (!is_known(address) || address->regions != region_bit(REGION_THREAD))
         decline(l, "uses a thread-local variable");
     return address->range.low - l->regions[REGION_THREAD].begin;
 }
 
-/* The tables of the "C" locale are constants of libc's. Those of any other lie in no loaded object. */
-static Value character_table(Lifter *l, uint64_t offset)
+static uintptr_t character_table(Lifter *l, uint64_t offset)
 {
     const uintptr_t address = thread_pointer() + offset;
     if (address != (uintptr_t)__ctype_b_loc() && address != (uintptr_t)__ctype_tolower_loc() &&
         address != (uintptr_t)__ctype_toupper_loc())
         decline(l, "reads %s", address == (uintptr_t)&errno ? "errno" : "a thread-local variable");
-    const Value table = word_from_host(l, *(const uintptr_t *)note_thread_read(l, offset, sizeof(uintptr_t)));
-    if (!table.regions)
-        decline(l, "classifies characters in a locale other than \"C\"");
-    return table;
+    return *(const uintptr_t *)note_thread_read(l, offset, sizeof(uintptr_t));
+}
+
+/* The tables of the "C" locale are constants of libc's. Those of any other lie in no loaded object. */
+IrNode *locale_table(Lifter *l, const IrNode *address, unsigned bits)
+{
+    if (!(address->value.regions & region_bit(REGION_THREAD)))
+        return NULL;
+    const uint64_t offset = offset_in_thread(l, address);
+    if (offset == THREAD_SELF || offset == THREAD_CANARY)
+        return NULL;
+    const uintptr_t table = character_table(l, offset);
+    return word_from_host(l, table).regions ? NULL : unary(l, DO_COPY, bits, displacement(l, table));
 }
 
 Value thread_load(Lifter *l, const IrNode *access)
 {
-    const uint64_t offset = offset_in_thread(l, access);
+    const uint64_t offset = offset_in_thread(l, access->operands[0]);
     const Value word = offset == THREAD_SELF     ? pointer_into(l, REGION_THREAD, 0)
                        : offset == THREAD_CANARY ? pointer_into(l, REGION_SEALED, 0)
-                                                 : character_table(l, offset);
+                                                 : word_from_host(l, character_table(l, offset));
     return value_at(word, access->bits);
 }
 
 /* Functors run on many threads, so no caller can count on what libm leaves in errno. */
 void thread_store(Lifter *l, const IrNode *access)
 {
-    if (thread_pointer() + offset_in_thread(l, access) != (uintptr_t)&errno || access->bits != 32 || !in_libm(l))
+    if (thread_pointer() + offset_in_thread(l, access->operands[0]) != (uintptr_t)&errno || access->bits != 32 ||
+        !in_libm(l))
         decline(l, "writes to a thread-local variable");
 }
 

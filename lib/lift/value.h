@@ -1,7 +1,8 @@
 /* What is known of a value before the function runs.
  *
- * On the GPU a pointer that is not data is a synthetic number, and what the ABI leaves undefined is 0. A value's range is true of
- * that run. Its taints mark the bits in which the run on the CPU could differ, and these may decide nothing. */
+ * On the GPU a pointer that is not data is a synthetic number, and what the ABI leaves undefined is 0. A value's
+ * range is true of that run. Its taints mark the bits in which the run on the CPU could differ, and these may
+ * decide nothing. */
 #ifndef LIFT_VALUE_H
 #define LIFT_VALUE_H
 

@@ -3,6 +3,7 @@
 #include "tests/harness/programs.h"
 #include "tests/pipelines/graphs.h"
 
+#include <ctype.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -99,7 +100,7 @@ TEST_ON(ON_GPU, a_capture_refuses_a_call_that_reads_host_memory_and_goes_on)
     int64_t *x = placed(&(int64_t){0}, 1);
     void *stream = use_stream();
     begin_capture(stream);
-    assert_refused(add_bonus(x, 1), RJ_ERROR_UNAVAILABLE, "with_bonus reads host memory", "graph");
+    assert_refused(add_bonus(x, 1), RJ_ERROR_ARGUMENT, "captured", "with_bonus reads host memory");
     CU(cuGraphExecDestroy, (void *), end_capture(stream));
     drop_stream(stream);
     assert_values(x, 0);
@@ -112,6 +113,23 @@ TEST_ON(ON_GPU | SLOW, a_masked_output_on_the_device_gets_only_the_last_rounds_w
     bonus = 256;
     assert_ok(rj_transform_where(rj, items, input_of(bool, true, false, false, true), items, rj_fn(with_bonus)));
     assert_values(x, 257, 2, 3, 260);
+}
+
+static int capital(int letter)
+{
+    return isalpha(letter) ? toupper(letter) : '?';
+}
+
+TEST_ON(ON_GPU | SLOW, a_function_reads_the_character_tables_of_any_locale)
+{
+    int *out = blank(int, 2);
+    if (!setlocale(LC_CTYPE, "C.UTF-8"))
+        skip();
+    const rj_status status = rj_transform(rj, input_of(int, 'q', '1'), rj_array(out, 2), rj_fn(capital));
+    setlocale(LC_CTYPE, "C");
+    assert_ok(status);
+    assert_words(rj_explain(rj), "read host memory");
+    assert_values(out, 'Q', '?');
 }
 
 /* ---- Addresses ---- */
@@ -158,8 +176,16 @@ TEST_ON(ON_GPU, a_wild_pointer_gives_a_range_error_and_harms_nothing)
     char *pages = map_zeros((size_t)3 * PAGE);
     const uintptr_t guard = (uintptr_t)pages + PAGE;
     assert_int_equal(mprotect(pages + PAGE, PAGE, PROT_NONE), 0);
-    const uintptr_t wild[] = {0, 8, guard, guard - 7, guard + PAGE - 1, (uintptr_t)blank(uint64_t, 1), UINT64_C(1) << 46,
-                              (uintptr_t)&bonus | UINT64_C(1) << 47, UINT64_C(1) << 60, UINT64_MAX};
+    const uintptr_t wild[] = {0,
+                              8,
+                              guard,
+                              guard - 7,
+                              guard + PAGE - 1,
+                              (uintptr_t)blank(uint64_t, 1),
+                              UINT64_C(1) << 46,
+                              (uintptr_t)&bonus | UINT64_C(1) << 47,
+                              UINT64_C(1) << 60,
+                              UINT64_MAX};
     for (size_t k = 0; k < COUNT(wild); k++)
         assert_unreadable(wild[k], RJ_ERROR_RANGE, "wild");
 
@@ -444,7 +470,8 @@ static void find_answers(const Word *words, const Word *in_order, Answers *to)
     assert_ok(rj_lower_bound(rj, ordered, in, ALL(to->bounds), order));
     assert_ok(rj_unique_copy(rj, ordered, ALL(to->unique), order, &to->unique_count));
     assert_ok(rj_merge(rj, ordered, ordered, ALL(to->merged), order));
-    assert_ok(rj_reduce(rj, rj_transformed(addresses, rj_fn(length_at)), rj_constant(0), rj_plus, rj_scalar(&to->letters)));
+    assert_ok(rj_reduce(rj, rj_transformed(addresses, rj_fn(length_at)), rj_constant(0), rj_plus,
+                        rj_scalar(&to->letters)));
 }
 
 TEST_ON(ON_GPU | SLOW, searches_selections_and_reductions_that_read_strings_give_what_the_cpu_gives)

@@ -1,6 +1,8 @@
 /* Plain functions on the GPU, from their machine code. tests/lift/ compares instructions and compilers' code. */
 #include "tests/harness/programs.h"
 
+#undef NDEBUG
+#include <assert.h>
 #include <fenv.h>
 #include <math.h>
 #include <pthread.h>
@@ -102,6 +104,21 @@ TEST_ON(ON_GPU, a_lifted_division_that_would_fault_gives_a_range_error)
         RJ_ERROR_RANGE, "-1");
     assert_ok(rj_transform(rj, rj_zip(input_of(int, -7), input_of(int, 2)), rj_array(out, 1), rj_fn(ratio)));
     assert_values(out, -3);
+}
+
+static int checked_half(int x)
+{
+    assert(x % 2 == 0);
+    return x / 2;
+}
+
+TEST_ON(ON_GPU, a_lifted_assertion_that_fails_gives_a_range_error)
+{
+    int *out = blank(int, 1);
+    assert_refused(rj_transform(rj, input_of(int, 7), rj_array(out, 1), rj_fn(checked_half)), RJ_ERROR_RANGE,
+                   "assertion");
+    assert_ok(rj_transform(rj, input_of(int, 8), rj_array(out, 1), rj_fn(checked_half)));
+    assert_values(out, 4);
 }
 
 static float third(float x)

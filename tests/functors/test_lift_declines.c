@@ -116,7 +116,8 @@ TEST_ON(ON_GPU, a_lifted_comparator_may_only_read_and_not_look_at_its_elements_p
     const rj_iter items = input_of(int64_t, 2, 1);
     assert_refused(rj_sort(rj, items, rj_fn(by_address)), RJ_ERROR_UNAVAILABLE, "by_address", "address as data");
     assert_refused(rj_sort(rj, items, rj_fn(by_neighbour)), RJ_ERROR_UNAVAILABLE, "outside its element");
-    assert_refused(rj_sort(rj, items, rj_bind(rj_fn(counts), rj_array(&setting, 1))), RJ_ERROR_UNAVAILABLE, "writes to a bound array and reads host memory");
+    assert_refused(rj_sort(rj, items, rj_bind(rj_fn(counts), rj_array(&setting, 1))), RJ_ERROR_UNAVAILABLE,
+                   "writes to a bound array and reads host memory");
     assert_refused(rj_sort(rj, items, rj_fn(scribbles)), RJ_ERROR_UNAVAILABLE, "const");
 }
 

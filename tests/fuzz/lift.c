@@ -32,8 +32,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         abort();
     memset(fuzzed_code, 0xc3, MOST_BYTES);
     memcpy(fuzzed_code, bytes + 1, size - 1);
-    Signature signature = {
-        (uintptr_t)fuzzed_code, 0, 2, .passings = {passings[*bytes / 64], passings[*bytes / 8 % 8], passings[*bytes % 8]}};
+    Signature signature = {(uintptr_t)fuzzed_code, 0, 2,
+                           .passings = {passings[*bytes / 64], passings[*bytes / 8 % 8], passings[*bytes % 8]}};
     signature.passings[0].writable = true;
     Translation translation;
     if (!lift(&signature, &translation) || !translation.text.length == !*translation.refusal)

@@ -176,7 +176,7 @@ class LinkedWriter(Writer):
             f"{node}->{pick(['id', 'count', 'rank', 'record->wide', 'record->narrow'])}",
             f"{node}->row[{self.index('ROW_LENGTH')}]",
             f"settings[{pick(['3', self.index('ROW_LENGTH')])}]",
-            f"({node} {pick(['==', '!='])} {self.node(1)})",
+            f"((uintptr_t){node}->peer {pick(['==', '!=', '<', '-'])} (uintptr_t){pick(['&sentinel', 'a.node'])})",
             f"sign_of({pick(['strcmp', 'strcmp', 'strcasecmp', 'strcoll'])}({self.text()}, {self.text()}))",
             f"sign_of(strncmp({self.text()}, {self.text()}, {limit}))",
             f"sign_of(memcmp({node}->name, {self.node(1)}->name, {pick(['8', '19', limit])}))",

@@ -200,7 +200,8 @@ static uint32_t looked_up(uint32_t index)
 
 static rj_status look_up_in_place(rj_context *context)
 {
-    return rj_transform(context, rj_array(scenario.out, scenario.length), rj_array(scenario.out, scenario.length), rj_fn(looked_up));
+    return rj_transform(context, rj_array(scenario.out, scenario.length), rj_array(scenario.out, scenario.length),
+                        rj_fn(looked_up));
 }
 
 TEST_ON(ON_STANDIN, a_call_that_reads_host_memory_survives_each_injected_failure)
@@ -213,7 +214,8 @@ TEST_ON(ON_STANDIN, a_call_that_reads_host_memory_survives_each_injected_failure
         want[i] = table[indices[i]];
 
     /* Some builds do not translate this function. */
-    scenario = (Scenario){"transform", look_up_in_place, "cuMemHostAlloc", table, placed(indices, FEW), NULL, want, FEW, RJ_CUDA};
+    scenario = (Scenario){"transform", look_up_in_place, "cuMemHostAlloc", table, placed(indices, FEW), NULL, want,
+                          FEW,         RJ_CUDA};
     if (look_up_in_place(rj) == RJ_ERROR_UNAVAILABLE)
         skip();
     scenario.out = placed(indices, FEW);

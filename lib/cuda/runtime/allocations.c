@@ -117,7 +117,7 @@ void cuda_release(rj_context *context)
         cuda_drain(context, &ignored);
         graph_memory_collect(context, &ignored);
         pool_free(&gpu->workspace.pool, context);
-        pool_free(&gpu->frames, context);
+        gpu_free_frames(gpu);
         gpu_free_bounce_buffers(gpu);
         gpu_free_fixed_memory(gpu);
         device_leave();

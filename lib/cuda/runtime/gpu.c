@@ -9,6 +9,14 @@ void gpu_free_staging(Gpu *gpu)
     gpu->staging_bytes = 0;
 }
 
+void gpu_free_frames(Gpu *gpu)
+{
+    if (gpu->frames)
+        driver.free((uintptr_t)gpu->frames);
+    gpu->frames = NULL;
+    gpu->frame_bytes = 0;
+}
+
 void gpu_free_bounce_buffers(Gpu *gpu)
 {
     if (gpu->bounce_buffers)

@@ -20,7 +20,10 @@ typedef struct Gpu {
     char *bounce_buffers; /* Pinned buffers for long transfers, made at the first. */
     char *staging;        /* Host memory for the mirrors of host arrays, kept from call to call. */
     size_t staging_bytes;
-    Pool frames; /* For the host pages that functions read. It is released with the workspace's pool. */
+    /* Device memory for the host pages that functions read. No dry run can measure it, so it is not the user's
+     * allocator's to give. It is released with the pool. */
+    char *frames;
+    size_t frame_bytes;
     bool busy;        /* A call has returned with work still queued. */
     DataError queued; /* The first data error that such work met. */
 } Gpu;
@@ -57,6 +60,7 @@ bool gpu_drain(rj_context *context, Fault *fault);
 
 /* Each frees one of the things that a Gpu holds. */
 void gpu_free_staging(Gpu *gpu);
+void gpu_free_frames(Gpu *gpu);
 void gpu_free_bounce_buffers(Gpu *gpu);
 void gpu_free_fixed_memory(Gpu *gpu);
 

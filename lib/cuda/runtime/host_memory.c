@@ -20,7 +20,8 @@ static bool names_device(const char *name)
 {
     /* Shared memory has its names among the devices. */
     static const char *const memories[] = {"/dev/zero", "/dev/shm/", "/dev/hugepages/"};
-    static const char *const devices[] = {"/dev/", "/sys/", "/proc/", "/dmabuf", "anon_inode:", "[vvar", "[vsyscall"};
+    static const char *const devices[] = {"/dev/",       "/sys/", "/proc/",   "/dmabuf",
+                                          "anon_inode:", "[vvar", "[vsyscall"};
     for (size_t k = 0; k < COUNT_OF(memories); k++)
         if (starts_with(name, memories[k]))
             return false;
@@ -122,6 +123,7 @@ size_t read_own_pages(void *to, uintptr_t from, size_t bytes)
     const char *knob = getenv("KNOB_READ");
     if (knob && *knob == 'm')
         return memcpy(to, (void *)from, bytes), bytes;
-    const ssize_t done = knob && *knob == 'w' ? process_vm_writev(getpid(), &remote, 1, &local, 1, 0) : process_vm_readv(getpid(), &local, 1, &remote, 1, 0);
+    const ssize_t done = knob && *knob == 'w' ? process_vm_writev(getpid(), &remote, 1, &local, 1, 0)
+                                              : process_vm_readv(getpid(), &local, 1, &remote, 1, 0);
     return done < 0 ? 0 : (size_t)done;
 }

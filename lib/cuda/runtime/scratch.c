@@ -17,7 +17,7 @@ bool gpu_release_pool(rj_context *context, Fault *fault)
     if (!in_order && !gpu_drain(context, fault))
         return false;
     pool_free(&context->gpu->workspace.pool, context);
-    pool_free(&context->gpu->frames, context);
+    gpu_free_frames(context->gpu);
     return true;
 }
 
@@ -44,19 +44,21 @@ bool gpu_reserve_pool(rj_context *context, size_t bytes, Fault *fault)
 
 bool gpu_reserve_frames(rj_context *context, size_t bytes, size_t kept, Fault *fault)
 {
-    Pool *frames = &context->gpu->frames;
-    if (bytes <= frames->bytes)
+    Gpu *gpu = context->gpu;
+    if (bytes <= gpu->frame_bytes)
         return true;
     if (!kept)
-        pool_free(frames, context);
+        gpu_free_frames(gpu);
 
     /* Move what is in use to a larger block. */
-    Pool old = *frames;
-    if (!pool_allocate(frames, context, whole_blocks(bytes), fault))
+    char *frames = device_allocate(bytes, fault);
+    if (!frames)
         return false;
-    gpu_transfer(context, frames->at, old.at, kept, fault);
+    gpu_transfer(context, frames, gpu->frames, kept, fault);
     gpu_await_stream(context, fault);
-    pool_free(&old, context);
+    gpu_free_frames(gpu);
+    gpu->frames = frames;
+    gpu->frame_bytes = bytes;
     return !fault->status;
 }
 

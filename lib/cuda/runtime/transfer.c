@@ -43,7 +43,8 @@ static void produce_copy(const rj_context *context, char *buffer, size_t offset,
 }
 
 /* The first wait is for whatever was using the buffers. */
-static void bounce_to_device(const rj_context *context, char *to, size_t bytes, Producer *produce, const void *state, Fault *fault)
+static void bounce_to_device(const rj_context *context, char *to, size_t bytes, Producer *produce,
+                             const void *state, Fault *fault)
 {
     bool fine = gpu_await_stream(context, fault);
     for (size_t done = 0; fine && done < bytes; done += BUFFER_BYTES) {
@@ -103,7 +104,8 @@ void gpu_transfer(const rj_context *context, void *to, const void *from, size_t 
     }
 }
 
-void gpu_upload(const rj_context *context, char *to, size_t bytes, Producer *produce, const void *state, Fault *fault)
+void gpu_upload(const rj_context *context, char *to, size_t bytes, Producer *produce, const void *state,
+                Fault *fault)
 {
     if (driver_check(ensure_buffers(context->gpu), "allocating pinned memory", fault))
         bounce_to_device(context, to, bytes, produce, state, fault);

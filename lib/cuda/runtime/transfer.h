@@ -12,7 +12,8 @@ bool gpu_await_stream(const rj_context *context, Fault *fault);
 /* Writes the bytes of an upload from `offset` on, which is a multiple of 1 MiB, to `buffer`. */
 typedef void Producer(const rj_context *context, char *buffer, size_t offset, size_t bytes, const void *state);
 /* Queues a copy to the device of bytes that are produced a piece at a time, while the last piece is on the bus. */
-void gpu_upload(const rj_context *context, char *to, size_t bytes, Producer *produce, const void *state, Fault *fault);
+void gpu_upload(const rj_context *context, char *to, size_t bytes, Producer *produce, const void *state,
+                Fault *fault);
 /* memcpy, on as many threads as repay it. */
 void copy_on_all_cores(const rj_context *context, char *to, const char *from, size_t bytes);
 

@@ -60,6 +60,8 @@ static void note_limit(Lifter *l, Pair pair)
 
 static void subtract_pair(Lifter *l, Pair pair, int variant)
 {
+    if (pair.bits == 64)
+        make_comparable(l, &pair.a, &pair.b, !(variant & WRITES));
     IrNode *carry = variant & CARRIES ? get(l, FLAG_CARRY) : NULL;
     IrNode *rest = binary(l, DO_SUBTRACT, pair.bits, pair.a, pair.b);
     if (carry)
@@ -80,7 +82,7 @@ static void subtract_pair(Lifter *l, Pair pair, int variant)
     if (variant & WRITES)
         write_operand(l, 0, rest);
     else {
-        flags.zero = words_equal(l, pair.bits, pair.a, pair.b);
+        flags.zero = binary(l, DO_EQUAL, pair.bits, pair.a, pair.b);
         note_limit(l, pair);
     }
     set_flags(l, flags);
