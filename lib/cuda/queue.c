@@ -45,6 +45,8 @@ static bool begin_epoch(const Queue *queue)
 static void queue_launch(const Queue *queue, const StepPlan *plan, const Launch *launch, BoundArguments *arguments,
                          char *scratch)
 {
+    if (queue->is_futile && queue->is_futile(queue->state))
+        return;
     if (launch->epoch == NEW_EPOCH && !begin_epoch(queue))
         return;
 

@@ -12,7 +12,11 @@ typedef struct {
      * in a graph. */
     const rj_context *context;
     Fault *fault;
-    PageMirror mirror; /* For a job that reads host memory. */
+
+    /* For a job that reads host memory. `is_futile` is asked before each launch, and may call it off. */
+    PageMirror mirror;
+    bool (*is_futile)(void *state);
+    void *state;
 } Queue;
 
 /* Binds a plan's commands to `bases` and to the steps' scratch, and queues them. The GPU must have been entered,

@@ -20,9 +20,9 @@
 
 enum {
     MOST_ROUNDS = 24,
-    /* The first misses are copied alone. Each later round takes this many times more neighbours with each, so even
-     * a long list that winds through a large heap is soon all there. */
-    GROUP_GROWTH = 2,
+    /* The first misses are copied alone. Each later round takes twice as many neighbours with each, up to this many
+     * blocks, so a long list that winds through the heap is soon all there. */
+    LARGEST_GROUP = 1024,
     /* The turns that one call's loops may take: at first, and after a round in which nothing else was amiss. */
     FIRST_TURNS = 1 << 12,
     MOST_TURNS = 1 << 20,
@@ -45,6 +45,10 @@ typedef struct {
     MirroredPages pages;
     size_t group;
     unsigned most_turns;
+
+    /* Of the round that is under way. */
+    bool has_launched;
+    Misses misses; /* As far as they have been read. */
 } Rounds;
 
 static void mark(const char *what, size_t number)
@@ -74,13 +78,33 @@ static bool download(const Rounds *rounds, void *to, const void *from, size_t by
     return gpu_await_stream(rounds->run->context, rounds->queue->fault);
 }
 
-static bool run_round(Rounds *rounds, Misses *misses)
+static bool read_misses(Rounds *rounds)
+{
+    rounds->queue->sink->last_is_kernel = false;
+    return download(rounds, &rounds->misses, &rounds->memory->log.misses, sizeof rounds->misses);
+}
+
+/* Once more is missing than is there, later kernels would find little else. With fewer misses they run, since each
+ * that they find saves a round. */
+static bool is_futile(void *state)
+{
+    Rounds *rounds = state;
+    if (rounds->has_launched && rounds->misses.count <= rounds->pages.count && !read_misses(rounds))
+        return true;
+    rounds->has_launched = true;
+    if (getenv("KNOB_TRACE")) mark("k", 0);
+    return rounds->misses.count > rounds->pages.count;
+}
+
+static bool run_round(Rounds *rounds)
 {
     Queue queue = *rounds->queue;
     MissLog *log = &rounds->memory->log;
     queue.mirror = pages_publish(&rounds->pages, rounds->memory->table);
     queue.mirror.log = log;
     queue.mirror.most_turns = rounds->most_turns;
+    queue.is_futile = getenv("KNOB_WHOLE") ? NULL : is_futile;
+    queue.state = rounds;
     if (queue.fault->status || !sink_clear(queue.sink, log, offsetof(MissLog, blocks), queue.fault))
         return false;
     if (getenv("KNOB_TRACE"))
@@ -89,11 +113,12 @@ static bool run_round(Rounds *rounds, Misses *misses)
     /* Run the job, and see how it went. */
     rounds->run->report->rounds++;
     rounds->findings->error = (DataError){0};
+    rounds->has_launched = false;
+    rounds->misses = (Misses){0};
     queue_steps(&queue, rounds->plan, rounds->bases, rounds->scratch);
-    queue.sink->last_is_kernel = false;
     const bool has_run = gpu_synchronize(rounds->run->context, &rounds->findings->error, queue.fault);
     rounds->run->context->gpu->busy = true;
-    return has_run && download(rounds, misses, &log->misses, sizeof *misses);
+    return has_run && read_misses(rounds);
 }
 
 /* ---- What a round's misses call for. Each of these says whether to run another. ---- */
@@ -123,7 +148,7 @@ static bool fetch_missed(Rounds *rounds, size_t count)
 
     unsigned *missed = NEW(rounds->run->call, unsigned, count);
     const size_t group = rounds->group;
-    rounds->group = smaller(group * GROUP_GROWTH, MOST_FRAMES);
+    rounds->group = smaller(2 * group, LARGEST_GROUP);
     return download(rounds, missed, rounds->memory->log.blocks, count * sizeof *missed) &&
            pages_fetch(pages, missed, count, group);
 }
@@ -174,9 +199,9 @@ static bool answer_misses(Rounds *rounds, const Misses *misses)
 static bool run_until_whole(Rounds *rounds, const Shadows *shadows)
 {
     for (size_t round = 1;; round++) {
-        Misses misses;
-        if (!run_round(rounds, &misses))
+        if (!run_round(rounds))
             return false;
+        const Misses misses = rounds->misses;
         mark("RUN", misses.count);
         if (!misses.count && !misses.site && !misses.ran_long && !misses.unreadable)
             return true;
