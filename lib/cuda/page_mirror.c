@@ -44,8 +44,7 @@ PageMirror pages_publish(MirroredPages *pages, Word *table)
     for (size_t k = 0; pages->table && k < pages->count; k++)
         *slot_of(pages, block_of_entry(pages->entries[k])) = pages->entries[k];
     gpu_transfer(run->context, table, pages->table, pages->slots * sizeof *table, &run->call->fault);
-    return (PageMirror){table, (unsigned char *)run->context->gpu->frames.at,
-                        .slot_mask = (unsigned)pages->slots - 1};
+    return (PageMirror){table, (unsigned char *)run->context->gpu->frames, .slot_mask = (unsigned)pages->slots - 1};
 }
 
 /* ---- Choosing blocks ---- */
@@ -123,7 +122,8 @@ static void produce_frames(const rj_context *context, char *buffer, size_t offse
     const MirroredPages *pages = state;
     Word *entries = pages->entries + pages->count + offset / HOST_BLOCK_BYTES;
     const size_t count = bytes / HOST_BLOCK_BYTES;
-#pragma omp parallel for num_threads((int)threads_allowed(context->threads)) if (count > TASK_BLOCKS)
+    const size_t TASK_BLOCKS = getenv("KNOB_TASK") ? (size_t)atoi(getenv("KNOB_TASK")) : 8;
+#pragma omp parallel for schedule(dynamic) num_threads((int)threads_allowed(context->threads)) if (count > TASK_BLOCKS)
     for (size_t k = 0; k < count; k += TASK_BLOCKS)
         read_blocks(&pages->mappings, entries + k, smaller(TASK_BLOCKS, count - k), buffer + k * HOST_BLOCK_BYTES);
 }
@@ -160,7 +160,7 @@ bool pages_fetch(MirroredPages *pages, unsigned *missed, size_t count, size_t gr
     choose_blocks(pages, missed, count, group, entries + pages->count);
 
     /* Fill the frames. */
-    gpu_upload(run->context, run->context->gpu->frames.at + used_bytes, fresh_bytes, produce_frames, pages, fault);
+    gpu_upload(run->context, run->context->gpu->frames + used_bytes, fresh_bytes, produce_frames, pages, fault);
     run->report->copied_bytes += fresh_bytes;
     pages->count += chosen;
     return !fault->status;

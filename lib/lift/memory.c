@@ -118,6 +118,9 @@ static IrNode *load_again(Lifter *l, const IrNode *address, unsigned bits)
 IrNode *load(Lifter *l, IrNode *address, unsigned bits)
 {
     check_address(l, &address->value);
+    IrNode *table = locale_table(l, address, bits);
+    if (table)
+        return table;
     IrNode *repeated = load_again(l, address, bits);
     if (repeated)
         return repeated;

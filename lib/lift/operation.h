@@ -68,7 +68,7 @@ typedef enum {
     INTEGER_OPERATIONS(OPERATION_NAME) FLOAT_OPERATIONS(OPERATION_NAME)
     /* These are no functions of their operands. */
     DO_CONSTANT,
-    DO_DISPLACEMENT,    /* What turns the synthetic addresses of `region` into real ones. */
+    DO_DISPLACEMENT,    /* `displacement`, which makes an address real, and so stays out of the text. */
     DO_COMPARE_STRINGS, /* strncmp of the operands, in host memory. */
     DO_COMPARE_BYTES,   /* memcmp, likewise. */
     DO_GET,             /* `variable`, as the block found it. */

@@ -79,16 +79,15 @@ static void survey_windows(Printer *printer, const IrNode *node)
 }
 
 /* Its place among those that the function takes, to which it is added if need be. */
-static size_t displacement_number(Lifter *l, const Region *region)
+static size_t displacement_number(Lifter *l, uint64_t word)
 {
     Needs *needs = &l->translation->needs;
-    const uint64_t displacement = region->segment.begin - region->begin;
     for (size_t k = 0; k < needs->displacement_count; k++)
-        if (needs->displacements[k] == displacement)
+        if (needs->displacements[k] == word)
             return k;
     if (needs->displacement_count == MAX_DISPLACEMENTS)
         decline(l, "reaches into too many libraries");
-    needs->displacements[needs->displacement_count] = displacement;
+    needs->displacements[needs->displacement_count] = word;
     return needs->displacement_count++;
 }
 
@@ -96,7 +95,7 @@ static void survey_needs(Lifter *l, const IrNode *node)
 {
     Translation *translation = l->translation;
     if (node->action == DO_DISPLACEMENT)
-        displacement_number(l, node->region);
+        displacement_number(l, node->displacement);
     if (reads_host(node))
         translation->operations += node->action == DO_LOAD ? LOOK_UP_OPERATIONS : 4 * LOOK_UP_OPERATIONS;
     translation->needs.reads_host |= reads_host(node) || node->action == DO_REPORT_CALLEE;
@@ -306,7 +305,7 @@ static void print_node(const Printer *printer, const IrNode *node)
         break;
     case DO_DISPLACEMENT:
         text_print(printer->out, "const u64 t%u = displacement%zu;\n", node->number,
-                   displacement_number(printer->l, node->region));
+                   displacement_number(printer->l, node->displacement));
         break;
     case DO_COMPARE_STRINGS:
     case DO_COMPARE_BYTES:
