@@ -21,7 +21,7 @@ families = [
 # These have their peers in the files of others, since nvcc takes seconds over each file's headers.
 borrowers = ['scan_table', 'find', 'small', 'queue', 'host_data', 'auto', 'first_calls', 'truncated', 'exact_sum']
 
-table = files('arrays.c', 'chart.c', 'jobs.c', 'measure.c', 'openmp.c', 'segments.c', 'table.c')
+table = files('arrays.c', 'chart.c', 'jobs.c', 'linked_data.c', 'measure.c', 'openmp.c', 'segments.c', 'table.c')
 settings = {
   # A row leaves out the limits that it does not have.
   'c_args': ['-D_GNU_SOURCE', '-O3', '-Wno-missing-field-initializers'],
@@ -32,6 +32,7 @@ settings = {
 
 cpu_rows = files('cpu/loops.c', 'cpu/placement.c', 'cpu/platform.c', 'cpu/segmented.c', 'cpu/small.c', 'cpu/threads.c', 'cpu/types.c')
 cpu_rows += files('cpu/exact_sum.c')
+cpu_rows += files('cpu/linked_sort.c')
 cpu_settings = settings
 # The sorts' peers are C++. Highway's is there if libhwy-dev is installed.
 if add_languages('cpp', required: false, native: false)
@@ -85,5 +86,5 @@ foreach name : families + borrowers
   rows += 'gpu' / name + '.c'
 endforeach
 # Most programs are compiled with -O2, and so is this row's comparator.
-plain_row = static_library('plain_row', 'gpu/plain_pointers.c', kwargs: settings + {'c_args': settings['c_args'] + '-O2'})
+plain_row = static_library('plain_row', 'gpu/host_pointers.c', 'gpu/plain_pointers.c', kwargs: settings + {'c_args': settings['c_args'] + '-O2'})
 executable('bench_gpu', table, rows, link_whole: plain_row, link_with: peers, kwargs: settings)

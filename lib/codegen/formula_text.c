@@ -34,6 +34,21 @@ static unsigned function_number(Listing *listing, const Term *call)
     return number;
 }
 
+/* The displacements of each call follow the sizes of all bound arrays. */
+static void list_needs(Listing *listing, const Formula *formula, const Term *term)
+{
+    size_t word = 1;
+    for (size_t k = 0; k < formula->count; k++) {
+        const Lifted *earlier = k < term->place ? lifted_call(listing->liftings, formula->terms[k]) : NULL;
+        word += earlier ? earlier->needs.displacement_count : formula->terms[k]->kind == TERM_POINTER;
+    }
+
+    const Needs *needs = &lifted_call(listing->liftings, term)->needs;
+    text_add(&listing->nodes, needs->uses_mirror ? ", p.header.mirror" : "");
+    for (size_t k = 0; k < needs->displacement_count; k++)
+        text_print(&listing->nodes, ", p.word[WORD + %zu]", word + k);
+}
+
 /* The sizes of bound arrays follow the formula's own argument, in the order of their terms. */
 static void list_lifted_call(Listing *listing, const Formula *formula, const Term *term)
 {
@@ -47,6 +62,7 @@ static void list_lifted_call(Listing *listing, const Formula *formula, const Ter
         if (term->operands[k]->kind == TERM_POINTER)
             text_print(out, ", p.word[WORD + %zu]", word);
     }
+    list_needs(listing, formula, term);
     text_add(out, ")) report_error(p.header, error, p.word[WORD], 0, 0)");
 }
 
@@ -55,7 +71,9 @@ static void list_call(Listing *listing, const Term *term)
     Text *out = &listing->nodes;
     text_print(out, "{}; function%u(&t%zu", function_number(listing, term), term->place);
     for (size_t k = 0; k < term->count; k++)
-        text_print(out, ", address_of(t%zu)", operand(term, k));
+        text_print(out,
+                   term->operands[k]->kind == TERM_POINTEE ? ", same_bits<void *>(t%zu)" : ", address_of(t%zu)",
+                   operand(term, k));
     text_add(out, ")");
 }
 
@@ -180,6 +198,7 @@ static void list_value(Listing *listing, const Formula *formula, const Term *ter
         break;
     case TERM_COPY:
     case TERM_AFTER:
+    case TERM_POINTEE:
         text_print(out, " = t%zu", operand(term, 0));
         break;
     }

@@ -81,3 +81,13 @@ bool can_be_launched(const CudaPlan *plan, Fault *fault)
            fault_set(fault, RJ_ERROR_LIMIT, "%zu elements are more than one launch can take; work in pieces",
                      plan->too_long);
 }
+
+bool can_join_graph(const CudaPlan *plan, Fault *fault)
+{
+    const Lifting *reader = plan->host_reader;
+    return !reader ||
+           fault_set(fault, RJ_ERROR_ARGUMENT,
+                     "stream: it is being captured into a graph, and %s reads host memory, which a graph "
+                     "cannot copy for it; pass what it needs with rj_bind, or end the capture first",
+                     reader->call->function->definition.name);
+}

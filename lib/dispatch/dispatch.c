@@ -2,6 +2,7 @@
 #include "lib/dispatch/dispatch.h"
 
 #include "lib/bindings/locate.h"
+#include "lib/bindings/pointees.h"
 #include "lib/bindings/stream_order.h"
 #include "lib/context/reports.h"
 #include "lib/cpu/route.h"
@@ -22,14 +23,43 @@ static inline bool plan_for_cpu(Invocation *invocation, const char *why)
 
 /* ---- A job that has arrays on the device, or a context that is RJ_CUDA ---- */
 
+/* Text that followed a pointer to host memory would ruin the CUDA context, so such functions go by their machine
+ * code, in which each access is checked. Not inlined, so that other calls do not pay for it. */
+__attribute__((noinline)) static Answer plan_following_pointers(Invocation *invocation, Fault *reason)
+{
+    const Pointees pointees = locate_pointees(&invocation->run);
+    if (pointees != POINTEES_ON_DEVICE) {
+        const Answer checked = find_plan(invocation, &cuda_route, true, reason);
+        if (pointees == POINTEES_ON_HOST || checked.verdict != DECLINED)
+            return checked;
+        reason->status = RJ_OK;
+    }
+    return find_plan(invocation, &cuda_route, false, reason);
+}
+
+/* Only its run tells whether the GPU can have the host memory that a function reads. */
+static Answer answer_after_run(Invocation *invocation, const Plan *plan, Fault *reason)
+{
+    Fault *fault = &invocation->call.fault;
+    const bool may_decline = fault->status == RJ_ERROR_UNAVAILABLE || fault->status == RJ_ERROR_COMPILE;
+    if (!may_decline || !cuda_host_reader(plan))
+        return (Answer){PLANNED, .plan = plan};
+    *reason = *fault;
+    fault->status = RJ_OK;
+    return (Answer){DECLINED, .culprit = cuda_host_reader(plan)};
+}
+
 static void route_to_gpu(Invocation *invocation, Fault *reason)
 {
     const Run *run = &invocation->run;
-    const Answer answer = find_plan(invocation, &cuda_route, false, reason);
+    Answer answer = run->job->follows_pointers ? plan_following_pointers(invocation, reason)
+                                               : find_plan(invocation, &cuda_route, false, reason);
     if (answer.verdict == PLANNED) {
         run_plan(invocation, run);
-        return;
+        answer = answer_after_run(invocation, answer.plan, reason);
     }
+    if (answer.verdict == PLANNED)
+        return;
     if (answer.verdict == FAILED || run->context->backend != RJ_AUTO || run->job->without_loop.function) {
         invocation->call.fault = *reason;
         return;
@@ -69,6 +99,7 @@ __attribute__((noinline)) static bool try_offload(Invocation *invocation, Fault 
         Call attempt;
         call_begin(&attempt);
         Run run = invocation->run;
+        run.most_mirrored_bytes = bytes_worth_mirroring(&run);
         run.call = &attempt;
         run.all_or_nothing = true;
         run_plan(invocation, &run);
@@ -124,6 +155,42 @@ rj_status dispatch(Call *call)
     }
     const bool why_is_brief = invocation->report.why == reason.message;
     return report_call(invocation->run.context, &invocation->report, why_is_brief, &call->fault);
+}
+
+/* ---- A call that has no status to return ---- */
+
+static void route_or_fall_back(Invocation *invocation, Fault *reason)
+{
+    Run *run = &invocation->run;
+    Fault *fault = &invocation->call.fault;
+    invocation->report.dry = false;
+    invocation->report.architecture = 0;
+    run->is_async = false;
+    run->all_or_nothing = true;
+    route(invocation, reason);
+    if (!fault->status)
+        return;
+
+    /* The arrays are as they were. */
+    *reason = *fault;
+    fault->status = RJ_OK;
+    if (plan_for_cpu(invocation, reason->message))
+        run_plan(invocation, run);
+}
+
+bool dispatch_or_fall_back(Call *call)
+{
+    Invocation *invocation = invocation_of(call);
+    Fault reason;
+    reason.status = RJ_OK;
+    if (bind_job(invocation))
+        route_or_fall_back(invocation, &reason);
+    invocation_end(invocation);
+    if (call_failed(call))
+        return false;
+    const bool why_is_brief = invocation->report.why == reason.message;
+    report_call(invocation->run.context, &invocation->report, why_is_brief, &call->fault);
+    return true;
 }
 
 /* ---- Recorded calls ---- */

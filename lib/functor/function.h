@@ -28,10 +28,21 @@ void unregister_key(uintptr_t key);
 /* The loop that calls a Callback, which is its state, with so many arguments. */
 rj_loop callback_loop(int arity);
 
+/* The signatures of the comparators that rj_qsort and rj_qsort_r are given. These may have been cast from any type,
+ * so they are called just as libc would call them, and the registry is not asked. The state is a uint64_t. */
+enum {
+    AS_LIBC_CALLS = 1 << 30,
+    QSORT_SIGNATURE = AS_LIBC_CALLS | 2 << 16 | RJ_I32 << 8 | RJ_VOID,
+    QSORT_R_SIGNATURE = AS_LIBC_CALLS | 3 << 16 | RJ_I32 << 8 | RJ_VOID,
+};
+
+/* rj_fn has seen that a function returns int, but not what it takes. A guess adds the arity, and a flag. */
+enum { UNSEEN_SIGNATURE = RJ_I32 << 8 | RJ_VOID, IS_GUESSED = 1 << 29 };
+
 /* An unregistered pointer, by the signature that rj_fn found. NULL if there is none. */
 const Function *plain_function(Call *call, rj_address address, uint64_t signature, const char *name);
 
-/* Whether it has the signature of qsort's or qsort_r's comparator. */
+/* Whether it has the signature of qsort's or qsort_r's comparator, with pointers to any types. */
 bool is_qsort_comparator(const Function *function);
 
 #endif

@@ -22,6 +22,10 @@ typedef struct Gpu {
     size_t staging_bytes;
     char *exchange_buffer; /* Pinned, for what ranks send each other. NULL while a call has borrowed it. */
     size_t exchange_bytes;
+    /* Device memory for the host pages that functions read. No dry run can measure it, so it is not the user's
+     * allocator's to give. It is released with the pool. */
+    char *frames;
+    size_t frame_bytes;
     bool busy;        /* A call has returned with work still queued. */
     DataError queued; /* The first data error that such work met. */
 } Gpu;
@@ -58,6 +62,7 @@ bool gpu_drain(rj_context *context, Fault *fault);
 
 /* Each frees one of the things that a Gpu holds. */
 void gpu_free_staging(Gpu *gpu);
+void gpu_free_frames(Gpu *gpu);
 void gpu_free_bounce_buffers(Gpu *gpu);
 void gpu_free_exchange_buffer(Gpu *gpu);
 void gpu_free_fixed_memory(Gpu *gpu);

@@ -279,6 +279,12 @@ DEVICE u16 round_to_bfloat(f32 x)
 
 /* ---- Moving data ---- */
 
+/* Loads an integer from device memory that nothing writes while the kernel runs. */
+template <class T> DEVICE T load_read_only(const T *at)
+{
+    return __ldg(at);
+}
+
 /* Starts a copy from device to shared memory, which this thread's await_copies() completes. */
 DEVICE void copy_async(Vector *to, const Vector *from)
 {
