@@ -18,7 +18,7 @@ families = [
   'wide',
 ]
 # These have their peers in the files of others, since nvcc takes seconds over each file's headers.
-borrowers = ['scan_table', 'find', 'small', 'queue', 'host_data', 'auto', 'first_calls', 'truncated']
+borrowers = ['scan_table', 'find', 'small', 'queue', 'host_data', 'auto', 'first_calls', 'truncated', 'large_sort']
 
 table = files('arrays.c', 'chart.c', 'jobs.c', 'measure.c', 'openmp.c', 'segments.c', 'table.c')
 settings = {

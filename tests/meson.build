@@ -17,6 +17,7 @@ test_files = [
   'algorithms/test_host_loops.c',
   'algorithms/test_host_sort.c',
   'algorithms/test_kernels.c',
+  'algorithms/test_large_sort.c',
   'algorithms/test_matrices.c',
   'algorithms/test_merge.c',
   'algorithms/test_merge_sort.c',
@@ -129,6 +130,7 @@ if standin_found
 
   # These programs steer the stand-in, so they link it and run on nothing else.
   standin_tests = ['standin/test_standin.c', 'standin/test_standin_capture.c', 'standin/test_standin_graphs.c']
+  standin_tests += 'runtime/test_large_sort_failures.c'
   foreach file : ['pipelines/test_graph_costs.c', 'runtime/test_auto.c', 'runtime/test_failures.c'] + standin_tests
     topic = file.split('/test_')[1].split('.')[0]
     program = executable(

@@ -95,6 +95,8 @@ static void say_report(Caller *to, const Report *report, int device)
         say(to, "; captured into a graph");
     if (report->lifted && report->route != RJ_ROUTE_CPU)
         say(to, "; a function was translated from its machine code");
+    if (report->pieces && report->route != RJ_ROUTE_CPU)
+        say(to, "; in %zu pieces, for lack of device memory", report->pieces);
     if (report->copied_bytes)
         say(to, "; %zu bytes copied between host and device", report->copied_bytes);
 }

@@ -13,6 +13,7 @@ typedef struct {
     JobSummary job;
     rj_route route;
     size_t copied_bytes; /* Between host and device. */
+    size_t pieces;       /* Of a sort that the GPU had no room for, or 0. */
     double compile_seconds;
     const char *why; /* It ran on the CPU, or a plan's calls ran one by one. */
     bool lifted;     /* A function's machine code was translated for the GPU. */

@@ -237,3 +237,39 @@ Node *decode_alone(Call *call, Buffers *buffers, const void *descriptor, bool is
         begin_opening(call, buffers, &key);
     return tree_of(call, key.records, key.count, argument);
 }
+
+/* ---- From records back to an argument ---- */
+
+static rj_functor descriptor_of(const Record *record, char *const *bases, const rj_functor *children)
+{
+    const RootHead shape = shape_of(record->head);
+    const rj_type type = type_of_bits(record->type);
+    Draft draft = {shape.kind,       shape.read_only,  type.kind == RJ_VOID ? NULL : &type,
+                   .has_list = shape.children, .list = children, .list_count = shape.children};
+    memcpy(draft.words, record->words, sizeof draft.words);
+
+    /* What add_record took out. */
+    if (shape.kind == NODE_ARRAY)
+        draft.words[0] = draft.words[0] == NULL_ARRAY ? 0 : draft.words[0] + (uintptr_t)bases[record->head >> BUFFER_SHIFT];
+    if (shape.kind == NODE_CONSTANT)
+        draft.value = bases[record->head >> BUFFER_SHIFT];
+    return describe_functor(&draft);
+}
+
+const rj_functor *last_functor_of(Call *call, const Record *records, size_t count, char *const *bases)
+{
+    /* Its root is the last record, and each node's children stand before it. */
+    size_t first = count;
+    for (size_t missing = 1; missing; missing--)
+        missing += shape_of(records[--first].head).children;
+
+    /* As in tree_of. Iterators and functors have one format. */
+    rj_functor *stack = NEW(call, rj_functor, count - first);
+    size_t depth = 0;
+    for (const Record *record = records + first; stack && record < records + count; record++) {
+        depth -= shape_of(record->head).children;
+        const rj_functor node = descriptor_of(record, bases, stack + depth);
+        stack[depth++] = node;
+    }
+    return stack;
+}

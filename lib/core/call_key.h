@@ -71,4 +71,10 @@ Node *tree_of(Call *call, const Record *records, size_t count, const char *argum
  * array and no constant. */
 Node *decode_alone(Call *call, Buffers *buffers, const void *descriptor, bool is_functor, const char *argument);
 
+/* ---- From records back to an argument ---- */
+
+/* A descriptor of the last argument of a call whose key had these records and bases. It is a functor, and no
+ * argument was flawed. */
+const rj_functor *last_functor_of(Call *call, const Record *records, size_t count, char *const *bases);
+
 #endif

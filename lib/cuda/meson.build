@@ -29,6 +29,7 @@ cuda_sources = files(
   'runtime/allocations.c',
   'runtime/device.c',
   'runtime/driver.c',
+  'runtime/exchange.c',
   'runtime/gpu.c',
   'runtime/graph_memory.c',
   'runtime/pointers.c',

@@ -139,12 +139,16 @@ static size_t plan_memory(const CudaPlan *plan, const Run *run, char *const *cou
     return bytes;
 }
 
-static void measure(const Plan *base, const Run *run)
+size_t cuda_scratch_bytes(const Plan *plan, const Run *run)
 {
-    const CudaPlan *plan = (const CudaPlan *)base;
+    const CudaPlan *own = (const CudaPlan *)plan;
     Mirrors mirrors;
-    note_scratch(&run->context->dry_run.gpu_bytes,
-                 saturating_add(plan->status_bytes, plan_memory(plan, run, NULL, &mirrors)));
+    return saturating_add(own->status_bytes, plan_memory(own, run, NULL, &mirrors));
+}
+
+static void measure(const Plan *plan, const Run *run)
+{
+    note_scratch(&run->context->dry_run.gpu_bytes, cuda_scratch_bytes(plan, run));
 }
 
 /* Returns the end of what they take of `memory`. */

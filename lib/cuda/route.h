@@ -7,6 +7,9 @@
  * kernel for. */
 extern const Route cuda_route;
 
+/* What a run of one of its plans needs of the context's pool. */
+size_t cuda_scratch_bytes(const Plan *plan, const Run *run);
+
 /* Loads the kernels that the jobs will need on that route, and compiles them side by side. A reason to decline a
  * job is no fault here, and is left for planning to find. */
 void cuda_load_together(rj_context *context, const Job *const *jobs, size_t count, Report *report, Fault *fault);

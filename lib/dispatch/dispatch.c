@@ -9,6 +9,7 @@
 #include "lib/cuda/runtime/streams.h"
 #include "lib/dispatch/fallback.h"
 #include "lib/dispatch/offload.h"
+#include "lib/dispatch/pieces.h"
 #include "lib/dispatch/warnings.h"
 
 /* The CPU is the last resort, so if it declines, that is the call's fault. */
@@ -20,6 +21,14 @@ static inline bool plan_for_cpu(Invocation *invocation, const char *why)
     return find_plan(invocation, &cpu_route, false, &invocation->call.fault).verdict == PLANNED;
 }
 
+/* Runs the job's plan for the GPU. A sort that finds no room there goes in pieces. */
+static inline void run_on_gpu(Invocation *invocation, const Run *run, bool is_offloaded)
+{
+    run_plan(invocation, run);
+    if (run->call->fault.status == RJ_ERROR_MEMORY && run->job->sorted_arrays)
+        sort_in_pieces(invocation->cached, run, is_offloaded);
+}
+
 /* ---- A job that has arrays on the device, or a context that is RJ_CUDA ---- */
 
 static void route_to_gpu(Invocation *invocation, Fault *reason)
@@ -27,7 +36,7 @@ static void route_to_gpu(Invocation *invocation, Fault *reason)
     const Run *run = &invocation->run;
     const Answer answer = find_plan(invocation, &cuda_route, false, reason);
     if (answer.verdict == PLANNED) {
-        run_plan(invocation, run);
+        run_on_gpu(invocation, run, false);
         return;
     }
     if (answer.verdict == FAILED || run->context->backend != RJ_AUTO || run->job->without_loop.function) {
@@ -53,7 +62,7 @@ static void route_to_gpu(Invocation *invocation, Fault *reason)
 static bool try_only_route(Invocation *invocation, Fault *reason)
 {
     if (find_plan(invocation, &cuda_route, false, reason).verdict == PLANNED)
-        run_plan(invocation, &invocation->run);
+        run_on_gpu(invocation, &invocation->run, false);
     else if (reason->status == RJ_ERROR_UNAVAILABLE)
         return false;
     else
@@ -71,7 +80,7 @@ __attribute__((noinline)) static bool try_offload(Invocation *invocation, Fault 
         Run run = invocation->run;
         run.call = &attempt;
         run.all_or_nothing = true;
-        run_plan(invocation, &run);
+        run_on_gpu(invocation, &run, true);
         call_end(&attempt);
         if (call_failed(&attempt))
             *reason = attempt.fault;

@@ -1,9 +1,11 @@
 dispatch_sources = files(
+  'cuts.c',
   'dispatch.c',
   'fallback.c',
   'invocation.c',
   'job_cache.c',
   'offload.c',
+  'pieces.c',
   'recording.c',
   'warnings.c',
 )

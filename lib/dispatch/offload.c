@@ -10,6 +10,8 @@ enum {
     LEAST_SORTED = 1 << 16,
     /* Savings are counted in elements that are sorted by key. One that is sorted by a test counts for more. */
     SAVING_BY_TEST = 5,
+    /* A sort in pieces copies everything twice, and waits for each piece. So each must save this much. */
+    LEAST_SAVING_OF_PIECE = 1 << 18,
     /* Starting the driver costs this much, and so does finding that the card is full. */
     COST_OF_STARTING = 1 << 27,
     /* One unit of saving pays for copying this many bytes. The CPU's own passes over a sorted element take as long
@@ -36,6 +38,11 @@ static char *const *peek_at_counts(const Run *run)
     return counts;
 }
 
+static size_t weight_of(const Step *sort)
+{
+    return sort->sort.key ? 1 : SAVING_BY_TEST;
+}
+
 /* A length that the host cannot tell gains nothing. */
 static Gain gain_of(const Run *run, char *const *counts)
 {
@@ -46,12 +53,20 @@ static Gain gain_of(const Run *run, char *const *counts)
         const size_t length = length_in_run(run, counts, step_length(step));
         if (length < LEAST_SORTED)
             continue;
-        const size_t weight = step->sort.key ? 1 : SAVING_BY_TEST;
+        const size_t weight = weight_of(step);
         const size_t bytes = weight * BYTES_FOR_SAVING + (size_t)COPIES_OF_ELEMENT * step->sort.in->type->size;
         gain.saving = saturating_add(gain.saving, saturating_multiply(length, weight));
         gain.bytes = saturating_add(gain.bytes, saturating_multiply(length, bytes));
     }
     return gain;
+}
+
+bool repays_offloading(const Job *job, size_t piece_length)
+{
+    for (const Step *step = job->steps; step; step = step->next)
+        if (step->primitive == PRIMITIVE_SORT && step->side != GPU_SIDE)
+            return piece_length * weight_of(step) >= LEAST_SAVING_OF_PIECE;
+    return false;
 }
 
 static size_t bytes_to_copy(const Run *run, char *const *counts)

@@ -7,6 +7,8 @@
 
 /* Why an RJ_AUTO context's job should run on the CPU, or NULL if it should be tried on the GPU. */
 const char *reason_to_stay(const Run *run);
+/* Whether a sort that goes in pieces of this length is still faster on the GPU. */
+bool repays_offloading(const Job *job, size_t piece_length);
 /* Tells the rule how that went. */
 void note_offload(const Run *run, rj_status status);
 

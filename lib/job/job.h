@@ -52,6 +52,7 @@ typedef struct Job {
     Buffers buffers;
     bool is_checked;     /* A step has been added that checks the data, so each later one is guarded. */
     bool all_or_nothing; /* A failure must leave the inputs as they were, also those that it works on in place. */
+    const struct SortedArrays *sorted_arrays; /* If it is a sort that could go in pieces. */
     CodeReader *read_code;
     struct Lifting *assumed_code; /* What that has read. The job serves only while that code stays the same. */
 

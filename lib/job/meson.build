@@ -20,5 +20,6 @@ job_sources = files(
   'shortlist.c',
   'sort.c',
   'sort_proxy.c',
+  'sorted_arrays.c',
   'step.c',
 )

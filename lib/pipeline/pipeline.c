@@ -128,12 +128,26 @@ static void make_graph(rj_plan *plan, const Report *report, Fault *fault)
     plan->graph_report.lifted = report->lifted;
 }
 
-/* Calls that are made one by one use the context's scratch. */
-static void reserve_scratch(rj_context *rj, Fault *fault)
+static bool may_sort_in_pieces(const rj_plan *plan)
 {
+    for (const RecordedCall *call = plan->calls; call; call = call->next)
+        if (call->cached.job.sorted_arrays && call->has_host_arrays)
+            return true;
+    return false;
+}
+
+/* Calls that are made one by one use the context's scratch. A sort that goes in pieces needs less than was measured,
+ * and finds that when it runs. */
+static void reserve_scratch(const rj_plan *plan, Fault *fault)
+{
+    rj_context *rj = plan->context;
     const size_t gpu_bytes = rj->dry_run.gpu_bytes;
     const size_t cpu_bytes = rj->dry_run.cpu_bytes;
-    if ((!gpu_bytes || cuda_reserve_scratch(rj, gpu_bytes, fault)) && cpu_bytes)
+    if (gpu_bytes)
+        cuda_reserve_scratch(rj, gpu_bytes, fault);
+    if (fault->status == RJ_ERROR_MEMORY && may_sort_in_pieces(plan))
+        fault->status = RJ_OK;
+    if (cpu_bytes && !fault->status)
         cpu_reserve(rj, cpu_bytes, fault);
 }
 
@@ -160,7 +174,7 @@ static bool prepare(rj_plan *plan, Report *report, Fault *fault)
 
     if (explain_lack_of_graph(plan)) {
         report->why = plan->why_no_graph;
-        reserve_scratch(rj, fault);
+        reserve_scratch(plan, fault);
     } else {
         make_graph(plan, report, fault);
     }

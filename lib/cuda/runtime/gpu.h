@@ -16,6 +16,7 @@ typedef struct Gpu {
     Device device;
     MappedResults *mapped;
     Workspace workspace;
+    size_t withheld;      /* Bytes past the pool's end that belong to its block: see gpu_withhold. */
     CUevent handover;     /* From one stream to the next. */
     char *bounce_buffers; /* Pinned buffers for long transfers, made at the first. */
     char *staging;        /* Host memory for the mirrors of host arrays, kept from call to call. */

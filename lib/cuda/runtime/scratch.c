@@ -11,6 +11,8 @@ bool gpu_release_pool(rj_context *context, Fault *fault)
     const bool in_order = context->gpu_allocator.allocate;
     if (!context->gpu->workspace.pool.at)
         return true;
+    if (context->gpu->withheld)
+        return fault_set(fault, RJ_ERROR_MEMORY, "the GPU has no room beside the pieces of a sort; free some memory");
     if ((in_order || context->gpu->busy) && !gpu_is_not_captured(context, fault))
         return false;
     if (!in_order && !gpu_drain(context, fault))
@@ -53,6 +55,42 @@ char *gpu_staging(rj_context *context, size_t bytes, Fault *fault)
     else
         fault_out_of_memory(fault);
     return gpu->staging;
+}
+
+char *gpu_withhold(rj_context *context, size_t bytes, size_t job_bytes, Fault *fault)
+{
+    Pool *pool = &context->gpu->workspace.pool;
+    if (!gpu_reserve_pool(context, saturating_add(bytes, job_bytes), fault))
+        return NULL;
+    context->gpu->withheld = bytes;
+    pool->bytes -= bytes;
+    pool->status_bytes = smaller(pool->status_bytes, pool->bytes);
+    return pool->at + pool->bytes;
+}
+
+void gpu_end_withholding(rj_context *context)
+{
+    Pool *pool = &context->gpu->workspace.pool;
+    pool->bytes += context->gpu->withheld;
+    context->gpu->withheld = 0;
+}
+
+Staging gpu_take_staging(rj_context *context, size_t bytes, Fault *fault)
+{
+    Gpu *gpu = context->gpu;
+    gpu_staging(context, bytes, fault);
+    const Staging taken = {gpu->staging, gpu->staging_bytes};
+    gpu->staging = NULL;
+    gpu->staging_bytes = 0;
+    return taken;
+}
+
+void gpu_return_staging(rj_context *context, Staging staging)
+{
+    Gpu *gpu = context->gpu;
+    gpu_free_staging(gpu);
+    gpu->staging = staging.at;
+    gpu->staging_bytes = staging.bytes;
 }
 
 bool cuda_reserve_scratch(rj_context *context, size_t bytes, Fault *fault)

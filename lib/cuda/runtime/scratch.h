@@ -18,6 +18,21 @@ char *gpu_allocate(rj_context *context, size_t bytes, Fault *fault);
 /* At least so much host memory, which is the caller's until gpu_leave. */
 char *gpu_staging(rj_context *context, size_t bytes, Fault *fault);
 
+/* For a caller that runs jobs of its own, and keeps data from one to the next. It gets `bytes` of the pool, in
+ * whole blocks, and the jobs have at least `job_bytes`. One that needs more than is left fails for lack of memory.
+ * NULL with a fault. */
+char *gpu_withhold(rj_context *context, size_t bytes, size_t job_bytes, Fault *fault);
+void gpu_end_withholding(rj_context *context);
+
+typedef struct {
+    char *at; /* NULL with a fault. */
+    size_t bytes;
+} Staging;
+
+/* Likewise it takes the staging memory from the context, so that its jobs get other memory meanwhile. */
+Staging gpu_take_staging(rj_context *context, size_t bytes, Fault *fault);
+void gpu_return_staging(rj_context *context, Staging staging);
+
 /* ---- These enter the GPU themselves ---- */
 
 bool cuda_reserve_scratch(rj_context *context, size_t bytes, Fault *fault);

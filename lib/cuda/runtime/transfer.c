@@ -9,7 +9,7 @@
 #include "lib/cuda/runtime/pointers.h"
 
 enum {
-    BUFFER_BYTES = 16 << 20,
+    BUFFER_BYTES = BOUNCE_BYTES / 2,
     /* Below this, allocating the buffers and waking the threads would not pay. */
     MIN_BOUNCED_BYTES = 8 << 20,
     THREAD_BYTES = 256 << 10,
@@ -62,11 +62,10 @@ static void bounce_to_host(const rj_context *context, char *to, const char *from
     }
 }
 
-/* Without the buffers a copy is only slower. */
-static bool has_buffers(Gpu *gpu)
+char *gpu_bounce_buffers(Gpu *gpu)
 {
     void *buffers = NULL;
-    if (!gpu->bounce_buffers && !driver.allocate_pinned(&buffers, 2 * (size_t)BUFFER_BYTES, 0))
+    if (!gpu->bounce_buffers && !driver.allocate_pinned(&buffers, BOUNCE_BYTES, 0))
         gpu->bounce_buffers = buffers;
     return gpu->bounce_buffers;
 }
@@ -76,7 +75,8 @@ static void transfer_piece(const rj_context *context, void *to, const void *from
     const bool is_long = bytes >= MIN_BOUNCED_BYTES;
     const bool up = is_long && is_pageable(from);
     const bool down = is_long && is_pageable(to);
-    if (up == down || !has_buffers(context->gpu))
+    /* Without the buffers a copy is only slower. */
+    if (up == down || !gpu_bounce_buffers(context->gpu))
         queue_copy(context, to, from, bytes, fault);
     else
         (up ? bounce_to_device : bounce_to_host)(context, to, from, bytes, fault);

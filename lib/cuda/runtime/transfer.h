@@ -5,6 +5,11 @@
 
 #include "lib/context/context.h"
 
+enum { BOUNCE_BYTES = 32 << 20 };
+
+/* The pinned memory that long copies pass through, or NULL if there is none to be had. */
+char *gpu_bounce_buffers(struct Gpu *gpu);
+
 /* Queues a copy between any two kinds of memory. It may wait for one with the host. */
 void gpu_transfer(const rj_context *context, void *to, const void *from, size_t bytes, Fault *fault);
 /* Waits for the copies, and for all else on the stream. */
