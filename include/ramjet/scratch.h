@@ -26,7 +26,8 @@ typedef struct {
 
 /** Frees the context's scratch on one backend, RJ_CUDA or RJ_CPU, and allocates it from a copy of `allocator` from
  * now on. NULL restores Ramjet's own. A call whose allocator gives NULL is RJ_ERROR_MEMORY; memory that is
- * misaligned or not the backend's is RJ_ERROR_ARGUMENT. Either way no output is touched. */
+ * misaligned or not the backend's is RJ_ERROR_ARGUMENT. Either way no output is touched. After NULL, a sort of host
+ * arrays on the GPU first asks for less and less, to work in pieces. */
 RJ_CHECKED rj_status rj_set_allocator(rj_context *rj, rj_backend backend, const rj_allocator *allocator);
 
 /** Makes the context hold at least this much scratch, so that no call which needs no more allocates.

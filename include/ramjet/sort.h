@@ -4,7 +4,9 @@
  *
  * A comparator returns `bool` (`a` goes before `b`), has the signature of `qsort`'s or `qsort_r`'s, or is wrapped
  * in rj_three_way(). With one that is not a strict weak ordering, the sort still ends, and leaves a permutation of
- * the input. */
+ * the input.
+ *
+ * A sort of host arrays that the GPU has no room for goes in pieces, unless it is segmented. */
 #ifndef RAMJET_SORT_H
 #define RAMJET_SORT_H
 
