@@ -171,7 +171,7 @@ typedef struct {
 } Pass;
 
 /* In round r, piece r is uploaded in place of piece r - SLOTS. Either may not exist. */
-static void swap_pieces(const LargeSort *sort, const Pass *pass, Exchange *exchange, char *slot, size_t round)
+static void swap_pieces(const LargeSort *sort, const Pass *pass, const Exchange *exchange, char *slot, size_t round)
 {
     const Pieces pieces = sort->pieces;
     const Slice in = round < pieces.count ? piece_at(pieces, round) : (Slice){0};
@@ -189,7 +189,6 @@ static void swap_pieces(const LargeSort *sort, const Pass *pass, Exchange *excha
         exchange_swap(exchange, &swap);
         sort->run->report->copied_bytes += (swap.in_count + swap.out_count) * swap.type->size;
     }
-    exchange_finish(exchange);
 }
 
 /* It waits after a fault too, so that no work is left on the slots. */
@@ -271,7 +270,9 @@ static void attempt(LargeSort sort, Pieces pieces)
     sort.call = &call;
     sort.pieces = pieces;
     double t0 = omp_get_wtime();
-    bool ok = plan_pieces(&sort) && sort_runs(&sort);
+
+    /* The pool is given back, since a larger one than these pieces need may be why their job has no room. */
+    bool ok = gpu_release_pool(sort.run->context, &call.fault) && plan_pieces(&sort) && sort_runs(&sort);
     double t1 = omp_get_wtime();
     const Slice *slices = ok ? find_slices(&sort) : NULL;
     double t2 = omp_get_wtime();

@@ -88,7 +88,7 @@ static void walk(const Pairs *pairs, CUresult error, unsigned step, size_t outco
         else
             assert_int_equal(outcome, SORTED);
         const StandinUsage left = standin_usage();
-        assert_true(left.streams == usual.streams && left.allocations <= usual.allocations && !left.queued);
+        assert_true(left.streams == usual.streams && left.events == usual.events && left.allocations <= usual.allocations && !left.queued);
         if (!failed) {
             assert_ok(status);
             break;

@@ -53,6 +53,18 @@ CUresult cuEventRecord(CUevent event, CUstream stream)
     return 0;
 }
 
+CUresult cuEventSynchronize(CUevent event)
+{
+    FALLIBLE;
+    require_live(event);
+    if (event->point.capture_id)
+        die("%s: the event was recorded in a capture", __func__);
+    RETURN_ERROR(check_unsafe_call());
+    counts.waits++;
+    queue_finish_work(event->work_number);
+    return 0;
+}
+
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags)
 {
     FALLIBLE;

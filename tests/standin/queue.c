@@ -74,6 +74,20 @@ void queue_finish(CUstream stream)
         continue;
 }
 
+static Work **link_to(unsigned long long number)
+{
+    Work **link = &queue;
+    while (*link && (*link)->number != number)
+        link = &(*link)->next;
+    return link;
+}
+
+void queue_finish_work(unsigned long long number)
+{
+    for (Work **link; *(link = link_to(number));)
+        advance(link);
+}
+
 void queue_drain(void)
 {
     while (queue)

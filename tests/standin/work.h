@@ -115,6 +115,8 @@ bool are_ordered(CUstream a, CUstream b);
 /* Takes the operation over, and returns its number. It runs after the work numbered `awaited`, unless that is 0. */
 unsigned long long queue_add(CUstream stream, Operation operation, unsigned long long awaited);
 void queue_finish(CUstream stream);
+/* Runs one piece of work, unless it has run, and what that waits for. */
+void queue_finish_work(unsigned long long number);
 
 /* ---- capture.c ---- */
 

@@ -170,6 +170,7 @@ enum { DRIVER_CONSTANTS(DRIVER_CONSTANT) };
     X(destroy_event, cuEventDestroy_v2, (CUevent event)) \
     X(record_event, cuEventRecord, (CUevent event, CUstream stream)) \
     X(await_event, cuStreamWaitEvent, (CUstream stream, CUevent event, unsigned flags)) \
+    X(synchronize_event, cuEventSynchronize, (CUevent event)) \
     X(load_module, cuModuleLoadData, (CUmodule *module, const void *image)) \
     X(unload_module, cuModuleUnload, (CUmodule module)) \
     X(get_function, cuModuleGetFunction, (CUfunction *function, CUmodule module, const char *name)) \

@@ -1,8 +1,9 @@
-/* An array is swapped in chunks, which take the lanes in turn. A lane's stream copies a chunk down and then its
- * replacement up, so one lane's download runs beside another's upload. Meanwhile all cores empty and fill the
- * buffers of the lane whose turn is next. */
+/* An array is swapped in chunks. Downloads run a few chunks ahead on one stream. Once a chunk has arrived, all cores
+ * store it and gather its replacement, which goes up on the other stream. It is the host that keeps that order: on an
+ * H100, streams that copy in both directions do not overlap each other's copies. */
 #include "lib/cuda/runtime/exchange.h"
 
+#include <omp.h>
 #include <stdlib.h>
 #include <emmintrin.h>
 
@@ -10,7 +11,7 @@
 #include "lib/cuda/runtime/pointers.h"
 #include "lib/cuda/runtime/transfer.h"
 
-static size_t CHUNK_BYTES = 4 << 20, TASK_BYTES = 128 << 10, NL = 4, NT;
+static size_t CHUNK_BYTES = 4 << 20, TASK_BYTES = 128 << 10, NL = 4, NT, OVER;
 static size_t knob(const char *name, size_t usual) { return getenv(name) ? (size_t)atol(getenv(name)) : usual; }
 static void move(char *to, ptrdiff_t ts, const char *from, ptrdiff_t fs, const Type *type, size_t count, bool nt)
 {
@@ -92,121 +93,187 @@ static void gather(const Swap *swap, Slice wanted, char *to)
     }
 }
 
-/* ---- A lane's turn ---- */
+/* ---- One chunk ---- */
 
-/* Waits for the lane, stores what it has brought down, and fills its other buffer with these incoming elements. */
-static bool turn_buffers(const Exchange *exchange, Lane *lane, const Swap *swap, Slice chunk)
+/* The chunk with this number, of `count` elements. It is empty past their end. */
+static Slice chunk_at(const Swap *swap, size_t number, size_t count)
 {
-    const bool has_arrived = driver_check(driver.synchronize(lane->stream), "copying memory", exchange->fault);
-    if (!has_arrived || exchange->fault->status)
-        return false;
-
-    const size_t stores = lane->count ? divide_up(lane->count, task_length(lane->type)) : 0;
-    const size_t tasks = stores + (chunk.count ? divide_up(chunk.count, task_length(swap->type)) : 0);
-#pragma omp parallel for schedule(dynamic) num_threads((int)threads_allowed(exchange->context->threads)) if (tasks > 2)
-    for (size_t task = 0; task < tasks; task++) {
-        if (task < stores) {
-            const Slice part = task_slice(lane->type, lane->count, task);
-            copy_slice(lane->to, in_buffer(lane->down, lane->type), lane->type, part, NT & 2);
-        } else {
-            const Slice part = task_slice(swap->type, chunk.count, task - stores);
-            gather(swap, (Slice){chunk.first + part.first, part.count}, lane->up + part.first * swap->type->size);
-        }
-    }
-    lane->count = 0;
-    return true;
+    const size_t length = CHUNK_BYTES / swap->type->size;
+    const size_t first = number * length;
+    return (Slice){first, smaller(length, count - smaller(first, count))};
 }
 
-static void queue_copy(const Exchange *exchange, const Lane *lane, char *to, const char *from, size_t bytes)
+static char *buffer_of(const Direction *direction, size_t number)
 {
-    if (bytes && !exchange->fault->status)
-        sink_copy(&(Sink){.stream = lane->stream}, to, from, bytes, exchange->fault);
+    return direction->buffers + number % NL * CHUNK_BYTES;
 }
 
-static void queue_download(const Exchange *exchange, Lane *lane, const Swap *swap, Slice chunk)
+static void queue_copy(const Direction *direction, char *to, const char *from, size_t bytes, Fault *fault)
 {
+    if (!fault->status)
+        sink_copy(&(Sink){.stream = direction->stream}, to, from, bytes, fault);
+}
+
+static void mark_lane(const Direction *direction, size_t number, Fault *fault)
+{
+    if (!fault->status)
+        driver_check(driver.record_event(direction->copied[number % NL], direction->stream), "copying memory", fault);
+}
+
+static void await_lane(const Direction *direction, size_t number, Fault *fault)
+{
+    if (!fault->status)
+        driver_check(driver.synchronize_event(direction->copied[number % NL]), "copying memory", fault);
+}
+
+static void queue_download(const Exchange *exchange, const Swap *swap, size_t number)
+{
+    const size_t size = swap->type->size;
+    const Slice chunk = chunk_at(swap, number, swap->out_count);
     if (!chunk.count)
         return;
-    const size_t size = swap->type->size;
-    lane->type = swap->type;
-    lane->to = host_array_from(swap->to, chunk.first);
-    lane->count = swap->to.is_direct ? 0 : chunk.count;
-    char *arrival = swap->to.is_direct ? lane->to.at : lane->down;
-    queue_copy(exchange, lane, arrival, swap->device + chunk.first * size, chunk.count * size);
+    char *to = swap->to.is_direct ? host_array_from(swap->to, chunk.first).at : buffer_of(&exchange->down, number);
+    queue_copy(&exchange->down, to, swap->device + chunk.first * size, chunk.count * size, exchange->fault);
+    mark_lane(&exchange->down, number, exchange->fault);
 }
 
-static void queue_upload(const Exchange *exchange, const Lane *lane, const Swap *swap, Slice chunk)
+static void queue_upload(const Exchange *exchange, const Swap *swap, size_t number)
 {
     const size_t size = swap->type->size;
+    const Slice chunk = chunk_at(swap, number, swap->in_count);
+    if (!chunk.count)
+        return;
+
+    /* A buffer has the whole chunk. Without one, each slice is a copy of its own. */
     const size_t end = chunk.first + chunk.count;
     for (size_t first = chunk.first; first < end;) {
         const Slice part = swap->from.is_direct ? incoming(swap, first, end) : chunk;
-        const char *from = swap->from.is_direct ? host_array_from(swap->from, part.first).at : lane->up;
-        queue_copy(exchange, lane, swap->device + first * size, from, part.count * size);
+        const char *from = swap->from.is_direct ? host_array_from(swap->from, part.first).at : buffer_of(&exchange->up, number);
+        queue_copy(&exchange->up, swap->device + first * size, from, part.count * size, exchange->fault);
         first += part.count;
     }
+    mark_lane(&exchange->up, number, exchange->fault);
 }
 
-static Lane *next_lane(Exchange *exchange)
+/* Called by all threads of a team. It empties the chunk's buffer for downloads, and fills that for uploads. */
+static void turn_buffers(const Exchange *exchange, const Swap *swap, size_t number)
 {
-    return &exchange->lanes[exchange->next_lane++ % NL];
-}
+    const Type *type = swap->type;
+    const Slice out = chunk_at(swap, number, swap->to.is_direct ? 0 : swap->out_count);
+    const Slice in = chunk_at(swap, number, swap->from.is_direct ? 0 : swap->in_count);
+    const HostArray arrived = in_buffer(buffer_of(&exchange->down, number), type);
+    char *leaving = buffer_of(&exchange->up, number);
 
-/* The chunk that begins at `first`, of `count` elements. It is empty past their end. */
-static Slice chunk_at(size_t first, size_t chunk_length, size_t count)
-{
-    return (Slice){first, smaller(chunk_length, count - smaller(first, count))};
-}
-
-void exchange_swap(Exchange *exchange, const Swap *swap)
-{
-    const size_t chunk_length = CHUNK_BYTES / swap->type->size;
-    for (size_t first = 0; first < larger(swap->out_count, swap->in_count); first += chunk_length) {
-        const Slice in = chunk_at(first, chunk_length, swap->in_count);
-        Lane *lane = next_lane(exchange);
-        if (exchange->fault->status || !turn_buffers(exchange, lane, swap, swap->from.is_direct ? (Slice){0} : in))
-            return;
-        queue_download(exchange, lane, swap, chunk_at(first, chunk_length, swap->out_count));
-        queue_upload(exchange, lane, swap, in);
+    const size_t stores = divide_up(out.count, task_length(type));
+    const size_t tasks = stores + divide_up(in.count, task_length(type));
+#pragma omp for schedule(dynamic) nowait
+    for (size_t task = 0; task < tasks; task++) {
+        if (task < stores) {
+            copy_slice(host_array_from(swap->to, out.first), arrived, type, task_slice(type, out.count, task), NT & 2);
+        } else {
+            const Slice part = task_slice(type, in.count, task - stores);
+            gather(swap, (Slice){in.first + part.first, part.count}, leaving + part.first * type->size);
+        }
     }
 }
 
-void exchange_finish(Exchange *exchange)
+/* ---- A swap ---- */
+
+/* A chunk's turn can come when it has left the device, and the last upload of its lane has left the host. */
+static void await_chunk(const Exchange *exchange, size_t number)
 {
-    for (size_t k = 0; k < NL; k++) {
-        Lane *lane = next_lane(exchange);
-        if (lane->stream)
-            turn_buffers(exchange, lane, NULL, (Slice){0});
+    await_lane(&exchange->down, number, exchange->fault);
+    await_lane(&exchange->up, number, exchange->fault);
+}
+
+/* After its turn. */
+static void release_chunk(const Exchange *exchange, const Swap *swap, size_t number)
+{
+    queue_upload(exchange, swap, number);
+    queue_download(exchange, swap, number + NL);
+}
+
+void exchange_swap(const Exchange *exchange, const Swap *swap)
+{
+    Fault *fault = exchange->fault;
+    const size_t length = larger(swap->out_count, swap->in_count);
+    const size_t chunks = divide_up(length, chunk_at(swap, 0, SIZE_MAX).count);
+    const bool is_long = length > task_length(swap->type);
+    for (size_t number = 0; number < NL; number++)
+        queue_download(exchange, swap, number);
+    await_chunk(exchange, 0);
+
+    /* During a chunk's turn, the calling thread first talks to the driver about the chunks on either side. */
+    for (size_t number = 0; number < chunks && !fault->status; number++) {
+#pragma omp parallel num_threads((int)threads_allowed(exchange->context->threads)) if (is_long)
+        {
+            if (omp_get_thread_num() == 0 && OVER) {
+                if (number)
+                    release_chunk(exchange, swap, number - 1);
+                if (OVER == 1) await_chunk(exchange, number + 1);
+            }
+            turn_buffers(exchange, swap, number);
+        }
+        if (!OVER) release_chunk(exchange, swap, number);
+        if (OVER != 1) await_chunk(exchange, number + 1);
+    }
+    if (chunks && OVER)
+        release_chunk(exchange, swap, chunks - 1);
+
+    /* Only a fault leaves downloads under way. */
+    if (fault->status)
+        driver.synchronize(exchange->down.stream);
+    driver_check(driver.synchronize(exchange->up.stream), "copying memory", fault);
+}
+
+/* ---- An exchange's life ---- */
+
+static void open_direction(Direction *direction, char *buffers, Fault *fault)
+{
+    direction->buffers = buffers;
+    CUstream stream = NULL;
+    if (!fault->status && driver_check(driver.create_stream(&stream, CU_STREAM_NON_BLOCKING), "making a stream", fault))
+        direction->stream = stream;
+    for (size_t lane = 0; lane < NL && !fault->status; lane++) {
+        CUevent event = NULL;
+        if (driver_check(driver.create_event(&event, CU_EVENT_DISABLE_TIMING), "making an event", fault))
+            direction->copied[lane] = event;
     }
 }
 
-/* ---- Its life ---- */
+static void close_direction(const Direction *direction)
+{
+    for (size_t lane = 0; lane < NL && direction->copied[lane]; lane++)
+        driver.destroy_event(direction->copied[lane]);
+    if (direction->stream)
+        driver.destroy_stream(direction->stream);
+}
 
 void exchange_begin(Exchange *exchange, rj_context *context, Fault *fault)
 {
     *exchange = (Exchange){context, .fault = fault};
-    CHUNK_BYTES = knob("X_CHUNK", 4096) << 10, TASK_BYTES = knob("X_TASK", 128) << 10, NL = knob("X_LANES", 4), NT = knob("X_NT", 0);
+    CHUNK_BYTES = knob("X_CHUNK", 4096) << 10, TASK_BYTES = knob("X_TASK", 128) << 10, NL = knob("X_LANES", 4), NT = knob("X_NT", 0), OVER = knob("X_OVER", 1);
     static void *big;
     if (getenv("X_CHUNK") && !big)
         driver.allocate_pinned(&big, 256 << 20, 0);
 
     /* Without pinned buffers the copies are only slower. */
     char *buffers = big ? big : gpu_bounce_buffers(context->gpu);
-    if (!buffers)
-        buffers = exchange->pageable = host_allocate(context, BOUNCE_BYTES);
-    if (!buffers)
-        fault_out_of_memory(fault);
-
-    for (size_t k = 0; k < NL && !fault->status; k++) {
-        CUstream stream = NULL;
-        if (driver_check(driver.create_stream(&stream, CU_STREAM_NON_BLOCKING), "making a stream", fault))
-            exchange->lanes[k] = (Lane){stream, .up = buffers + 2 * k * CHUNK_BYTES, .down = buffers + (2 * k + 1) * CHUNK_BYTES};
+    if (!buffers) {
+        exchange->pageable = host_allocate(context, BOUNCE_BYTES);
+        buffers = exchange->pageable;
     }
+    if (!buffers) {
+        fault_out_of_memory(fault);
+        return;
+    }
+    open_direction(&exchange->up, buffers, fault);
+    open_direction(&exchange->down, buffers + NL * CHUNK_BYTES, fault);
 }
 
-void exchange_end(Exchange *exchange)
+void exchange_end(const Exchange *exchange)
 {
-    for (size_t k = 0; k < NL && exchange->lanes[k].stream; k++)
-        driver.destroy_stream(exchange->lanes[k].stream);
+    close_direction(&exchange->up);
+    close_direction(&exchange->down);
     free(exchange->pageable);
 }

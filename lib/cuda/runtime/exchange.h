@@ -40,32 +40,26 @@ typedef struct {
     size_t in_count;
 } Swap;
 
+/* The bounce buffers that each direction takes in turn. */
 enum { LANES = 16 };
 
-/* A stream, with a bounce buffer for each direction. */
 typedef struct {
     CUstream stream;
-    char *up, *down;
-    /* The elements that are on their way into `down`, and where they belong. */
-    const Type *type;
-    size_t count;
-    HostArray to;
-} Lane;
+    char *buffers;
+    CUevent copied[LANES]; /* Each follows the latest copy of its lane. */
+} Direction;
 
 typedef struct {
     const rj_context *context;
     Fault *fault; /* After a fault, an exchange starts no more copies. */
-    size_t next_lane;
-    Lane lanes[LANES];
+    Direction up, down;
     char *pageable; /* In place of the bounce buffers, if no memory could be pinned. */
 } Exchange;
 
 /* It must be ended even if this fails. */
 void exchange_begin(Exchange *exchange, rj_context *context, Fault *fault);
-/* No other stream may be using the device array. The last copies may still be under way on return. */
-void exchange_swap(Exchange *exchange, const Swap *swap);
-/* Returns when no copy is under way, even after a fault. */
-void exchange_finish(Exchange *exchange);
-void exchange_end(Exchange *exchange);
+/* No other stream may be using the device array. On return no copy is under way, even after a fault. */
+void exchange_swap(const Exchange *exchange, const Swap *swap);
+void exchange_end(const Exchange *exchange);
 
 #endif

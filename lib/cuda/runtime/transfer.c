@@ -62,12 +62,18 @@ static void bounce_to_host(const rj_context *context, char *to, const char *from
     }
 }
 
-char *gpu_bounce_buffers(Gpu *gpu)
+/* Without the buffers a copy is only slower. */
+static bool has_buffers(Gpu *gpu)
 {
     void *buffers = NULL;
-    if (!gpu->bounce_buffers && !driver.allocate_pinned(&buffers, BOUNCE_BYTES, 0))
+    if (!gpu->bounce_buffers && !driver.allocate_pinned(&buffers, 2 * (size_t)BUFFER_BYTES, 0))
         gpu->bounce_buffers = buffers;
     return gpu->bounce_buffers;
+}
+
+char *gpu_bounce_buffers(Gpu *gpu)
+{
+    return has_buffers(gpu) ? gpu->bounce_buffers : NULL;
 }
 
 static void transfer_piece(const rj_context *context, void *to, const void *from, size_t bytes, Fault *fault)
@@ -75,8 +81,7 @@ static void transfer_piece(const rj_context *context, void *to, const void *from
     const bool is_long = bytes >= MIN_BOUNCED_BYTES;
     const bool up = is_long && is_pageable(from);
     const bool down = is_long && is_pageable(to);
-    /* Without the buffers a copy is only slower. */
-    if (up == down || !gpu_bounce_buffers(context->gpu))
+    if (up == down || !has_buffers(context->gpu))
         queue_copy(context, to, from, bytes, fault);
     else
         (up ? bounce_to_device : bounce_to_host)(context, to, from, bytes, fault);
