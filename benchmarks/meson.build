@@ -19,7 +19,8 @@ families = [
   'numbers',
 ]
 # These have their peers in the files of others, since nvcc takes seconds over each file's headers.
-borrowers = ['scan_table', 'find', 'small', 'queue', 'host_data', 'auto', 'first_calls', 'truncated', 'exact_sum']
+borrowers = ['scan_table', 'find', 'small', 'queue', 'host_data', 'auto', 'first_calls', 'truncated', 'exact_sum',
+  'large_sort']
 
 table = files('arrays.c', 'chart.c', 'jobs.c', 'linked_data.c', 'measure.c', 'openmp.c', 'segments.c', 'table.c')
 settings = {

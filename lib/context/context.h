@@ -14,6 +14,7 @@ typedef struct {
     rj_route route;
     size_t copied_bytes; /* Between host and device. */
     size_t rounds;       /* That a job took whose functions read host memory from the GPU. */
+    size_t pieces;       /* Of a sort that the GPU had no room for, or 0. */
     double compile_seconds;
     const char *why; /* It ran on the CPU, or a plan's calls ran one by one. */
     bool lifted;     /* A function's machine code was translated for the GPU. */

@@ -33,6 +33,7 @@ cuda_sources = files(
   'runtime/allocations.c',
   'runtime/device.c',
   'runtime/driver.c',
+  'runtime/exchange.c',
   'runtime/gpu.c',
   'runtime/graph_memory.c',
   'runtime/host_memory.c',

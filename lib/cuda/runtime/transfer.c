@@ -9,7 +9,7 @@
 #include "lib/cuda/runtime/pointers.h"
 
 enum {
-    BUFFER_BYTES = 16 << 20,
+    BUFFER_BYTES = BOUNCE_BYTES / 2,
     /* Below this, allocating the buffers and waking the threads would not pay. */
     MIN_BOUNCED_BYTES = 8 << 20,
     THREAD_BYTES = 256 << 10,
@@ -81,6 +81,11 @@ static CUresult ensure_buffers(Gpu *gpu)
 static bool has_buffers(Gpu *gpu)
 {
     return !ensure_buffers(gpu);
+}
+
+char *gpu_bounce_buffers(Gpu *gpu)
+{
+    return has_buffers(gpu) ? gpu->bounce_buffers : NULL;
 }
 
 static void transfer_piece(const rj_context *context, void *to, const void *from, size_t bytes, Fault *fault)
