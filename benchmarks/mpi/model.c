@@ -84,12 +84,11 @@ static double collective_seconds(double gpus, double bytes)
     return log2(gpus) * (SECONDS_PER_HOP + bytes / NETWORK_BYTES_PER_SECOND);
 }
 
-/* The pivots for each cut are as lib/mpi/splitters.c has them. One round more finds that all cuts are done.
- */
+/* The pivots for each cut are as lib/mpi/splitters.c has them. Two more rounds allow for the slowest cut. */
 static double cuts_seconds(const Terms *terms, double gpus)
 {
     const double pivots = fmax(2048 / gpus, 8);
-    const double rounds = ceil(log(PART * gpus) / log(pivots / 2)) + 1;
+    const double rounds = ceil(log(PART * gpus) / log(pivots / 2)) + 2;
     return rounds * (terms->round + 4 * collective_seconds(gpus, 8 * pivots * gpus));
 }
 
