@@ -1,27 +1,22 @@
-#include <stdlib.h>
-
 #include "lib/cuda/kernels/superaccumulator.h"
 #include "lib/cuda/launchers/segments.h"
 
-#define KNOB(name) (getenv(#name) ? (size_t)atol(getenv(#name)) : (size_t)name)
-
+/* A wide sum has all the limbs, and a narrow one only those that floats reach. */
 enum {
-    /* With all the limbs, a block of this many threads takes 34 KiB, which any card has. */
+    /* A wide block then takes 34 KiB, which any card has. */
     WIDE_THREADS = 64,
     NARROW_THREADS = 128,
+    /* That a multiprocessor should hold. With more, registers run short. */
     NARROW_BLOCKS = 8,
-    /* What each lane of a warp has in flight, */
+    /* What each lane of a warp has in flight. */
     WIDE_BATCH_BYTES = 128,
     NARROW_BATCH_BYTES = 64,
-    /* and how many such batches ahead the warp prefetches. */
-    WIDE_AHEAD = 1,
-    NARROW_AHEAD = 0,
-    /* A lane adds up a sum of so many terms by itself, reading LONE_ITEMS at a time. */
+    /* A lane adds up a sum of so many terms by itself, reading LONE_ITEMS at a time. On the H100, a whole warp took
+     * four times as long over sums of 100. */
     LONGEST_LONE = 256,
     LONE_ITEMS = 8,
-    /* The shares fill the card so many times. Those of segments and runs differ more in the time that they take. */
-    WAVES = 1,
-    UNEVEN_WAVES = 4,
+    /* The shares fill the card so many times. Fewer end unevenly, and more spend their time on the slots. */
+    WAVES = 4,
     MOST_SLOT_BYTES = 4 << 20,
     /* The bounds of segments are not read here, so their work is estimated: they may overlap about this much. */
     LIKELY_OVERLAP = 8,
@@ -48,32 +43,29 @@ void plan_exact_sum(Call *call, const Step *step, StepPlan *plan)
     const size_t last_limb = is_narrow_sum ? LAST_FLOAT_LIMB : LAST_LIMB;
     const size_t limb_bytes = (last_limb - first_limb + 1) * sizeof(Limb);
     const size_t slot_bytes = limb_bytes + 2 * sizeof(Word);
-    const size_t threads = is_narrow_sum ? KNOB(NARROW_THREADS) : KNOB(WIDE_THREADS);
-    plan->spec.variant =
-        (Variant){"exact_sum.cuh",
-                  {{"THREADS", threads},
-                   {"BLOCKS", is_narrow_sum ? KNOB(NARROW_BLOCKS) : 1},
-                   {"FIRST_LIMB", first_limb},
-                   {"LAST_LIMB", last_limb},
-                   {"SLOT_BYTES", slot_bytes},
-                   {"BATCH_BYTES", is_narrow_sum ? KNOB(NARROW_BATCH_BYTES) : KNOB(WIDE_BATCH_BYTES)},
-                   {"AHEAD", is_narrow_sum ? KNOB(NARROW_AHEAD) : KNOB(WIDE_AHEAD)},
-                   {"LONGEST_LONE", KNOB(LONGEST_LONE)},
-                   {"LONE_ITEMS", KNOB(LONE_ITEMS)},
-                   {"IN_IS_TOTAL", !is_number(exact->in->type)},
-                   {"OUT_IS_TOTAL", !is_number(exact->out->type)},
-                   {"ROUNDS_TO_ODD", exact->rounds_to_odd},
-                   index_bytes(exact->segments, exact->in->length)}};
+    const size_t threads = is_narrow_sum ? NARROW_THREADS : WIDE_THREADS;
+    plan->spec.variant = (Variant){"exact_sum.cuh",
+                                   {{"THREADS", threads},
+                                    {"BLOCKS", is_narrow_sum ? NARROW_BLOCKS : 1},
+                                    {"FIRST_LIMB", first_limb},
+                                    {"LAST_LIMB", last_limb},
+                                    {"SLOT_BYTES", slot_bytes},
+                                    {"BATCH_BYTES", is_narrow_sum ? NARROW_BATCH_BYTES : WIDE_BATCH_BYTES},
+                                    {"PREFETCHES", !is_narrow_sum},
+                                    {"LONGEST_LONE", LONGEST_LONE},
+                                    {"LONE_ITEMS", LONE_ITEMS},
+                                    {"IN_IS_TOTAL", !is_number(exact->in->type)},
+                                    {"OUT_IS_TOTAL", !is_number(exact->out->type)},
+                                    {"ROUNDS_TO_ODD", exact->rounds_to_odd},
+                                    index_bytes(exact->segments, exact->in->length)}};
     plan->entries = entries;
 
     /* Divide the work. */
     const Card *card = plan->card;
     const bool is_one_sum = !exact->segments.bounds && !exact->run_ends;
     const size_t fitting_blocks = (card->shared_bytes + RESERVED_BYTES) / (threads * limb_bytes + RESERVED_BYTES);
-    const size_t resident_warps =
-        smaller(fitting_blocks, KNOB(NARROW_BLOCKS)) * card->multiprocessors * (threads / 32);
-    const size_t wanted_shares = resident_warps * (is_one_sum ? KNOB(WAVES) : KNOB(UNEVEN_WAVES));
-    const size_t shares = shares_for_step(step, smaller(wanted_shares, MOST_SLOT_BYTES / slot_bytes));
+    const size_t resident_warps = smaller(fitting_blocks, NARROW_BLOCKS) * card->multiprocessors * (threads / 32);
+    const size_t shares = shares_for_step(step, smaller(WAVES * resident_warps, MOST_SLOT_BYTES / slot_bytes));
 
     /* One share splits no sum, and needs no slot. */
     if (shares > 1) {

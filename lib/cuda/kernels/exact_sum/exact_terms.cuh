@@ -27,6 +27,10 @@ template <u32 N> DEVICE void add_terms(Superaccumulator &sum, const f32 (&x)[N],
         survey = surveyed(survey, same_bits<u32>(x[k]));
         deposit_float(&sum, same_bits<u32>(x[k]));
     }
+
+    /* One long sum gains nothing by skipping a few low limbs. So the work of finding the least term is left out. */
+    if (!HAS_SEGMENTS && !HAS_RUN_ENDS)
+        survey.least = 0;
     note_survey(&sum, survey, false);
 }
 
@@ -73,9 +77,9 @@ template <u32 LANES> DEVICE Range add_batches(const Arguments &p, Superaccumulat
     const u64 end = begin + (range.end - begin) / BATCH * BATCH;
     ROLLED
     for (u64 first = begin; first < end; first += BATCH) {
-        /* Limbs leave room for few warps, whose own loads would not keep memory busy. */
-        if (AHEAD && LANES > 1 && lane_index() == 0 && first + AHEAD * BATCH < end)
-            In::prefetch(p, first + AHEAD * BATCH, BATCH);
+        /* All the limbs leave room for few warps, whose own loads would not keep memory busy. */
+        if (PREFETCHES && LANES > 1 && lane_index() == 0 && first + BATCH < end)
+            In::prefetch(p, first + BATCH, BATCH);
         Item x[N];
         if (is_wide<In>(p))
             read_batch<true, LANES>(p, first, x);
