@@ -251,3 +251,48 @@ TEST_ON(ON_CPU, exact_sums_keep_subnormals_that_the_processor_would_flush)
     }
 }
 #endif
+
+/* ---- The other kinds of number ---- */
+
+static void check_short_sums(Format format, rj_iter in, rj_iter out)
+{
+    /* Rounded by way of the nearest float, the first two would be ties. */
+    const double half_place = ldexp(1, 10 - format.mant_dig);
+    const double greatest = ldexp(1 - ldexp(1, -format.mant_dig), format.max_exp);
+    double cases[40][4] = {{1024, half_place, 0x1p-24, 0},
+                           {1024, 3 * half_place, -0x1p-24, 0},
+                           {greatest, greatest, -greatest, 0},
+                           {-greatest, -greatest, 0, 0}};
+    for (size_t k = 4; k < COUNT(cases); k++)
+        for (size_t i = 0; i < 4; i++)
+            cases[k][i] = random_term(format, format.min_exp, k % 2 ? format.max_exp : format.min_exp + 12);
+
+    for (size_t k = 0; k < COUNT(cases); k++) {
+        double got = 0;
+        assert_ok(rj_copy(rj, ALL(cases[k]), in));
+        assert_ok(rj_reduce(rj, in, rj_constant(0), rj_exact_plus, out));
+        assert_ok(rj_copy(rj, out, rj_scalar(&got)));
+        assert_values(&got, true_sum(format, 0, cases[k], 4));
+    }
+}
+
+SLOW_TEST(exact_sums_of_short_floats_are_rounded_once)
+{
+    check_short_sums((Format){RJ_F16, 2, 11, -13, 16}, rj_array(blank(rj_float16, 4), 4),
+                     rj_scalar(blank(rj_float16, 1)));
+    check_short_sums((Format){RJ_BF16, 2, 8, FLT_MIN_EXP, FLT_MAX_EXP}, rj_array(blank(rj_bfloat16, 4), 4),
+                     rj_scalar(blank(rj_bfloat16, 1)));
+}
+
+TEST(exact_plus_refuses_complex_numbers_and_wide_integers)
+{
+    const rj_iter x = input_of(float, 1);
+    const rj_iter zero = rj_constant(0);
+    const rj_iter others[] = {rj_scalar(blank(float _Complex, 1)), rj_scalar(blank(double _Complex, 1)),
+                              rj_scalar(blank(__int128, 1))};
+    for (size_t k = 0; k < COUNT(others); k++) {
+        assert_refused(rj_reduce(rj, others[k], zero, rj_exact_plus, x), RJ_ERROR_TYPE, "rj_exact_plus");
+        assert_refused(rj_reduce(rj, x, others[k], rj_exact_plus, x), RJ_ERROR_TYPE, "rj_exact_plus");
+        assert_refused(rj_reduce(rj, x, zero, rj_exact_plus, others[k]), RJ_ERROR_TYPE, "rj_exact_plus");
+    }
+}
