@@ -10,6 +10,7 @@ enum { PAGEABLE, PINNED, WITH_VALUES };
 static rj_context *gpu, *cpu;
 static uint32_t *words; /* The keys, and then any values. */
 static size_t word_count;
+static bool is_pinned;
 
 static void *allocate(void *state, size_t bytes, size_t alignment, void *stream)
 {
@@ -29,7 +30,10 @@ static void deallocate(void *state, void *memory, size_t bytes, void *stream)
 
 static void release(void)
 {
-    rj_free(cpu, words);
+    if (is_pinned)
+        rj_free(gpu, words);
+    else
+        free(words);
     rj_context_destroy(gpu);
     rj_context_destroy(cpu);
 }
@@ -55,7 +59,8 @@ static void make(Work *work)
     if (rj_context_create(RJ_CUDA, 0, &gpu) || rj_context_create(RJ_CPU, 0, &cpu) ||
         rj_set_allocator(gpu, RJ_CUDA, &quarter))
         abort();
-    words = work->parameter == PINNED ? rj_alloc_pinned(gpu, bytes, 1) : rj_alloc(cpu, bytes, 1);
+    is_pinned = work->parameter == PINNED;
+    words = is_pinned ? rj_alloc_pinned(gpu, bytes, 1) : malloc(bytes);
     if (!words)
         abort();
     work->rj = gpu;

@@ -244,13 +244,18 @@ static rj_functor descriptor_of(const Record *record, char *const *bases, const 
 {
     const RootHead shape = shape_of(record->head);
     const rj_type type = type_of_bits(record->type);
-    Draft draft = {shape.kind,       shape.read_only,  type.kind == RJ_VOID ? NULL : &type,
-                   .has_list = shape.children, .list = children, .list_count = shape.children};
+    Draft draft = {shape.kind,
+                   shape.read_only,
+                   type.kind == RJ_VOID ? NULL : &type,
+                   .has_list = shape.children,
+                   .list = children,
+                   .list_count = shape.children};
     memcpy(draft.words, record->words, sizeof draft.words);
 
     /* What add_record took out. */
     if (shape.kind == NODE_ARRAY)
-        draft.words[0] = draft.words[0] == NULL_ARRAY ? 0 : draft.words[0] + (uintptr_t)bases[record->head >> BUFFER_SHIFT];
+        draft.words[0] =
+            draft.words[0] == NULL_ARRAY ? 0 : draft.words[0] + (uintptr_t)bases[record->head >> BUFFER_SHIFT];
     if (shape.kind == NODE_CONSTANT)
         draft.value = bases[record->head >> BUFFER_SHIFT];
     return describe_functor(&draft);

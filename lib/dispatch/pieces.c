@@ -20,9 +20,6 @@
 #include "lib/dispatch/parameters.h"
 #include "lib/job/sort.h"
 #include "lib/job/sorted_arrays.h"
-#include <stdio.h>
-#include <stdlib.h>
-#include <omp.h>
 
 enum {
     /* With fewer, few of the copies would have one in the other direction beside them. */
@@ -269,16 +266,13 @@ static void attempt(LargeSort sort, Pieces pieces)
     call_begin(&call);
     sort.call = &call;
     sort.pieces = pieces;
-    double t0 = omp_get_wtime();
 
     /* The pool is given back, since a larger one than these pieces need may be why their job has no room. */
-    bool ok = gpu_release_pool(sort.run->context, &call.fault) && plan_pieces(&sort) && sort_runs(&sort);
-    double t1 = omp_get_wtime();
-    const Slice *slices = ok ? find_slices(&sort) : NULL;
-    double t2 = omp_get_wtime();
+    const bool has_runs =
+        gpu_release_pool(sort.run->context, &call.fault) && plan_pieces(&sort) && sort_runs(&sort);
+    const Slice *slices = has_runs ? find_slices(&sort) : NULL;
     if (slices)
         merge_runs(&sort, slices);
-    if (getenv("X_LOG") && slices) printf("[%zu pieces %.0f + %.0f + %.0f] ", pieces.count, 1e3*(t1-t0), 1e3*(t2-t1), 1e3*(omp_get_wtime()-t2));
     sort.run->call->fault = call.fault;
     sort.run->report->pieces = pieces.count;
     call_end(&call);
@@ -350,7 +344,6 @@ static void bind_arrays(LargeSort *sort, char *staging)
     for (size_t k = 0; k < sorted->count; k++) {
         const SortedArray *array = &sorted->arrays[k];
         sort->runs[k] = (HostArray){staging + block_bytes(sorted, k, sorted->length), .stride = array->type->size};
-        if (getenv("X_PINNED")) sort->runs[k] = (HostArray){(char *)atol(getenv("X_PINNED")), array->type->size, true};
         sort->ins[k] = array->in ? bound(sort, array->in) : sort->runs[k];
         if (array->out)
             sort->outs[k] = bound(sort, array->out);
@@ -375,7 +368,8 @@ static void sort_entered(LargeSort *sort, const CachedJob *cached)
     sort->runs = NEW(call, HostArray, sorted->count);
     if (call_failed(call))
         return;
-    const Staging staging = gpu_take_staging(context, block_bytes(sorted, sorted->count, sorted->length), &call->fault);
+    const Staging staging =
+        gpu_take_staging(context, block_bytes(sorted, sorted->count, sorted->length), &call->fault);
     if (!staging.at)
         return;
 

@@ -4,8 +4,8 @@
 
 #include "lib/dispatch/job_cache.h"
 
-/* For a run of a job that has `sorted_arrays`, and that has failed for lack of memory. If the sort can go in pieces,
- * the run's fault becomes the outcome of that. `is_offloaded` if nobody has asked for the GPU.
+/* For a run of a job that has `sorted_arrays`, and that has failed for lack of memory. If the sort can go in
+ * pieces, the run's fault becomes the outcome of that. `is_offloaded` if nobody has asked for the GPU.
  *
  * After a failure the arrays are as they were, or else hold the input in sorted runs. Equal keys are then still in
  * their first order, so sorting again gives the same result. */

@@ -136,8 +136,8 @@ static bool may_sort_in_pieces(const rj_plan *plan)
     return false;
 }
 
-/* Calls that are made one by one use the context's scratch. A sort that goes in pieces needs less than was measured,
- * and finds that when it runs. */
+/* Calls that are made one by one use the context's scratch. A sort that goes in pieces needs less than was
+ * measured, and finds that when it runs. */
 static void reserve_scratch(const rj_plan *plan, Fault *fault)
 {
     rj_context *rj = plan->context;

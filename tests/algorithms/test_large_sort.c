@@ -86,6 +86,13 @@ TEST_ON(ON_GPU, sort_in_pieces_takes_what_the_allocator_grants_and_copies_the_da
     assert_in_range(copied, 4 * n * sizeof *keys, 5 * n * sizeof *keys);
 }
 
+TEST_ON(ON_GPU | SLOW, sort_in_pieces_needs_no_more_memory_than_the_manual_says)
+{
+    const size_t root = running_on(ON_CARD) ? 200 : 70;
+    const size_t n = root * root * root;
+    check_pairs(keys_in(FEW, n), n, rj_less, 100 * 15 / root + 1);
+}
+
 TEST_ON(ON_GPU, sort_with_too_little_memory_for_any_piece_is_refused_untouched)
 {
     const size_t n = usual_length();
@@ -129,7 +136,8 @@ TEST_ON(ON_GPU | SLOW, sort_in_pieces_takes_a_comparator_with_an_array_bound_on_
     assert_refused(rj_sort(rj, rj_array(want, n), ranked_by(want, RANKS)), RJ_ERROR_MEMORY, "no room");
 }
 
-RJ_FUNCTION(bool, at_random, (int32_t a, int32_t b), { return ((uint32_t)a * 2654435761U + (uint32_t)b * 40503U) >> 13 & 1; });
+RJ_FUNCTION(bool, at_random, (int32_t a, int32_t b),
+            { return ((uint32_t)a * 2654435761U + (uint32_t)b * 40503U) >> 13 & 1; });
 
 TEST_ON(ON_GPU | SLOW, sort_in_pieces_by_an_inconsistent_comparator_gives_a_permutation)
 {
@@ -147,9 +155,6 @@ TEST_ON(ON_GPU | SLOW, sort_in_pieces_reports_a_data_error_and_keeps_every_value
 {
     const size_t n = usual_length();
     int32_t *original = random_integers(n, 1000);
-    for (size_t i = 0; i < n; i++)
-        original[i]++;
-    original[n / 2] = 0;
     int32_t *keys = fetched(original, n);
     const rj_functor quotient = rj_bind(rj_divides, rj_constant(1));
     const rj_functor by_zero = rj_bind(rj_divides, rj_constant(0));
@@ -157,7 +162,8 @@ TEST_ON(ON_GPU | SLOW, sort_in_pieces_reports_a_data_error_and_keeps_every_value
     assert_refused(rj_sort(rj, rj_array(keys, n), rj_by(by_zero, rj_less)), RJ_ERROR_RANGE, "before", "zero");
     assert_items(keys, original, n);
     assert_in_pieces(rj_sort(rj, rj_array(keys, n), rj_by(quotient, rj_less)));
-    assert_int_equal(keys[0], 0);
+    for (size_t i = 1; i < n; i++)
+        assert_true(keys[i - 1] <= keys[i]);
 }
 
 /* ---- Shapes of data ---- */
@@ -282,7 +288,8 @@ TEST_ON(ON_GPU | SLOW, auto_sorts_in_pieces_only_if_they_are_long_enough_to_beat
         Arena arena = {.memory = blank(char, rooms[k]), .room = rooms[k]};
         use_context(RJ_AUTO);
         rj_free(rj, rj_new(rj, char, 1));
-        assert_ok(rj_set_allocator(rj, RJ_CUDA, &(rj_allocator){sizeof(rj_allocator), arena_allocate, arena_deallocate, &arena}));
+        assert_ok(rj_set_allocator(
+            rj, RJ_CUDA, &(rj_allocator){sizeof(rj_allocator), arena_allocate, arena_deallocate, &arena}));
         assert_ok(rj_sort(rj, rj_array(keys, n), rj_fn(goes_before)));
         assert_words(rj_explain(rj), k ? "on the CPU" : "4 pieces");
         for (size_t i = 0; i < n; i++)

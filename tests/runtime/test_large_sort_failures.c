@@ -1,5 +1,5 @@
-/* A sort in pieces, on a card that is nearly full, while each call to the driver or malloc fails in turn. No element
- * may be lost, parted from its value, or moved past an equal one. */
+/* A sort in pieces, on a card that is nearly full, while each call to the driver or malloc fails in turn. No
+ * element may be lost, parted from its value, or moved past an equal one. */
 #include "tests/harness/harness.h"
 #include "tests/harness/mallocs.h"
 #include "tests/standin/standin.h"
@@ -88,7 +88,8 @@ static void walk(const Pairs *pairs, CUresult error, unsigned step, size_t outco
         else
             assert_int_equal(outcome, SORTED);
         const StandinUsage left = standin_usage();
-        assert_true(left.streams == usual.streams && left.events == usual.events && left.allocations <= usual.allocations && !left.queued);
+        assert_true(left.streams == usual.streams && left.events == usual.events &&
+                    left.allocations <= usual.allocations && !left.queued);
         if (!failed) {
             assert_ok(status);
             break;

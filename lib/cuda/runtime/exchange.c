@@ -1,36 +1,25 @@
-/* An array is swapped in chunks. Downloads run a few chunks ahead on one stream. Once a chunk has arrived, all cores
- * store it and gather its replacement, which goes up on the other stream. It is the host that keeps that order: on an
- * H100, streams that copy in both directions do not overlap each other's copies. */
+/* An array is swapped in chunks. Downloads run a few chunks ahead, on one stream. A chunk's turn comes once it has
+ * arrived: all cores store it, and gather its replacement, which then goes up on the other stream. Each direction
+ * has a ring of bounce buffers, its lanes. */
 #include "lib/cuda/runtime/exchange.h"
 
 #include <omp.h>
 #include <stdlib.h>
+#ifdef __SSE2__
 #include <emmintrin.h>
+#endif
 
 #include "lib/cuda/runtime/gpu.h"
 #include "lib/cuda/runtime/pointers.h"
 #include "lib/cuda/runtime/transfer.h"
 
-static size_t CHUNK_BYTES = 4 << 20, TASK_BYTES = 128 << 10, NL = 4, NT, OVER;
-static size_t knob(const char *name, size_t usual) { return getenv(name) ? (size_t)atol(getenv(name)) : usual; }
-static void move(char *to, ptrdiff_t ts, const char *from, ptrdiff_t fs, const Type *type, size_t count, bool nt)
-{
-    if (!nt || ts != type->size || fs != ts || count * type->size < 256) {
-        column_store(strided_column(from, fs), type, count, to, ts);
-        return;
-    }
-    size_t bytes = count * type->size;
-    size_t head = (0 - (uintptr_t)to) & 63;
-    memcpy(to, from, head);
-    size_t i = head;
-    for (; i + 64 <= bytes; i += 64) {
-        if (NT & 4) __builtin_prefetch(from + i + 2048, 0, 2);
-        for (size_t k = 0; k < 64; k += 16)
-            _mm_stream_si128((void *)(to + i + k), _mm_loadu_si128((const void *)(from + i + k)));
-    }
-    memcpy(to + i, from + i, bytes - i);
-    _mm_sfence();
-}
+enum {
+    CHUNK_BYTES = BOUNCE_BYTES / (2 * LANES),
+    /* A turn ends with its slowest thread. On the H100's host, tasks of 128 KiB were slower. */
+    TASK_BYTES = 32 << 10,
+};
+
+_Static_assert((size_t)CHUNK_BYTES >= MAX_ELEMENT_BYTES, "a chunk holds any element");
 
 /* ---- On the host ---- */
 
@@ -51,9 +40,35 @@ static size_t task_length(const Type *type)
     return divide_up(TASK_BYTES, type->size);
 }
 
-static void copy_slice(HostArray to, HostArray from, const Type *type, Slice slice, bool nt)
+static void copy_slice(HostArray to, HostArray from, const Type *type, Slice slice)
 {
-    move(host_array_from(to, slice.first).at, to.stride, host_array_from(from, slice.first).at, from.stride, type, slice.count, nt);
+    const Column elements = strided_column(host_array_from(from, slice.first).at, from.stride);
+    column_store(elements, type, slice.count, host_array_from(to, slice.first).at, to.stride);
+}
+
+/* The same from a buffer, into an array that is too long for the caches. Non-temporal stores do not read the lines
+ * that they replace, which saves up to a tenth of a sort's time. */
+static void store_slice(HostArray to, HostArray buffer, const Type *type, Slice slice)
+{
+#ifdef __SSE2__
+    enum { LINE = 64, PREFETCHED = 32 * LINE };
+    const size_t bytes = slice.count * type->size;
+    if (to.stride == buffer.stride && bytes >= LINE) {
+        char *first = host_array_from(to, slice.first).at;
+        const char *from = host_array_from(buffer, slice.first).at;
+        size_t done = round_up((uintptr_t)first, LINE) - (uintptr_t)first;
+        memcpy(first, from, done);
+        for (; done + LINE <= bytes; done += LINE) {
+            __builtin_prefetch((const void *)((uintptr_t)from + done + PREFETCHED), 0, 2);
+            for (size_t k = done; k < done + LINE; k += sizeof(__m128i))
+                _mm_stream_si128((void *)(first + k), _mm_loadu_si128((const void *)(from + k)));
+        }
+        memcpy(first + done, from + done, bytes - done);
+        _mm_sfence();
+        return;
+    }
+#endif
+    copy_slice(to, buffer, type, slice);
 }
 
 /* The part of `count` elements that one task copies. */
@@ -68,7 +83,7 @@ void copy_host_array(const rj_context *context, HostArray to, HostArray from, co
     const size_t tasks = divide_up(count, task_length(type));
 #pragma omp parallel for num_threads((int)threads_allowed(context->threads)) if (tasks > 1)
     for (size_t task = 0; task < tasks; task++)
-        copy_slice(to, from, type, task_slice(type, count, task), false);
+        copy_slice(to, from, type, task_slice(type, count, task));
 }
 
 /* Of the swap's incoming elements from `first` to below `end`, the first ones that lie side by side in `from`. */
@@ -88,7 +103,7 @@ static void gather(const Swap *swap, Slice wanted, char *to)
     for (size_t done = 0; done < wanted.count;) {
         const Slice part = incoming(swap, wanted.first + done, wanted.first + wanted.count);
         copy_slice(in_buffer(to + done * type->size, type), host_array_from(swap->from, part.first), type,
-                   (Slice){0, part.count}, NT & 1);
+                   (Slice){0, part.count});
         done += part.count;
     }
 }
@@ -105,7 +120,7 @@ static Slice chunk_at(const Swap *swap, size_t number, size_t count)
 
 static char *buffer_of(const Direction *direction, size_t number)
 {
-    return direction->buffers + number % NL * CHUNK_BYTES;
+    return direction->buffers + number % LANES * CHUNK_BYTES;
 }
 
 static void queue_copy(const Direction *direction, char *to, const char *from, size_t bytes, Fault *fault)
@@ -117,13 +132,14 @@ static void queue_copy(const Direction *direction, char *to, const char *from, s
 static void mark_lane(const Direction *direction, size_t number, Fault *fault)
 {
     if (!fault->status)
-        driver_check(driver.record_event(direction->copied[number % NL], direction->stream), "copying memory", fault);
+        driver_check(driver.record_event(direction->copied[number % LANES], direction->stream), "copying memory",
+                     fault);
 }
 
 static void await_lane(const Direction *direction, size_t number, Fault *fault)
 {
     if (!fault->status)
-        driver_check(driver.synchronize_event(direction->copied[number % NL]), "copying memory", fault);
+        driver_check(driver.synchronize_event(direction->copied[number % LANES]), "copying memory", fault);
 }
 
 static void queue_download(const Exchange *exchange, const Swap *swap, size_t number)
@@ -148,7 +164,8 @@ static void queue_upload(const Exchange *exchange, const Swap *swap, size_t numb
     const size_t end = chunk.first + chunk.count;
     for (size_t first = chunk.first; first < end;) {
         const Slice part = swap->from.is_direct ? incoming(swap, first, end) : chunk;
-        const char *from = swap->from.is_direct ? host_array_from(swap->from, part.first).at : buffer_of(&exchange->up, number);
+        const char *from =
+            swap->from.is_direct ? host_array_from(swap->from, part.first).at : buffer_of(&exchange->up, number);
         queue_copy(&exchange->up, swap->device + first * size, from, part.count * size, exchange->fault);
         first += part.count;
     }
@@ -169,7 +186,7 @@ static void turn_buffers(const Exchange *exchange, const Swap *swap, size_t numb
 #pragma omp for schedule(dynamic) nowait
     for (size_t task = 0; task < tasks; task++) {
         if (task < stores) {
-            copy_slice(host_array_from(swap->to, out.first), arrived, type, task_slice(type, out.count, task), NT & 2);
+            store_slice(host_array_from(swap->to, out.first), arrived, type, task_slice(type, out.count, task));
         } else {
             const Slice part = task_slice(type, in.count, task - stores);
             gather(swap, (Slice){in.first + part.first, part.count}, leaving + part.first * type->size);
@@ -190,7 +207,7 @@ static void await_chunk(const Exchange *exchange, size_t number)
 static void release_chunk(const Exchange *exchange, const Swap *swap, size_t number)
 {
     queue_upload(exchange, swap, number);
-    queue_download(exchange, swap, number + NL);
+    queue_download(exchange, swap, number + LANES);
 }
 
 void exchange_swap(const Exchange *exchange, const Swap *swap)
@@ -199,7 +216,7 @@ void exchange_swap(const Exchange *exchange, const Swap *swap)
     const size_t length = larger(swap->out_count, swap->in_count);
     const size_t chunks = divide_up(length, chunk_at(swap, 0, SIZE_MAX).count);
     const bool is_long = length > task_length(swap->type);
-    for (size_t number = 0; number < NL; number++)
+    for (size_t number = 0; number < LANES; number++)
         queue_download(exchange, swap, number);
     await_chunk(exchange, 0);
 
@@ -207,17 +224,15 @@ void exchange_swap(const Exchange *exchange, const Swap *swap)
     for (size_t number = 0; number < chunks && !fault->status; number++) {
 #pragma omp parallel num_threads((int)threads_allowed(exchange->context->threads)) if (is_long)
         {
-            if (omp_get_thread_num() == 0 && OVER) {
+            if (omp_get_thread_num() == 0) {
                 if (number)
                     release_chunk(exchange, swap, number - 1);
-                if (OVER == 1) await_chunk(exchange, number + 1);
+                await_chunk(exchange, number + 1);
             }
             turn_buffers(exchange, swap, number);
         }
-        if (!OVER) release_chunk(exchange, swap, number);
-        if (OVER != 1) await_chunk(exchange, number + 1);
     }
-    if (chunks && OVER)
+    if (chunks)
         release_chunk(exchange, swap, chunks - 1);
 
     /* Only a fault leaves downloads under way. */
@@ -232,9 +247,10 @@ static void open_direction(Direction *direction, char *buffers, Fault *fault)
 {
     direction->buffers = buffers;
     CUstream stream = NULL;
-    if (!fault->status && driver_check(driver.create_stream(&stream, CU_STREAM_NON_BLOCKING), "making a stream", fault))
+    if (!fault->status &&
+        driver_check(driver.create_stream(&stream, CU_STREAM_NON_BLOCKING), "making a stream", fault))
         direction->stream = stream;
-    for (size_t lane = 0; lane < NL && !fault->status; lane++) {
+    for (size_t lane = 0; lane < LANES && !fault->status; lane++) {
         CUevent event = NULL;
         if (driver_check(driver.create_event(&event, CU_EVENT_DISABLE_TIMING), "making an event", fault))
             direction->copied[lane] = event;
@@ -243,7 +259,7 @@ static void open_direction(Direction *direction, char *buffers, Fault *fault)
 
 static void close_direction(const Direction *direction)
 {
-    for (size_t lane = 0; lane < NL && direction->copied[lane]; lane++)
+    for (size_t lane = 0; lane < LANES && direction->copied[lane]; lane++)
         driver.destroy_event(direction->copied[lane]);
     if (direction->stream)
         driver.destroy_stream(direction->stream);
@@ -252,13 +268,9 @@ static void close_direction(const Direction *direction)
 void exchange_begin(Exchange *exchange, rj_context *context, Fault *fault)
 {
     *exchange = (Exchange){context, .fault = fault};
-    CHUNK_BYTES = knob("X_CHUNK", 4096) << 10, TASK_BYTES = knob("X_TASK", 128) << 10, NL = knob("X_LANES", 4), NT = knob("X_NT", 0), OVER = knob("X_OVER", 1);
-    static void *big;
-    if (getenv("X_CHUNK") && !big)
-        driver.allocate_pinned(&big, 256 << 20, 0);
 
     /* Without pinned buffers the copies are only slower. */
-    char *buffers = big ? big : gpu_bounce_buffers(context->gpu);
+    char *buffers = gpu_bounce_buffers(context->gpu);
     if (!buffers) {
         exchange->pageable = host_allocate(context, BOUNCE_BYTES);
         buffers = exchange->pageable;
@@ -268,7 +280,7 @@ void exchange_begin(Exchange *exchange, rj_context *context, Fault *fault)
         return;
     }
     open_direction(&exchange->up, buffers, fault);
-    open_direction(&exchange->down, buffers + NL * CHUNK_BYTES, fault);
+    open_direction(&exchange->down, buffers + BOUNCE_BYTES / 2, fault);
 }
 
 void exchange_end(const Exchange *exchange)

@@ -41,7 +41,7 @@ typedef struct {
 } Swap;
 
 /* The bounce buffers that each direction takes in turn. */
-enum { LANES = 16 };
+enum { LANES = 4 };
 
 typedef struct {
     CUstream stream;

@@ -12,7 +12,8 @@ bool gpu_release_pool(rj_context *context, Fault *fault)
     if (!context->gpu->workspace.pool.at)
         return true;
     if (context->gpu->withheld)
-        return fault_set(fault, RJ_ERROR_MEMORY, "the GPU has no room beside the pieces of a sort; free some memory");
+        return fault_set(fault, RJ_ERROR_MEMORY,
+                         "the GPU has no room beside the pieces of a sort; free some memory");
     if ((in_order || context->gpu->busy) && !gpu_is_not_captured(context, fault))
         return false;
     if (!in_order && !gpu_drain(context, fault))
