@@ -76,10 +76,11 @@ static bool sort_on_threads(rj_context *rj, const QsortCall *request)
 
 /* ---- The choice ---- */
 
+/* On one thread a job gains nothing, unless the elements are wide: it then moves each only once. */
 static bool is_short(const rj_context *rj, const QsortCall *request)
 {
-    return request->count <= MOST_ALWAYS_SERIAL ||
-           (request->count * request->size <= SERIAL_SORT_STACK_BYTES && rj->backend != RJ_CUDA);
+    const bool gains_nothing = request->count < LEAST_PARALLEL && request->size <= MAX_SORTED_BYTES;
+    return request->count <= MOST_ALWAYS_SERIAL || (gains_nothing && rj->backend != RJ_CUDA);
 }
 
 static void sort_serially(rj_context *rj, const QsortCall *request, const char *why)

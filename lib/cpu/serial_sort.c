@@ -8,6 +8,9 @@
 
 #include "lib/core/basics.h"
 
+/* An array of up to this size is sorted without a call of malloc. */
+enum { STACK_BYTES = 2048 };
+
 typedef struct {
     QsortComparator comparator;
     size_t size;
@@ -146,7 +149,7 @@ static void sort(const Sorter *sorter, char *begin, size_t count)
 
 void serial_sort(void *base, size_t count, size_t size, const QsortComparator *comparator)
 {
-    char on_stack[SERIAL_SORT_STACK_BYTES];
+    char on_stack[STACK_BYTES];
     const size_t bytes = count * size;
     char *on_heap = bytes > sizeof on_stack ? malloc(bytes) : NULL;
     const Sorter sorter = {*comparator, size, on_heap ? on_heap : on_stack, on_heap ? bytes : sizeof on_stack};

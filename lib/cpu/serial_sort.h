@@ -11,9 +11,6 @@ typedef struct {
     void *state;
 } QsortComparator;
 
-/* An array of up to this size is sorted without a call of malloc. */
-enum { SERIAL_SORT_STACK_BYTES = 2048 };
-
 /* The comparator is given only elements of the array, with the one that came earlier first. */
 void serial_sort(void *base, size_t count, size_t size, const QsortComparator *comparator);
 

@@ -92,7 +92,8 @@ static bool is_futile(void *state)
     if (rounds->has_launched && rounds->misses.count <= rounds->pages.count && !read_misses(rounds))
         return true;
     rounds->has_launched = true;
-    if (getenv("KNOB_TRACE")) mark("k", 0);
+    if (getenv("KNOB_TRACE"))
+        mark("k", 0);
     return rounds->misses.count > rounds->pages.count;
 }
 

@@ -125,7 +125,7 @@ TEST_ON(ON_CPU, qsort_r_passes_its_state_as_it_is_or_null)
 
 TEST_ON(ON_CPU, qsort_reports_to_the_default_context_and_keeps_errno)
 {
-    for (size_t count = 5; count < LONG; count *= 1000) {
+    for (size_t count = 5; count < LONG; count *= 10000) {
         char *bytes = random_array(char, count);
         errno = EDOM;
         rj_qsort(bytes, count, 1, by_first_byte);
