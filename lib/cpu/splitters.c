@@ -9,6 +9,10 @@
 #include "lib/cpu/merge_path.h"
 #include "lib/cpu/tile_sort.h"
 
+/* Of each object that an element points to. strcmp reads 32 bytes at once, and a struct's keys tend to come early.
+ */
+enum { PREFETCHED_BYTES = 48 };
+
 /* So that WITH_SIZE's constant reaches the copies. */
 #define INLINED static inline __attribute__((always_inline))
 
@@ -68,8 +72,11 @@ static unsigned find_pointers(const Type *type, const char *element)
 static void prefetch_targets(unsigned pointers, const char *elements, size_t first, size_t end, size_t size)
 {
     for (; pointers; pointers &= pointers - 1)
-        for (size_t k = first; k < end; k++)
-            __builtin_prefetch((const void *)word_at(elements + k * size, (size_t)__builtin_ctz(pointers)));
+        for (size_t k = first; k < end; k++) {
+            const uint64_t target = word_at(elements + k * size, (size_t)__builtin_ctz(pointers));
+            __builtin_prefetch((const void *)target);
+            __builtin_prefetch((const void *)(target + PREFETCHED_BYTES - 1));
+        }
 }
 
 /* ---- Choosing splitters ---- */

@@ -6,7 +6,7 @@
 #include "lib/cpu/team.h"
 
 /* How many elements are classified side by side. A worker's batch must hold this many. */
-enum { CLASSIFIED = 256 };
+enum { CLASSIFIED = 512 };
 
 typedef uint16_t Bucket;
 

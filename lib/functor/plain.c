@@ -22,25 +22,48 @@
 NUMBER_PAIRS(DEFINE)
 // clang-format on
 
+/* The place of one of a loop's operands. A sort spends much of its time in the loops below, which keep theirs in
+ * registers: for all that the compiler knows, the function could change `at` and `step`. */
+typedef struct {
+    char *at;
+    ptrdiff_t step;
+} Cursor;
+
+static inline void *next(Cursor *cursor)
+{
+    char *at = cursor->at;
+    cursor->at += cursor->step;
+    return at;
+}
+
 static void compare(ptrdiff_t n, char *const *at, const ptrdiff_t *step)
 {
     int (*const f)(const void *, const void *) = (int (*)(const void *, const void *))CALLEE(2);
-    for (ptrdiff_t i = 0; i < n; i++)
-        AT(int, 0) = f(&AT(char, 1), &AT(char, 2));
+    Cursor cursors[] = {{at[0], step[0]}, {at[1], step[1]}, {at[2], step[2]}};
+    for (; n > 0; n--)
+        *(int *)next(&cursors[0]) = f(next(&cursors[1]), next(&cursors[2]));
+}
+
+static inline void compare_with(bool is_bare, ptrdiff_t n, char *const *at, const ptrdiff_t *step)
+{
+    int (*const f)(const void *, const void *, void *) = (int (*)(const void *, const void *, void *))CALLEE(3);
+    Cursor cursors[] = {{at[0], step[0]}, {at[1], step[1]}, {at[2], step[2]}, {at[3], step[3]}};
+    for (; n > 0; n--) {
+        void *state = next(&cursors[3]);
+        if (is_bare)
+            memcpy((void *)&state, state, sizeof state);
+        *(int *)next(&cursors[0]) = f(next(&cursors[1]), next(&cursors[2]), state);
+    }
 }
 
 static void compare_with_state(ptrdiff_t n, char *const *at, const ptrdiff_t *step)
 {
-    int (*const f)(const void *, const void *, void *) = (int (*)(const void *, const void *, void *))CALLEE(3);
-    for (ptrdiff_t i = 0; i < n; i++)
-        AT(int, 0) = f(&AT(char, 1), &AT(char, 2), &AT(char, 3));
+    compare_with(false, n, at, step);
 }
 
 static void compare_with_bare_state(ptrdiff_t n, char *const *at, const ptrdiff_t *step)
 {
-    int (*const f)(const void *, const void *, void *) = (int (*)(const void *, const void *, void *))CALLEE(3);
-    for (ptrdiff_t i = 0; i < n; i++)
-        AT(int, 0) = f(&AT(char, 1), &AT(char, 2), (void *)(uintptr_t)AT(uint64_t, 3));
+    compare_with(true, n, at, step);
 }
 
 static rj_loop loop_for(uint64_t arity, uint64_t result, uint64_t kind)
