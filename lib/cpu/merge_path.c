@@ -18,9 +18,43 @@ static const Formula *order_of(const Step *step)
     return step->primitive == PRIMITIVE_SORT ? step->sort.before : step->merge.before;
 }
 
+/* If the test only compares a call's int with 0, as that of a three-way comparator does, this is that call. */
+static const Term *three_way_call(const Term *test)
+{
+    if (test->kind != TERM_OPERATION || test->operation != OP_LESS || test->operands[0]->type->kind != RJ_I32)
+        return NULL;
+    const size_t side = test->operands[0]->kind == TERM_LITERAL;
+    const Term *call = test->operands[side];
+    const Term *zero = test->operands[!side];
+    return call->kind == TERM_CALL && zero->kind == TERM_LITERAL && !zero->index ? call : NULL;
+}
+
+VECTOR_LOOP static void test_signs(bool *restrict truths, const int *signs, bool is_positive, size_t count)
+{
+    for (size_t k = 0; is_positive && k < count; k++)
+        truths[k] = signs[k] > 0;
+    for (size_t k = 0; !is_positive && k < count; k++)
+        truths[k] = signs[k] < 0;
+}
+
+/* evaluate would first make an array of zeros to compare with, which adds a tenth to the time of a sort. */
+static const bool *evaluate_three_way(const Formula *test, const Term *call, Batch *batch, size_t count,
+                                      const Column *columns)
+{
+    Formula up_to_call = *test;
+    up_to_call.count = call->place + 1;
+    const Column signs = evaluate(&up_to_call, batch, count, columns);
+    bool *truths = batch_take(batch, count, test->type);
+    test_signs(truths, (const void *)signs.at, call == formula_result(test)->operands[1], count);
+    return truths;
+}
+
 const bool *overtakes(Worker *worker, size_t count, const Column *columns)
 {
     const Formula *test = order_of(worker->team->step);
+    const Term *call = three_way_call(formula_result(test));
+    if (call)
+        return evaluate_three_way(test, call, &worker->batch, count, columns);
     const Column truths = evaluate(test, &worker->batch, count, columns);
     /* Only a test that ignores its arguments gives other than an array. */
     return (const bool *)(truths.step == 1 ? truths.at : column_copy(&worker->batch, truths, test->type, count));

@@ -33,8 +33,9 @@ static const bool *go_before(Worker *worker, const char *elements, const char *p
 
 size_t sample_place(size_t k, size_t samples, size_t count)
 {
-    const size_t part = count / samples;
-    return k * part + k * (count % samples) / samples + key_of(count + k) % part;
+    const size_t bits = levels_for(samples);
+    const uint64_t fraction = key_of(count + k) >> 32;
+    return (k * count >> bits) + (fraction * (count >> bits) >> 32);
 }
 
 size_t count_descents(Worker *worker, const char *elements, size_t count)

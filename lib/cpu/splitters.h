@@ -25,7 +25,8 @@ static inline size_t bucket_count(const Splitters *splitters)
     return (size_t)1 << splitters->levels;
 }
 
-/* Where the k-th of `samples` is taken from `count` elements: at random, within the k-th of as many equal parts. */
+/* Where the k-th of `samples` is taken from `count` elements: at random, within the k-th of as many equal parts.
+ * `samples` is a power of two. */
 size_t sample_place(size_t k, size_t samples, size_t count);
 /* How many of the `count` elements go before their predecessors. */
 size_t count_descents(Worker *worker, const char *elements, size_t count);
