@@ -27,11 +27,11 @@ enum {
     FRAME_PADDING = 16,
 };
 
-/* Neighbouring blocks have neighbouring slots, so the entries of a dense heap stay in the L1 cache. Each GiB of
- * addresses starts at a slot of its own. */
+/* Neighbouring blocks have neighbouring slots, so the entries of a dense heap stay in the L1 cache. Each 16 GiB
+ * of addresses starts at a slot of its own. */
 SHARED_FUNCTION unsigned first_page_slot(unsigned block)
 {
-    return block + (block >> 14) * 0x9E3779B1U;
+    return block + (block >> 18) * 0x9E3779B1U;
 }
 
 SHARED_FUNCTION Word page_entry(Word block, Word frame, Word pages)

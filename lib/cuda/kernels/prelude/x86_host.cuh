@@ -19,7 +19,7 @@ DEVICE bool is_first_to_log(u64 *at, u64 word)
     return !*at && !atomic_cas(at, 0ull, word);
 }
 
-static __noinline__ void log_miss(MissLog *log, u64 address, bool is_mirrored)
+DEVICE void log_miss(MissLog *log, u64 address, bool is_mirrored)
 {
     /* No page is to be had where the host has tried already, nor near null, nor beyond a program's addresses. */
     const u32 block = address >> HOST_BLOCK_BITS;
@@ -57,29 +57,56 @@ DEVICE bool may_turn(const PageMirror &mirror, u32 &turns)
     return false;
 }
 
-/* ---- Reads. Each returns false after a miss. ---- */
+/* ---- Look-ups. A sort inlines dozens, so all but their commonest way is kept out of line. ---- */
 
-/* Finds the copy of a byte. The rest of its page follows it. */
-DEVICE bool find_copy(const PageMirror &mirror, u64 address, const u8 *&copy)
+DEVICE u64 entry_in_slot(const PageMirror &mirror, u32 slot)
+{
+    return load_read_only(mirror.table + (slot & mirror.slot_mask));
+}
+
+DEVICE u64 first_entry(const PageMirror &mirror, u64 address)
+{
+    return entry_in_slot(mirror, first_page_slot(address >> HOST_BLOCK_BITS));
+}
+
+/* An empty slot has no pages. */
+DEVICE bool has_page(u64 entry, u64 address)
+{
+    const u32 page = (u32)address % HOST_BLOCK_BYTES / HOST_PAGE_BYTES;
+    return (block_of_entry(entry) == address >> HOST_BLOCK_BITS) & ((u32)entry >> page & 1);
+}
+
+/* The rest of the byte's page follows its copy. */
+DEVICE const u8 *copy_in(const PageMirror &mirror, u64 entry, u64 address)
+{
+    return mirror.frames + (frame_of_entry(entry) << HOST_BLOCK_BITS | address % HOST_BLOCK_BYTES);
+}
+
+/* Returns the entry that has the address's page, or else logs a miss and returns 0. */
+static __noinline__ u64 search_table(const PageMirror &mirror, u64 address)
 {
     /* The table is never more than half full. */
     const u64 block = address >> HOST_BLOCK_BITS;
     u32 slot = first_page_slot(block);
-    u64 entry = load_read_only(mirror.table + (slot & mirror.slot_mask));
+    u64 entry = entry_in_slot(mirror, slot);
     ROLLED
-    while (block_of_entry(entry) != block && entry) {
+    while (entry && block_of_entry(entry) != block) {
         slot += PAGE_SLOT_STEP;
-        entry = load_read_only(mirror.table + (slot & mirror.slot_mask));
+        entry = entry_in_slot(mirror, slot);
     }
-
-    /* An empty slot has no pages. */
-    const u32 offset = (u32)address % HOST_BLOCK_BYTES;
-    copy = mirror.frames + (frame_of_entry(entry) << HOST_BLOCK_BITS | offset);
-    if ((u32)entry >> (offset >> HOST_PAGE_BITS) & 1)
-        return true;
+    if (has_page(entry, address))
+        return entry;
     log_miss(mirror.log, address, entry != 0);
-    return false;
+    return 0;
 }
+
+DEVICE u64 find_entry(const PageMirror &mirror, u64 address)
+{
+    const u64 entry = first_entry(mirror, address);
+    return has_page(entry, address) ? entry : search_table(mirror, address);
+}
+
+/* ---- Loads ---- */
 
 /* The eight bytes that begin `skipped` bytes into the first of two words. */
 DEVICE u64 straddling(u64 low, u64 high, u32 skipped)
@@ -93,27 +120,30 @@ struct HostBytes {
 };
 
 /* x86 allows any address. The bytes lie in one aligned word or two, and those may lie in different frames. */
-static __noinline__ HostBytes read_misaligned(PageMirror mirror, u64 address, u32 bytes)
+static __noinline__ HostBytes read_anywhere(const PageMirror &mirror, u64 address, u32 bytes)
 {
-    const u8 *low;
-    const u8 *high;
-    if (!find_copy(mirror, address & ~7ull, low) || !find_copy(mirror, (address + bytes - 1) & ~7ull, high))
+    const u64 low = address & ~7ull;
+    const u64 high = (address + bytes - 1) & ~7ull;
+    const u64 low_entry = search_table(mirror, low);
+    const u64 high_entry = high == low ? low_entry : search_table(mirror, high);
+    if (!low_entry || !high_entry)
         return {0, false};
-    return {straddling(*(const u64 *)low, *(const u64 *)high, address % 8), true};
+    const u64 first = *(const u64 *)copy_in(mirror, low_entry, low);
+    const u64 second = *(const u64 *)copy_in(mirror, high_entry, high);
+    return {straddling(first, second, address % 8), true};
 }
 
+/* False after a miss. */
 template <class T> DEVICE bool read_host(const PageMirror &mirror, u64 address, T &value)
 {
-    if (address % sizeof(T)) {
-        const HostBytes bytes = read_misaligned(mirror, address, sizeof(T));
-        value = bytes.value;
-        return bytes.is_found;
+    const u64 entry = first_entry(mirror, address);
+    if (has_page(entry, address) & (address % sizeof(T) == 0)) {
+        value = load_read_only((const T *)copy_in(mirror, entry, address));
+        return true;
     }
-    const u8 *copy;
-    if (!find_copy(mirror, address, copy))
-        return false;
-    value = load_read_only((const T *)copy);
-    return true;
+    const HostBytes bytes = read_anywhere(mirror, address, sizeof(T));
+    value = bytes.value;
+    return bytes.is_found;
 }
 
 /* ---- strncmp and memcmp ---- */
@@ -166,21 +196,21 @@ template <bool ENDS_AT_NUL> DEVICE bool compare_copies(const u8 *a, const u8 *b,
     return false;
 }
 
-/* It looks up each page once, and only when the comparison reaches it. */
+/* It looks up each page once, and only when the comparison reaches it. False after a miss. */
 template <bool ENDS_AT_NUL> DEVICE bool compare_host(const PageMirror &mirror, u64 a, u64 b, u64 limit, u32 &order)
 {
     ROLLED
     while (limit) {
         /* Both are looked up, so that a round logs both misses. */
-        const u8 *first;
-        const u8 *second;
-        if (!find_copy(mirror, a, first) | !find_copy(mirror, b, second))
+        const u64 first = find_entry(mirror, a);
+        const u64 second = find_entry(mirror, b);
+        if (!first || !second)
             return false;
 
         /* Compare up to the nearer end of a page. */
         const u32 room = HOST_PAGE_BYTES - larger((u32)a % HOST_PAGE_BYTES, (u32)b % HOST_PAGE_BYTES);
         const u32 count = smaller<u64>(limit, room);
-        if (compare_copies<ENDS_AT_NUL>(first, second, count, order))
+        if (compare_copies<ENDS_AT_NUL>(copy_in(mirror, first, a), copy_in(mirror, second, b), count, order))
             return true;
         a += count;
         b += count;
