@@ -132,6 +132,15 @@ TEST_ON(ON_GPU | SLOW, a_function_reads_the_character_tables_of_any_locale)
     assert_values(out, 'Q', '?');
 }
 
+TEST_ON(ON_GPU | SLOW, a_strided_output_on_the_device_is_changed_once_and_its_gaps_not_at_all)
+{
+    int64_t *x = placed(((int64_t[]){1, 2, 3, 4, 5, 6}), 6);
+    const rj_iter items = rj_reversed(rj_strided(rj_array(x + 1, 5), 2));
+    bonus = 256;
+    assert_ok(rj_transform(rj, items, items, rj_fn(with_bonus)));
+    assert_values(x, 1, 258, 3, 260, 5, 262);
+}
+
 /* ---- Addresses ---- */
 
 static uint64_t word_at(uint64_t address)
@@ -337,6 +346,21 @@ TEST_ON(ON_GPU, a_call_through_a_pointer_goes_where_that_leads_at_each_call)
     assert_values(x, 209);
 }
 
+// clang-format off
+static int64_t scaled(int64_t x, const int64_t *factor) { return x * *factor; }
+int64_t (*combine)(int64_t, const int64_t *) = scaled;
+static int64_t calls_two_kinds(int64_t x) { return combine(callback(x), &bonus) + 1; }
+// clang-format on
+
+TEST_ON(ON_GPU | SLOW, a_function_calls_through_two_pointers_of_different_types)
+{
+    int64_t x = 3;
+    callback = doubled;
+    bonus = 100;
+    assert_ok(rj_transform(rj, rj_scalar(&x), rj_scalar(&x), rj_fn(calls_two_kinds)));
+    assert_int_equal(x, 601);
+}
+
 /* ---- Strings, in sorts and in the other algorithms ---- */
 
 typedef const char *Word;
@@ -366,9 +390,12 @@ static Word *make_words(char *heap, size_t n, size_t spacing)
     return words;
 }
 
+/* A sanitizer puts its own string functions in libc's place, and those are declined. So there the test is skipped. */
 static Word *dense_words(size_t n)
 {
     enum { SPACING = 29 };
+    if (dlsym(RTLD_DEFAULT, "__interceptor_strcmp"))
+        skip();
     return make_words(random_array(char, n *SPACING), n, SPACING);
 }
 
@@ -400,10 +427,10 @@ TEST_ON(ON_GPU, a_sort_by_strcmp_is_stable_in_host_and_in_device_memory)
 
 TEST_ON(ON_GPU, a_sort_that_meets_a_string_with_no_end_leaves_its_array_as_it_was)
 {
+    Word *words = dense_words(N);
     char *pages = map_zeros((size_t)2 * PAGE);
     assert_int_equal(mprotect(pages + PAGE, PAGE, PROT_NONE), 0);
     memset(pages, 'z', PAGE);
-    Word *words = dense_words(N);
     words[7] = pages + 1;
     words[N - 7] = pages + 2;
     Word *arrays[] = {fetched(words, N), placed(words, N)};
