@@ -165,10 +165,11 @@ endif
 
 if lifts
   subdir('lift')
-  test_files += ['functors/test_host_memory.c', 'functors/test_lift.c', 'functors/test_lift_bounds.c', 'functors/test_lift_declines.c']
+  test_files += ['functors/test_lift.c', 'functors/test_lift_bounds.c', 'functors/test_lift_declines.c']
   plain_code_dep = declare_dependency(compile_args: plain_code, link_args: '-rdynamic')
   more_dependencies += {'lift': plain_code_dep, 'lift_bounds': plain_code_dep, 'lift_declines': plain_code_dep}
-  more_dependencies += {'host_memory': plain_code_dep}
+  test_files += ['functors/test_host_memory.c', 'functors/test_host_strings.c']
+  more_dependencies += {'host_memory': plain_code_dep, 'host_strings': plain_code_dep}
   test_files += 'functors/test_text_or_code.c'
   more_dependencies += {'text_or_code': plain_code_dep}
   plain_plugins = []

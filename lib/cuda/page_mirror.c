@@ -122,7 +122,6 @@ static void produce_frames(const rj_context *context, char *buffer, size_t offse
     const MirroredPages *pages = state;
     Word *entries = pages->entries + pages->count + offset / HOST_BLOCK_BYTES;
     const size_t count = bytes / HOST_BLOCK_BYTES;
-    const size_t TASK_BLOCKS = getenv("KNOB_TASK") ? (size_t)atoi(getenv("KNOB_TASK")) : 8;
 #pragma omp parallel for num_threads((int)threads_allowed(context->threads)) if (count > TASK_BLOCKS)
     for (size_t k = 0; k < count; k += TASK_BLOCKS)
         read_blocks(&pages->mappings, entries + k, smaller(TASK_BLOCKS, count - k), buffer + k * HOST_BLOCK_BYTES);

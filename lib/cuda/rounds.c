@@ -9,10 +9,6 @@
  * functors return, every function of such a job is checked, and loops have a limit. */
 #include "lib/cuda/rounds.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-#include <time.h>
-
 #include "lib/cuda/page_mirror.h"
 #include "lib/cuda/runtime/gpu.h"
 #include "lib/cuda/runtime/transfer.h"
@@ -51,18 +47,6 @@ typedef struct {
     Misses misses; /* As far as they have been read. */
 } Rounds;
 
-static void mark(const char *what, size_t number)
-{
-    static double last;
-    struct timespec t;
-    if (!getenv("KNOB_TRACE"))
-        return;
-    clock_gettime(CLOCK_MONOTONIC, &t);
-    const double now = t.tv_sec * 1e3 + t.tv_nsec * 1e-6;
-    printf("%s(%zu) %.2f%s", what, number, *what == 'B' ? 0 : now - last, *what == 'E' ? "\n" : ", ");
-    last = now;
-}
-
 size_t bytes_for_rounds(const Run *run, const Mirrors *mirrors)
 {
     Shadows shadows;
@@ -92,8 +76,6 @@ static bool is_futile(void *state)
     if (rounds->has_launched && rounds->misses.count <= rounds->pages.count && !read_misses(rounds))
         return true;
     rounds->has_launched = true;
-    if (getenv("KNOB_TRACE"))
-        mark("k", 0);
     return rounds->misses.count > rounds->pages.count;
 }
 
@@ -104,12 +86,10 @@ static bool run_round(Rounds *rounds)
     queue.mirror = pages_publish(&rounds->pages, rounds->memory->table);
     queue.mirror.log = log;
     queue.mirror.most_turns = rounds->most_turns;
-    queue.is_futile = getenv("KNOB_WHOLE") ? NULL : is_futile;
+    queue.is_futile = is_futile;
     queue.state = rounds;
     if (queue.fault->status || !sink_clear(queue.sink, log, offsetof(MissLog, blocks), queue.fault))
         return false;
-    if (getenv("KNOB_TRACE"))
-        gpu_await_stream(rounds->run->context, queue.fault), mark("ready", 0);
 
     /* Run the job, and see how it went. */
     rounds->run->report->rounds++;
@@ -203,14 +183,12 @@ static bool run_until_whole(Rounds *rounds, const Shadows *shadows)
         if (!run_round(rounds))
             return false;
         const Misses misses = rounds->misses;
-        mark("RUN", misses.count);
         if (!misses.count && !misses.site && !misses.ran_long && !misses.unreadable)
             return true;
         if (round == MOST_ROUNDS)
             return decline(rounds, "follows a longer chain of pointers through host memory than the GPU can");
         if (!answer_misses(rounds, &misses))
             return false;
-        mark("fetch", rounds->pages.count);
         shadows_restore(rounds->run, shadows);
     }
 }
@@ -227,7 +205,6 @@ bool run_in_rounds(const Queue *queue, const CudaPlan *plan, const Run *run, con
                    char *const *bases, char *scratch, Findings *findings)
 {
     Shadows shadows;
-    mark("B", 0);
     shadows_plan(run, mirrors, &shadows);
     char *shadow_memory = scratch + whole_blocks(sizeof(RoundsMemory));
     Rounds rounds = {queue,
@@ -246,6 +223,5 @@ bool run_in_rounds(const Queue *queue, const CudaPlan *plan, const Run *run, con
         shadows_commit(queue, run, &shadows);
     findings->copied_blocks += rounds.pages.count;
     pages_free(&rounds.pages);
-    mark("E", 0);
     return is_whole;
 }

@@ -1,7 +1,6 @@
 /* Prints the lifter's IR as CUDA text. Registers and stack slots become local variables, and basic blocks become
  * labels. */
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "lib/lift/lifter.h"
 
@@ -349,7 +348,7 @@ static void print_head(const Printer *printer)
 {
     const Signature *signature = printer->l->signature;
     text_print(printer->out, "%s u32 run(void *argument0",
-               printer->l->translation->operations > MOST_INLINED || getenv("KNOB_CALL") ? "static __noinline__" : "DEVICE");
+               printer->l->translation->operations > MOST_INLINED ? "static __noinline__" : "DEVICE");
     for (size_t k = 1; k <= signature->arity; k++) {
         text_print(printer->out, ", void *argument%zu", k);
         if (signature->passings[k].array)

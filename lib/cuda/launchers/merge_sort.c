@@ -1,8 +1,6 @@
 /* The shapes and passes of kernels/merge_sort/merge_sort.cuh. */
 #include "lib/cuda/launchers/segments.h"
 #include "lib/cuda/launchers/sort.h"
-#include <stdio.h>
-#include <stdlib.h>
 
 enum { SORT_TILES, PARTITION_RUNS, MERGE_RUNS, FIND_SPANS };
 enum {
@@ -82,10 +80,6 @@ static Shape fastest_shape(const Step *step, const StepPlan *plan)
     const bool costly = is_costly(step->sort.before, plan->spec.liftings);
     const Shape half = {256, items_in(23, type, costly ? 7 : 11), 2, 5, 2};
     const Shape full = {512, half.items, 2, 5, 2};
-    Shape knob = half;
-    if (getenv("KNOB_SHAPE") && sscanf(getenv("KNOB_SHAPE"), "%zu,%zu,%zu,%zu,%zu", &knob.threads, &knob.items,
-                                       &knob.blocks, &knob.levels, &knob.stride_bits))
-        return knob;
     if (type->size > BULKY_BYTES)
         return half;
     /* Half the threads sort a tile sooner, but that makes up neither for another pass, nor for more kernels in the

@@ -120,10 +120,6 @@ size_t read_own_pages(void *to, uintptr_t from, size_t bytes)
 {
     const struct iovec local = {to, bytes};
     const struct iovec remote = {(void *)from, bytes};
-    const char *knob = getenv("KNOB_READ");
-    if (knob && *knob == 'm')
-        return memcpy(to, (void *)from, bytes), bytes;
-    const ssize_t done = knob && *knob == 'w' ? process_vm_writev(getpid(), &remote, 1, &local, 1, 0)
-                                              : process_vm_readv(getpid(), &local, 1, &remote, 1, 0);
+    const ssize_t done = process_vm_readv(getpid(), &local, 1, &remote, 1, 0);
     return done < 0 ? 0 : (size_t)done;
 }
