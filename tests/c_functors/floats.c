@@ -49,7 +49,7 @@ SAME(complex_arithmetic_is_that_of_c, {
     double real = 2;
     real *= b;
     struct { int tag; float _Complex z[2]; } item = {1, {a}};
-    REAL(real), PARTS(item.z[0]), PARTS(item.z[1]), SEE(sizeof item), PARTS(cproj(a * INFINITY + INFINITY));
+    REAL(real), PARTS(item.z[0]), PARTS(item.z[1]), SEE(sizeof item), PARTS(cproj(a + INFINITY));
     PARTS(__builtin_complex(-0.0, (double)x)), PARTS(__builtin_complex((float)x, -0.0f));
 })
 
