@@ -320,7 +320,7 @@ TEST_ON(ON_GPU | SLOW, every_row_of_half_is_precompiled)
     check_short_rows(RJ_F16);
 }
 
-TEST_ON(ON_GPU | SLOW, every_row_of_bfloat16_is_precompiled)
+TEST_ON(ON_CARD, every_row_of_bfloat16_is_precompiled)
 {
     check_short_rows(RJ_BF16);
 }
