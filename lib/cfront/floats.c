@@ -36,10 +36,10 @@ Expression c_complex_binary(Translator *t, const Token *sign, const CType *commo
                         .type = compares ? c_basic(C_INT) : common};
 }
 
-const char *c_update_text(Translator *t, char sign, const CType *common, Expression target, Expression operand)
+const char *c_update_text(Translator *t, char sign, const CType *common, Expression a, Expression b)
 {
-    return c_print(t, "libc::update<'%c', %s>(%s, %s)", sign, c_spell(t, operand_type(common, target.type)),
-                   target.text, c_convert(t, operand, operand_type(common, operand.type)).text);
+    return c_print(t, "libc::update<'%c', %s>(%s, %s)", sign, c_spell(t, operand_type(common, a.type)), a.text,
+                   c_convert(t, b, operand_type(common, b.type)).text);
 }
 
 Expression c_complex_part(Translator *t, const Token *sign, Expression operand)

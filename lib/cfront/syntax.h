@@ -50,8 +50,8 @@ Expression c_choose(Translator *t, Expression condition, Expression a, Expressio
 const char *c_rounded_text(Translator *t, const CType *type, const char *text);
 /* `common` is the operands' common type, which is complex. */
 Expression c_complex_binary(Translator *t, const Token *sign, const CType *common, Expression a, Expression b);
-/* A compound assignment, such as `+=` for a `sign` of '+'. */
-const char *c_update_text(Translator *t, char sign, const CType *common, Expression target, Expression operand);
+/* A compound assignment, such as `a += b` for a `sign` of '+'. */
+const char *c_update_text(Translator *t, char sign, const CType *common, Expression a, Expression b);
 /* `__real__` or `__imag__`. */
 Expression c_complex_part(Translator *t, const Token *sign, Expression operand);
 /* Both parts have one type. */

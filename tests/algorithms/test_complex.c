@@ -48,13 +48,17 @@ static bool is_infinite(long double complex z)
     return isinf(creall(z)) || isinf(cimagl(z));
 }
 
+static bool is_nan(long double complex z)
+{
+    return !is_infinite(z) && (isnan(creall(z)) || isnan(cimagl(z)));
+}
+
 /* Any infinity is as good as another, and so is any NaN. */
 static void assert_near(double complex got, long double complex want, double epsilon, const char *what, size_t i)
 {
-    const bool is_nan = !is_infinite(want) && want != want;
     const bool is_near = is_infinite((double complex)want) ? is_infinite(got)
-                         : is_nan                          ? !is_infinite(got) && got != got
-                                  : cabsl(got - want) <= 4 * epsilon * cabsl(want) + DBL_MIN;
+                         : is_nan(want)                    ? is_nan(got)
+                                        : cabsl(got - want) <= 4 * epsilon * cabsl(want) + DBL_MIN;
     if (!is_near)
         fail_msg("%s %zu is %a %+ai, not %La %+Lai.", what, i, creal(got), cimag(got), creall(want), cimagl(want));
 }
