@@ -1,6 +1,7 @@
 /* Converts between numbers on the CPU, with a vectorized loop for each pair of types. A float outside an
  * integer's range saturates. */
 #include "lib/cuda/kernels/short_floats.h"
+#include "lib/functor/half_loops.h"
 #include "lib/functor/number_pairs.h"
 #include "lib/functor/operations.h"
 
@@ -66,7 +67,8 @@ DenseLoop conversion_loop(const Type *from, const Type *to)
 {
 #define ROW(from, From, from_class, to, To, to_class) [from][to] = convert_##from##_##to,
     static const DenseLoop loops[KIND_COUNT][KIND_COUNT] = {NUMBER_PAIRS(ROW)};
-    return loops[from->kind][to->kind];
+    const DenseLoop by_instructions = half_loop(from, to);
+    return by_instructions ? by_instructions : loops[from->kind][to->kind];
 }
 
 /* ---- Single values ---- */
