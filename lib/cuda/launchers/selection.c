@@ -72,7 +72,8 @@ static size_t items_of(const SelectionStep *selection, const Lifting *liftings)
 {
     if (is_costly(selection->before, liftings))
         return 4;
-    return (size_t)THREAD_BYTES >> levels_for(larger(selection->in->type->size, 4));
+    const size_t size = selection->in->type->size;
+    return (size_t)THREAD_BYTES >> levels_for(size == 2 ? size : larger(size, 4));
 }
 
 /* The entries that choose_pivots holds. */
@@ -107,6 +108,17 @@ static Grid grid_with_entries(const SelectionStep *selection, size_t blocks, siz
                   FIXED_BYTES + bucket_bytes(selection, threads) + entries * entry_bytes(selection)};
 }
 
+/* How many segments keep the card busy with a block each. A block takes the top of a row of 2-byte elements, such
+ * as a vocabulary's logits, in less time than a round's two launches would, even while most multiprocessors idle.
+ */
+static size_t enough_segments(const SelectionStep *selection, const Card *card)
+{
+    enum { LONGEST_QUICK_ROW = 1 << 17 };
+    const bool is_quick =
+        !selection->ranks && selection->in->type->size == 2 && selection->longest <= LONGEST_QUICK_ROW;
+    return is_quick ? divide_up(card->multiprocessors, 3) : card->multiprocessors;
+}
+
 /* A long segment is longer than a share, so it holds the first element of one. */
 static SelectionParameters parameters_of(const Step *step, const Card *card)
 {
@@ -125,7 +137,7 @@ static SelectionParameters parameters_of(const Step *step, const Card *card)
     }
 
     /* Segments of about one length need no balancing, if they fill the card. */
-    if (selection->segments.bounds && length / larger(selection->longest, 1) >= card->multiprocessors)
+    if (selection->segments.bounds && length / larger(selection->longest, 1) >= enough_segments(selection, card))
         q.longest_short = larger(q.longest_short, selection->longest);
     return q;
 }
