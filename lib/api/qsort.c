@@ -1,5 +1,5 @@
-/* rj_qsort and rj_qsort_r. They cannot fail, so each way of sorting falls back on a humbler one, and leaves the
- * array as it was if it fails: the GPU, then the CPU's threads, then the calling thread with whatever memory it
+/* rj_qsort and rj_qsort_r. They cannot fail, so each way of sorting falls back on a humbler one, and keeps every
+ * element and the order of equal ones if it fails: the GPU, then the CPU's threads, then the calling thread with whatever memory it
  * can get. */
 #include <errno.h>
 
@@ -8,6 +8,7 @@
 #include "lib/cpu/thread_start.h"
 #include "lib/dispatch/dispatch.h"
 #include "lib/job/sort.h"
+#include "lib/job/sorted_arrays.h"
 
 enum {
     /* So few elements are sorted in less time than it takes to launch a kernel, or to describe a job. */
@@ -27,16 +28,6 @@ typedef struct {
 } QsortCall;
 
 /* ---- As a job ---- */
-
-/* A sort asks whether a later element goes first. As glibc does, this asks whether the earlier one is greater. So a
- * comparator that never returns a negative number, such as `a > b`, gives what it gives there. */
-static Term *earlier_is_greater(Builder *builder, const Functor *self, Use use, const Arguments *arguments)
-{
-    (void)use;
-    Term *sign = apply(builder, self->children[0], USE_THREE_WAY, ARGUMENTS(arguments->at[1], arguments->at[0]));
-    return sign ? apply_builtin(builder, RJ_GREATER, USE_TEST, ARGUMENTS(sign, term_literal(builder, RJ_I32, 0)))
-                : NULL;
-}
 
 /* The state is a bound constant, so calls that differ only in it share a job. */
 static rj_functor functor_of(const QsortComparator *comparator)
@@ -58,9 +49,10 @@ __attribute__((noinline)) static bool sort_as_job(rj_context *rj, const QsortCal
     const rj_functor compare = functor_of(&request->comparator);
 
     BEGIN_INVOCATION(rj, request->name, false, INPUT(base), FUNCTOR(compare));
-    if (needs_job(call))
-        add_sort(call,
-                 (Sort){args.base, .before = functor_recipe(call, earlier_is_greater, "compare", args.compare)});
+    if (needs_job(call)) {
+        add_sort(call, (Sort){args.base, .before = qsort_order(call, args.compare)});
+        note_qsorted_array(call, args.base);
+    }
     return dispatch_or_fall_back(call);
 }
 

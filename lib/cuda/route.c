@@ -111,6 +111,11 @@ void cuda_load_together(rj_context *context, const Job *const *jobs, size_t coun
         *fault = call.fault;
 }
 
+bool cuda_checks_functions(const Plan *plan)
+{
+    return ((const CudaPlan *)plan)->checks_functions;
+}
+
 const Function *cuda_host_reader(const Plan *plan)
 {
     const Lifting *reader = ((const CudaPlan *)plan)->host_reader;

@@ -18,6 +18,9 @@ void cuda_load_together(rj_context *context, const Job *const *jobs, size_t coun
  * and its plans are not run. */
 extern const Route cuda_ahead_route;
 
+/* What the request for one of this route's plans said. */
+bool cuda_checks_functions(const Plan *plan);
+
 /* A function for which one of this route's plans must read host memory, or NULL. Such a plan cannot join a graph.
  * Its run may still decline, with RJ_ERROR_UNAVAILABLE or RJ_ERROR_COMPILE, and has then written nothing. */
 const Function *cuda_host_reader(const Plan *plan);

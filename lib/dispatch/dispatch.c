@@ -23,11 +23,12 @@ static inline bool plan_for_cpu(Invocation *invocation, const char *why)
 }
 
 /* Runs the job's plan for the GPU. A sort that finds no room there goes in pieces. */
-static inline void run_on_gpu(Invocation *invocation, const Run *run, bool is_offloaded)
+static inline void run_on_gpu(Invocation *invocation, const Run *run)
 {
+    const Plan *plan = invocation->cached->plan;
     run_plan(invocation, run);
     if (run->call->fault.status == RJ_ERROR_MEMORY && run->job->sorted_arrays)
-        sort_in_pieces(invocation->cached, run, is_offloaded);
+        sort_in_pieces(invocation->cached, run, cuda_checks_functions(plan));
 }
 
 /* ---- A job that has arrays on the device, or a context that is RJ_CUDA ---- */
@@ -64,7 +65,7 @@ static void route_to_gpu(Invocation *invocation, Fault *reason)
     Answer answer = run->job->follows_pointers ? plan_following_pointers(invocation, reason)
                                                : find_plan(invocation, &cuda_route, false, reason);
     if (answer.verdict == PLANNED) {
-        run_on_gpu(invocation, run, false);
+        run_on_gpu(invocation, run);
         answer = answer_after_run(invocation, answer.plan, reason);
     }
     if (answer.verdict == PLANNED)
@@ -92,7 +93,7 @@ static void route_to_gpu(Invocation *invocation, Fault *reason)
 static bool try_only_route(Invocation *invocation, Fault *reason)
 {
     if (find_plan(invocation, &cuda_route, false, reason).verdict == PLANNED)
-        run_on_gpu(invocation, &invocation->run, false);
+        run_on_gpu(invocation, &invocation->run);
     else if (reason->status == RJ_ERROR_UNAVAILABLE)
         return false;
     else
@@ -111,7 +112,7 @@ __attribute__((noinline)) static bool try_offload(Invocation *invocation, Fault 
         run.most_mirrored_bytes = bytes_worth_mirroring(&run);
         run.call = &attempt;
         run.all_or_nothing = true;
-        run_on_gpu(invocation, &run, true);
+        run_on_gpu(invocation, &run);
         call_end(&attempt);
         if (call_failed(&attempt))
             *reason = attempt.fault;
@@ -180,7 +181,7 @@ static void route_or_fall_back(Invocation *invocation, Fault *reason)
     if (!fault->status)
         return;
 
-    /* The arrays are as they were. */
+    /* The arrays are as they were, or in stably sorted runs. */
     *reason = *fault;
     fault->status = RJ_OK;
     if (plan_for_cpu(invocation, reason->message))

@@ -33,7 +33,7 @@ typedef struct {
     const Run *run;
     const SortedArrays *sorted;
     rj_functor before;
-    bool is_offloaded;
+    bool checks_functions;
     /* For each of the sorted arrays: its two ends, and its runs. An end that it lacks has no address. */
     HostArray *ins, *outs, *runs;
 
@@ -84,18 +84,22 @@ static bool sort_on_gpu(const LargeSort *sort, rj_iter keys, rj_iter values, boo
         return false;
     const rj_functor before = sort->before;
     const size_t with_values = has_values;
+    const size_t as_qsort = sort->sorted->is_qsort;
     BEGIN_INVOCATION(sort->run->context, __func__, false, INPUT(keys), INPUT(values), NUMBER(with_values),
-                     FUNCTOR(before));
-    if (needs_job(call))
-        add_sort(call, (Sort){args.keys, args.before, .values = args.with_values ? args.values : NULL});
+                     NUMBER(as_qsort), FUNCTOR(before));
+    if (needs_job(call)) {
+        Functor *order = args.as_qsort ? qsort_order(call, args.before) : args.before;
+        add_sort(call, (Sort){args.keys, order, .values = args.with_values ? args.values : NULL});
+    }
 
     /* The context's own settings are the user's, for the whole sort. */
     const bool is_bound = bind_job(&invocation);
     invocation.report.dry = scratch_bytes;
     invocation.run.is_async = true;
+    invocation.run.most_mirrored_bytes = divide_up(sort->run->most_mirrored_bytes, sort->pieces.count);
     const Plan *plan = NULL;
     if (is_bound && locate_arrays(&invocation.run))
-        plan = find_plan(&invocation, &cuda_route, sort->is_offloaded, &call->fault).plan;
+        plan = find_plan(&invocation, &cuda_route, sort->checks_functions, &call->fault).plan;
     if (!call_failed(call) && scratch_bytes)
         *scratch_bytes = larger(*scratch_bytes, cuda_scratch_bytes(plan, &invocation.run));
     else if (!call_failed(call))
@@ -278,10 +282,16 @@ static void attempt(LargeSort sort, Pieces pieces)
     call_end(&call);
 }
 
+/* Only a run that nobody has asked the GPU for has a limit. */
+static bool is_offloaded(const Run *run)
+{
+    return run->most_mirrored_bytes > 0;
+}
+
 static bool are_long_enough(const LargeSort *sort, Pieces pieces)
 {
     return pieces.piece_length / SAMPLES_IN_PIECE >= longest_sample(pieces) &&
-           (!sort->is_offloaded || repays_offloading(sort->run->job, pieces.piece_length));
+           (!is_offloaded(sort->run) || repays_offloading(sort->run->job, pieces.piece_length));
 }
 
 /* An allocator tells what it has only by refusing. So the pieces shrink by a third until there is memory for them,
@@ -383,9 +393,9 @@ static void sort_entered(LargeSort *sort, const CachedJob *cached)
         gpu_free_staging(context->gpu);
 }
 
-void sort_in_pieces(const CachedJob *cached, const Run *run, bool is_offloaded)
+void sort_in_pieces(const CachedJob *cached, const Run *run, bool checks_functions)
 {
-    LargeSort sort = {run, run->job->sorted_arrays, .is_offloaded = is_offloaded};
+    LargeSort sort = {run, run->job->sorted_arrays, .checks_functions = checks_functions};
     Fault ignored;
     ignored.status = RJ_OK;
     if (run->report->dry || !can_be_divided(&sort) || !gpu_enter(run->context, &ignored))

@@ -5,10 +5,10 @@
 #include "lib/dispatch/job_cache.h"
 
 /* For a run of a job that has `sorted_arrays`, and that has failed for lack of memory. If the sort can go in
- * pieces, the run's fault becomes the outcome of that. `is_offloaded` if nobody has asked for the GPU.
+ * pieces, the run's fault becomes the outcome of that. `checks_functions` is as in that run's Request.
  *
  * After a failure the arrays are as they were, or else hold the input in sorted runs. Equal keys are then still in
  * their first order, so sorting again gives the same result. */
-void sort_in_pieces(const CachedJob *cached, const Run *run, bool is_offloaded);
+void sort_in_pieces(const CachedJob *cached, const Run *run, bool checks_functions);
 
 #endif

@@ -359,3 +359,18 @@ void add_argsort(Call *call, Iter *in, Functor *before, Iter *out)
     if (!is_direct)
         add_copy(call, is_array(out) ? map : converted(call, map, number_type(RJ_U64)), out);
 }
+
+/* A sort asks whether a later element goes first. As glibc does, this asks whether the earlier one is greater. So a
+ * comparator that never returns a negative number, such as `a > b`, gives what it gives there. */
+static Term *earlier_is_greater(Builder *builder, const Functor *self, Use use, const Arguments *arguments)
+{
+    (void)use;
+    Term *sign = apply(builder, self->children[0], USE_THREE_WAY, ARGUMENTS(arguments->at[1], arguments->at[0]));
+    return sign ? apply_builtin(builder, RJ_GREATER, USE_TEST, ARGUMENTS(sign, term_literal(builder, RJ_I32, 0)))
+                : NULL;
+}
+
+Functor *qsort_order(Call *call, Functor *compare)
+{
+    return functor_recipe(call, earlier_is_greater, "compare", compare);
+}

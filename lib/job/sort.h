@@ -26,4 +26,7 @@ enum { LONG_SORT = 100000 };
 /* `out[i]` is the index of the element of `in` that sorting would put at i. */
 void add_argsort(Call *call, Iter *in, Functor *before, Iter *out);
 
+/* The order that glibc's qsort makes of a three-way comparator. */
+Functor *qsort_order(Call *call, Functor *compare);
+
 #endif

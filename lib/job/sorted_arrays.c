@@ -63,3 +63,10 @@ void note_argsorted_arrays(Call *call, const Iter *keys, const Iter *indices_out
     if (list)
         list->arrays[list->count++] = (SortedArray){indices_out->type, NULL, kept(call, indices_out)};
 }
+
+void note_qsorted_array(Call *call, const Iter *base)
+{
+    SortedArrays *list = note_keys(call, base, base, NULL);
+    if (list)
+        list->is_qsort = true;
+}

@@ -16,6 +16,7 @@ typedef struct SortedArrays {
     size_t length;
     const Type *keys, *values; /* Either may be a zip. `values` may be NULL. */
     size_t key_count, count;
+    bool is_qsort; /* The order is qsort_order of the last parameter. */
     SortedArray arrays[]; /* The members of the keys, depth first, and then those of the values. */
 } SortedArrays;
 
@@ -23,5 +24,6 @@ typedef struct SortedArrays {
  * unless the iterators are arrays or zips of arrays, of a fixed length. `out` may be `keys`, and `values` NULL. */
 void note_sorted_arrays(Call *call, const Iter *keys, const Iter *out, const Iter *values);
 void note_argsorted_arrays(Call *call, const Iter *keys, const Iter *indices_out);
+void note_qsorted_array(Call *call, const Iter *base);
 
 #endif
