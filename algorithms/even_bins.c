@@ -78,7 +78,8 @@ RJ_FUNCTION(uint64_t, wide_bin, (bool is_inside, Product x, Product lower, Produ
 });
 
 /* From a negative bound, an unsigned one may lie 2^128 or more away. */
-RJ_FUNCTION(bool, wide_integers_misfit, (bool ascend, Product lower, Product upper, double rough_lower, double rough_upper), {
+RJ_FUNCTION(bool, wide_integers_misfit, (bool ascend, Product lower, Product upper, double rough_lower,
+                                         double rough_upper), {
     return !ascend || (rough_lower < 0 && rough_upper > 0 && upper >= lower);
 });
 

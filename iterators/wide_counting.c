@@ -9,7 +9,8 @@
  */
 // clang-format off
 RJ_DECLARE(__extension__ typedef unsigned __int128 Bits;);
-RJ_FUNCTION(uint64_t, number_if_outside, (uint64_t number, Bits first, Bits step, bool descends, Bits least, Bits greatest), {
+RJ_FUNCTION(uint64_t, number_if_outside, (uint64_t number, Bits first, Bits step, bool descends,
+                                          Bits least, Bits greatest), {
     const Bits stride = descends ? 0 - step : step;
     const Bits room = descends ? first - least : greatest - first;
     const Bits high = (stride >> 64) * number + ((Bits)(uint64_t)stride * number >> 64);

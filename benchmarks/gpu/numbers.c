@@ -93,14 +93,17 @@ static rj_status sort_wide(Work *work)
 
 // clang-format off
 static const Row rows[] = {
-    {"numbers, reduce of 2^29 halves", 1 << 29, 0, make_reduce, reduce, {PEER("CUB", cub_reduce_halves, 0), COPY(0.9)}, 0.01},
+    {"numbers, reduce of 2^29 halves", 1 << 29, 0, make_reduce, reduce,
+     {PEER("CUB", cub_reduce_halves, 0), COPY(0.9)}, 0.01},
     {"numbers, scan of 2^29 halves", 1 << 29, 0, make_scan, scan, {PEER("CUB", cub_scan_halves, 0), COPY(0.9)}, 0.01},
-    {"numbers, sort of 2^28 halves", 1 << 28, 0, make_sort, sort, {PEER("CUB's radix sort", cub_sort_halves, 1.3)}, 1.05},
-    {"numbers, top 50 of each of 64 rows of 128,256 halves", (size_t)LOGIT_ROWS * VOCABULARY, 0, make_logits, top_logits,
-     {PEER("batched top-k", cub_top_logits, 1.0)}},
+    {"numbers, sort of 2^28 halves", 1 << 28, 0, make_sort, sort,
+     {PEER("CUB's radix sort", cub_sort_halves, 1.3)}, 1.05},
+    {"numbers, top 50 of each of 64 rows of 128,256 halves", (size_t)LOGIT_ROWS * VOCABULARY, 0,
+     make_logits, top_logits, {PEER("batched top-k", cub_top_logits, 1.0)}},
     {"numbers, scan of 2^27 complex floats", 1 << 27, 0, make_complex_scan, scan_complex,
      {PEER("CUB", cub_scan_complex, 1.05), COPY(0)}, 0.01},
-    {"numbers, sort of 2^26 128-bit keys", 1 << 26, 0, make_wide_sort, sort_wide, {PEER("CUB's radix sort", cub_sort_wide, 2.0)}, 1.05},
+    {"numbers, sort of 2^26 128-bit keys", 1 << 26, 0, make_wide_sort, sort_wide,
+     {PEER("CUB's radix sort", cub_sort_wide, 2.0)}, 1.05},
 };
 // clang-format on
 FAMILY(rows);

@@ -38,7 +38,8 @@ constexpr rj_kind rj_integer_kind_(size_t size, bool is_signed)
 #define RJ_KIND_CASE_(T, kind, unused) std::is_same<N, T>::value ? kind :
 template <class T, class N = typename rj_number_<T>::type> constexpr rj_kind rj_kind_()
 {
-    return RJ_EXTENDED_(RJ_KIND_CASE_) RJ_KIND_CASE_(struct __half, RJ_F16, ~) RJ_KIND_CASE_(struct __nv_bfloat16, RJ_BF16, ~)
+    return RJ_EXTENDED_(RJ_KIND_CASE_)
+           RJ_KIND_CASE_(struct __half, RJ_F16, ~) RJ_KIND_CASE_(struct __nv_bfloat16, RJ_BF16, ~)
            std::is_void<N>::value ? RJ_VOID : std::is_same<N, bool>::value ? RJ_BOOL :
            std::is_same<N, float>::value ? RJ_F32 : std::is_same<N, double>::value ? RJ_F64 :
            std::is_integral<N>::value ? rj_integer_kind_(sizeof(rj_solid_<N>), std::is_signed<N>::value) : RJ_BYTES;

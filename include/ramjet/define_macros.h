@@ -167,8 +167,8 @@ enum { RJ_NO_MATH_ = 1 << 16, RJ_NO_STDLIB_ = 1 << 17, RJ_NO_INTTYPES_ = 1 << 18
 #define RJ_ABSENT_(guard, flag) (sizeof(RJ_TEXT_(guard)) == sizeof(#guard) ? (flag) : 0)
 #define RJ_HEADERS_ABSENT_ (RJ_ABSENT_(_STDINT_H, 1) ? 0 : RJ_ABSENT_(_MATH_H, RJ_NO_MATH_) | \
     RJ_ABSENT_(_STDLIB_H, RJ_NO_STDLIB_) | RJ_ABSENT_(_INTTYPES_H, RJ_NO_INTTYPES_) | \
-    RJ_ABSENT_(_STRING_H, RJ_NO_STRING_) | RJ_ABSENT_(_STRINGS_H, RJ_NO_STRINGS_) | RJ_ABSENT_(_CTYPE_H, RJ_NO_CTYPE_) | \
-    RJ_ABSENT_(_COMPLEX_H, RJ_NO_COMPLEX_))
+    RJ_ABSENT_(_STRING_H, RJ_NO_STRING_) | RJ_ABSENT_(_STRINGS_H, RJ_NO_STRINGS_) | \
+    RJ_ABSENT_(_CTYPE_H, RJ_NO_CTYPE_) | RJ_ABSENT_(_COMPLEX_H, RJ_NO_COMPLEX_))
 
 #define RJ_DECLARE_(id, text) RJ_REGISTER_(id, (), .source = text)
 #define RJ_DESCRIBE_(result, id, params, text, relay_) \

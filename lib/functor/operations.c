@@ -23,7 +23,8 @@ static inline double _Complex from_parts(ComplexParts parts)
 // clang-format off
 #define by_zero() (*fine = false)
 #define BITS(a) ((union { T number; U bits; }){a}.bits)
-#define complex_quotient(a, b) (T)from_parts(quotient_of_parts(parts_of(a), parts_of(b), sizeof(T) == 2 * sizeof(float)))
+#define complex_quotient(a, b) \
+    (T)from_parts(quotient_of_parts(parts_of(a), parts_of(b), sizeof(T) == 2 * sizeof(float)))
 #define complex_magnitude(a) (T)magnitude_of_parts(parts_of(a))
 
 /* EACH_TYPE expands M(name, sort, suffix, kind, T, U, expression) for each promoted type, with the expression of
@@ -106,7 +107,8 @@ static const struct {
     rj_fold fold;
     const char *text;
 } table[OPERATION_COUNT][KIND_COUNT] = {
-    OPERATIONS(ROWS) NARROW_OPERATIONS(NARROW_ROWS) COMPLEX_OPERATIONS(COMPLEX_ROWS) ON_SHORT_FLOATS(ROW) ON_BOOLS(ROW)};
+    OPERATIONS(ROWS) NARROW_OPERATIONS(NARROW_ROWS) COMPLEX_OPERATIONS(COMPLEX_ROWS)
+    ON_SHORT_FLOATS(ROW) ON_BOOLS(ROW)};
 
 #define DEFINE_TYPED(t, T) \
     T rj_plus_##t(T a, T b) { return OP_PLUS_##t(a, b, NULL); } \

@@ -42,7 +42,7 @@ typedef struct {
     X(true, rj_top_k(on, d.x, rj_sliced(d.out, 0, 200), rj_greater)) \
     X(true, rj_nth_value(on, d.x, N / 3, rj_less, d.out)) \
     X(true, rj_is_sorted_until(on, d.x, rj_less, d.count)) \
-    X(true, rj_histogram_even(on, d.x, rj_sliced(d.numbers, 0, 7), rj_constant(2), rj_sliced(rj_reversed(d.sorted), 0, 1))) \
+    X(true, rj_histogram_even(on, d.x, rj_sliced(d.numbers, 0, 7), rj_constant(2), rj_reversed(d.sorted))) \
     X(true, rj_histogram_range(on, d.x, d.numbers, rj_strided(d.sorted, N / BINS))) \
     X(true, rj_merge(on, d.sorted, d.other_sorted, d.out, rj_less)) \
     X(true, rj_set_symmetric_difference(on, d.sorted, d.other_sorted, d.out, rj_less, d.count)) \

@@ -15,7 +15,8 @@ SAME(halves_have_excess_precision_until_they_are_stored, {
     const _Float16 a = x % 2047;
     const _Float16 b = (x % 1001) / 7.0;
     _Float16 c = a * b / 64 + a;
-    REAL(c), REAL(a * b), REAL(-(a * b)), REAL((_Float16)(a * b)), REAL(x & 1 ? a * b : a), REAL(b + 2049), REAL(b ?: 7);
+    REAL(c), REAL(a * b), REAL(-(a * b)), REAL((_Float16)(a * b)), REAL(x & 1 ? a * b : a), REAL(b + 2049);
+    REAL(b ?: 7);
     SEE(a * b == c), SEE(!b), SEE(a && b), SEE(sizeof(a * b)), SEE(sizeof(a * 1.0f)), SEE((int)b);
     c = b, c += 0.3, REAL(c), c *= a - 1, REAL(c), c = b, c /= 3, c -= b * b, REAL(c);
     c = b, REAL(c), c++, --c, c--, REAL(c);
@@ -27,7 +28,8 @@ SAME(halves_have_excess_precision_until_they_are_stored, {
 })
 
 SAME(halves_serve_in_constants_structs_and_unions, {
-    static const _Float16 table[] = {0.1, -0.0, 65519, 65520, 0x1p-25, 0x1.01p-25, 2049, 2051, 1.5f16, [10] = -INFINITY};
+    static const _Float16 table[] = {0.1, -0.0, 65519, 65520, 0x1p-25, 0x1.01p-25, 2049, 2051, 1.5f16,
+        [10] = -INFINITY};
     struct { char tag; _Float16 pair[2]; } item = {1, {table[(unsigned)x % 11]}};
     union { _Float16 number; uint16_t bits; } both = {item.pair[0]};
     __auto_type product = table[0] * (_Float16)(x % 100);
@@ -41,9 +43,12 @@ SAME(complex_arithmetic_is_that_of_c, {
     const float complex a = (float)(x % 1000) / 7 - x % 13 * I;
     const double complex b = x / 3.0 + 2.5i;
     float complex c = a * a - 2;
-    PARTS(c), PARTS(a * b), PARTS(b * turn), PARTS(sparse[x & 1].z[(unsigned)x % 3]), PARTS(3 - a), PARTS(a / 3), PARTS(a * 0.1), PARTS(-a + x), PARTS(+conjf(a));
-    PARTS(x & 1 ? a : 0.1), PARTS(c / (1 + I)), PARTS(8 / (2 * I)), PARTS(a * INFINITY), PARTS((INFINITY + a) * (a + I * INFINITY));
-    SEE(a == 0), SEE(a != b), SEE(!a), SEE(a && x), SEE(a ? 1 : 2), SEE((int)a), SEE(sizeof(a * 0.1)), SEE(_Alignof(float complex));
+    PARTS(c), PARTS(a * b), PARTS(b * turn), PARTS(sparse[x & 1].z[(unsigned)x % 3]), PARTS(3 - a);
+    PARTS(a / 3), PARTS(a * 0.1), PARTS(-a + x), PARTS(+conjf(a));
+    PARTS(x & 1 ? a : 0.1), PARTS(c / (1 + I)), PARTS(8 / (2 * I)), PARTS(a * INFINITY);
+    PARTS((INFINITY + a) * (a + I * INFINITY));
+    SEE(a == 0), SEE(a != b), SEE(!a), SEE(a && x), SEE(a ? 1 : 2), SEE((int)a), SEE(sizeof(a * 0.1));
+    SEE(_Alignof(float complex));
     c *= b, c += 1, c -= a, c /= 2, c++, --c, PARTS(c);
     __real__ c = 1, __imag__ c += __real__ x, PARTS(c), REAL(__imag__ x);
     double real = 2;
@@ -56,8 +61,10 @@ SAME(complex_arithmetic_is_that_of_c, {
 RJ_FUNCTION(double complex, complex_function, (int which, double complex z), {
     const float complex w = z;
     const double complex results[] = {
-        cabs(z), carg(z), cexp(z), clog(z), csqrt(z), cpow(z, 1.5 - 0.5 * I), csin(z), ccos(z), ctan(z), csinh(z), ccosh(z), ctanh(z), 1 / z,
-        cabsf(w), cargf(w), cexpf(w), clogf(w), csqrtf(w), cpowf(w, 2), csinf(w), ccosf(w), ctanf(w), csinhf(w), ccoshf(w), ctanhf(w), 1 / w};
+        cabs(z), carg(z), cexp(z), clog(z), csqrt(z), cpow(z, 1.5 - 0.5 * I), csin(z), ccos(z), ctan(z),
+        csinh(z), ccosh(z), ctanh(z), 1 / z,
+        cabsf(w), cargf(w), cexpf(w), clogf(w), csqrtf(w), cpowf(w, 2), csinf(w), ccosf(w), ctanf(w), csinhf(w),
+        ccoshf(w), ctanhf(w), 1 / w};
     return results[which];
 });
 // clang-format on

@@ -92,14 +92,16 @@ static Number wrap(rj_kind kind, Bits bits) { switch (kind) { INTEGERS(WRAP) def
 #define LOAD_FLOAT(kind, T) case kind: return *(const T *)at;
 Number load(rj_kind kind, const void *at)
 {
-    switch (kind) { INTEGERS(LOAD_INTEGER) FLOATS(LOAD_FLOAT) default: return short_value(kind, *(const uint16_t *)at); }
+    switch (kind) { INTEGERS(LOAD_INTEGER) FLOATS(LOAD_FLOAT) default: break; }
+    return short_value(kind, *(const uint16_t *)at);
 }
 
-#define STORE_INTEGER(kind, T) case kind: *(T *)at = (T)bits_of(x); break;
-#define STORE_FLOAT(kind, T) case kind: *(T *)at = (T)x; break;
+#define STORE_INTEGER(kind, T) case kind: *(T *)at = (T)bits_of(x); return;
+#define STORE_FLOAT(kind, T) case kind: *(T *)at = (T)x; return;
 void store(rj_kind kind, void *at, Number x)
 {
-    switch (kind) { INTEGERS(STORE_INTEGER) FLOATS(STORE_FLOAT) default: *(uint16_t *)at = short_bits(kind, creall(x)); }
+    switch (kind) { INTEGERS(STORE_INTEGER) FLOATS(STORE_FLOAT) default: break; }
+    *(uint16_t *)at = short_bits(kind, creall(x));
 }
 // clang-format on
 

@@ -94,7 +94,7 @@ DEVICE Sample least_of_draws(const Arguments &p, const List &list, u32 held, u32
 }
 
 /* Random reads fetch whole sectors, so one entry in SPARSITY costs a twentieth of a pass. A pass over 2-byte
- * elements waits for its candidates more than for memory, so there a closer pivot repays more draws. */
+ * elements has more candidates for each byte, so there a closer pivot repays more draws. */
 constexpr u32 SPARSITY = sizeof(Item) == 2 ? 32 : 256;
 
 DEVICE Sample draw_least(const Arguments &p, const List &list, u32 held, u32 most_drawn, u32 seed)
