@@ -349,7 +349,8 @@ static void print_head(const Printer *printer)
 {
     const Signature *signature = printer->l->signature;
     text_print(printer->out, "%s u32 run(void *argument0",
-               printer->l->translation->operations > MOST_INLINED || getenv("KNOB_CALL") ? "static __noinline__" : "DEVICE");
+               printer->l->translation->operations > MOST_INLINED || getenv("KNOB_CALL") ? "static __noinline__"
+                                                                                         : "DEVICE");
     for (size_t k = 1; k <= signature->arity; k++) {
         text_print(printer->out, ", void *argument%zu", k);
         if (signature->passings[k].array)

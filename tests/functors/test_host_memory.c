@@ -390,7 +390,8 @@ static Word *make_words(char *heap, size_t n, size_t spacing)
     return words;
 }
 
-/* A sanitizer puts its own string functions in libc's place, and those are declined. So there the test is skipped. */
+/* A sanitizer puts its own string functions in libc's place, and those are declined. So there the test is skipped.
+ */
 static Word *dense_words(size_t n)
 {
     enum { SPACING = 29 };
