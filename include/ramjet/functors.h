@@ -13,9 +13,9 @@ RJ_BEGIN_
 
 /** The functor of a function pointer: one from RJ_FUNCTION or RJ_PROTOTYPE, a typed built-in such as
  * rj_plus_f32(), one that takes one number or two of one type and returns a number, or a `qsort` or `qsort_r`
- * comparator, whose pointers may be typed. Those numbers are the kinds from RJ_BOOL to RJ_F64; a function of any other
- * needs RJ_PROTOTYPE. RJ_FUNCTIONs and built-ins run on the GPU. Any other does if its x86-64 machine code can be
- * translated. */
+ * comparator, whose pointers may be typed. Those numbers are the kinds from RJ_BOOL to RJ_F64; a function of any
+ * other needs RJ_PROTOTYPE. RJ_FUNCTIONs and built-ins run on the GPU. Any other does if its x86-64 machine code
+ * can be translated. */
 #define rj_fn(f) rj_functor_of((rj_address)(f), RJ_SIGNATURE_(f), #f)
 
 /** What rj_fn() expands to. `signature` is `arity << 16 | result kind << 8 | parameter kind`, with RJ_VOID for a

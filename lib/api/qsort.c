@@ -1,6 +1,6 @@
 /* rj_qsort and rj_qsort_r. They cannot fail, so each way of sorting falls back on a humbler one, and keeps every
- * element and the order of equal ones if it fails: the GPU, then the CPU's threads, then the calling thread with whatever memory it
- * can get. */
+ * element and the order of equal ones if it fails: the GPU, then the CPU's threads, then the calling thread with
+ * whatever memory it can get. */
 #include <errno.h>
 
 #include "lib/context/reports.h"

@@ -16,7 +16,7 @@ typedef struct SortedArrays {
     size_t length;
     const Type *keys, *values; /* Either may be a zip. `values` may be NULL. */
     size_t key_count, count;
-    bool is_qsort; /* The order is qsort_order of the last parameter. */
+    bool is_qsort;        /* The order is qsort_order of the last parameter. */
     SortedArray arrays[]; /* The members of the keys, depth first, and then those of the values. */
 } SortedArrays;
 

@@ -1,6 +1,7 @@
 /* Sorts of host arrays that the GPU has no room for, which go in pieces. An allocator sets the room, and the CPU
  * backend gives the right answer. */
 #include "tests/harness/arena.h"
+#include "tests/harness/programs.h"
 #include "tests/harness/records.h"
 
 #include <stdlib.h>
@@ -296,4 +297,66 @@ TEST_ON(ON_GPU | SLOW, auto_sorts_in_pieces_only_if_they_are_long_enough_to_beat
             assert_int_equal(keys[i], i);
         use_context(RJ_CUDA);
     }
+}
+
+/* ---- Comparators that read host memory ---- */
+
+RJ_DECLARE(typedef int32_t *reference;);
+RJ_FUNCTION(bool, target_before, (reference a, reference b), { return *a < *b; });
+
+static int by_target(const void *a, const void *b)
+{
+    return **(const reference *)a - **(const reference *)b;
+}
+
+/* Their addresses ascend, and many of their targets are equal. */
+static reference *random_references(size_t n)
+{
+    int32_t *targets = random_integers(n, 1000);
+    reference *references = host_array(reference, n);
+    for (size_t i = 0; i < n; i++)
+        references[i] = targets + i;
+    return references;
+}
+
+static void assert_stably_sorted(const reference *references, size_t n)
+{
+    for (size_t i = 1; i < n; i++) {
+        const int order = by_target(&references[i - 1], &references[i]);
+        assert_true(order < 0 || (!order && references[i - 1] < references[i]));
+    }
+}
+
+/* Gives a context one copy of the array less than the whole sort needs. */
+static void limit_room(rj_context *context, reference *references, size_t n, Arena *arena)
+{
+    size_t whole = 0;
+    assert_int_equal(rj_begin_dry_run(context, 0), RJ_OK);
+    assert_int_equal(rj_sort(context, rj_array(references, n), rj_fn(by_target)), RJ_OK);
+    assert_int_equal(rj_end_dry_run(context, &whole, NULL), RJ_OK);
+    *arena = (Arena){.memory = rj_new(context, char, whole), .room = whole - n * sizeof *references};
+    const rj_allocator allocator = {sizeof allocator, arena_allocate, arena_deallocate, arena};
+    assert_int_equal(rj_set_allocator(context, RJ_CUDA, &allocator), RJ_OK);
+}
+
+CHILD(sorts_references_in_pieces)
+{
+    static Arena arena;
+    const size_t n = usual_length();
+    reference *references = random_references(n);
+    limit_room(rj_default(), references, n, &arena);
+    rj_qsort((void *)references, n, sizeof *references, by_target);
+    assert_words(rj_explain(rj_default()), "GPU", " pieces");
+    assert_stably_sorted(references, n);
+
+    /* Its text would follow the pointers unchecked. */
+    references = random_references(n);
+    assert_int_equal(rj_sort(rj_default(), rj_array(references, n), rj_fn(target_before)), RJ_OK);
+    assert_words(rj_explain(rj_default()), "GPU", " pieces");
+    assert_stably_sorted(references, n);
+}
+
+TEST_ON(ON_GPU | SLOW, rj_qsort_and_a_function_that_follows_host_pointers_sort_in_pieces)
+{
+    run_child(sorts_references_in_pieces, "RAMJET_BACKEND=cuda");
 }
