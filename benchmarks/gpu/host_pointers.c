@@ -12,7 +12,7 @@ enum { COUNT = 8000000, PIECE = 1 << 20 };
 
 static rj_context *automatic, *cpu;
 static LinkedData data;
-static char *worked;
+static void *worked;
 
 static void release(void)
 {
@@ -28,14 +28,14 @@ static void restore(Work *work)
     const size_t bytes = work->n * data.size;
 #pragma omp parallel for
     for (size_t at = 0; at < bytes; at += PIECE)
-        memcpy(worked + at, (const char *)data.elements + at, bytes - at < PIECE ? bytes - at : PIECE);
+        memcpy((char *)worked + at, (const char *)data.elements + at, bytes - at < PIECE ? bytes - at : PIECE);
 }
 
 /* The context has used its GPU before, so no row pays for starting it. */
 static void make_over(Work *work, size_t heap_bytes)
 {
     data = linked_data_make((LinkedKind)work->parameter, work->n, heap_bytes);
-    worked = malloc(work->n * sizeof(void *));
+    worked = malloc(work->n * sizeof(uint64_t));
     if (!worked || rj_context_create(RJ_AUTO, 0, &automatic) || rj_context_create(RJ_CPU, 0, &cpu))
         abort();
     rj_free(automatic, rj_new(automatic, int32_t, 1));
@@ -64,7 +64,7 @@ static rj_status sort_on(rj_context *rj, Work *work)
     const rj_status status = rj_sort(rj, elements, rj_fn(data.compare));
     stop_clock();
 
-    const uint32_t *words = (const uint32_t *)worked;
+    const uint32_t *words = worked;
     uint64_t sum = 0;
 #pragma omp parallel for reduction(+ : sum)
     for (size_t i = 0; i < work->n * data.size / sizeof *words; i++)

@@ -107,7 +107,7 @@ TEST_ON(ON_GPU, lifting_declines_a_function_that_passes_a_limit)
 // clang-format off
 static int by_address(const void *a, const void *b) { return (a > b) - (a < b); }
 static int by_neighbour(const void *a, const void *b) { return ((const int *)a)[2] - *(const int *)b; }
-static int counts(const void *a, const void *b, void *calls) { return ++*(int *)calls, **(int *const *)a - **(int *const *)b; }
+static int counts(const void *a, const void *b, void *calls) { ++*(int *)calls; return **(int *const *)a - **(int *const *)b; }
 static int scribbles(const void *a, const void *b) { return *(int *)a = *(const int *)b; }
 // clang-format on
 
