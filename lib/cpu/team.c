@@ -11,6 +11,7 @@ enum {
     THREAD_BYTES = 1 << 20,
     SPAN_BATCHES = 4,
     SPINS_BEFORE_YIELD = 4096,
+    SMALLEST_PAGE_BYTES = 4096,
 };
 
 void plan_batches(TeamPlan *plan, size_t length, size_t most)
@@ -34,10 +35,24 @@ size_t span_length(size_t length, size_t batch_length)
 
 /* ---- Forming a team ---- */
 
+static size_t batch_bytes(const TeamPlan *plan)
+{
+    return plan->footprint.fixed + plan->batch_length * plan->footprint.per_item;
+}
+
 static size_t worker_bytes(const TeamPlan *plan)
 {
-    const size_t batch_bytes = plan->footprint.fixed + plan->batch_length * plan->footprint.per_item;
-    return whole_blocks(plan->own_bytes) + whole_blocks(batch_bytes);
+    return whole_blocks(plan->own_bytes) + whole_blocks(batch_bytes(plan));
+}
+
+/* A fold's loop prefetches past its column, into batch memory that nothing may ever use. Until such a page is
+ * mapped, each prefetch walks the page tables in vain, which makes the loop ten times as slow. A read maps it. */
+static inline void map_batch_pages(const Worker *worker)
+{
+    const volatile char *const memory = worker->batch_start;
+    const size_t bytes = worker->team->op ? worker->team->batch_bytes : 0;
+    for (size_t at = SMALLEST_PAGE_BYTES; at < bytes; at += SMALLEST_PAGE_BYTES)
+        (void)memory[at];
 }
 
 size_t team_bytes(const TeamPlan *plan)
@@ -62,12 +77,14 @@ void team_form(Team *team, const Step *step, const TeamPlan *plan, char *const *
     team->step = step;
     team->op = plan->op;
     team->batch_length = plan->batch_length;
+    team->batch_bytes = batch_bytes(plan);
     team->size = plan->threads;
     team->threads = plan->allowed_threads;
     team->workers = (void *)memory;
     team->shared = memory + team->size * sizeof(Worker);
     char *own = team->shared + round_up(plan->shared_bytes, BLOCK_ALIGNMENT);
     form_worker(team, 0, plan, bases, own);
+    map_batch_pages(team->workers);
     for (size_t number = 1; number < team->size; number++)
         form_worker(team, number, plan, bases, own + number * worker_bytes(plan));
 }
@@ -105,8 +122,10 @@ static void work_together(Team *team, size_t count, Task *task, void *state)
         fenv_t own;
         fegetenv(&own);
         fesetenv(&callers);
-        if (number < team->size)
+        if (number < team->size) {
+            map_batch_pages(&team->workers[number]);
             work(&team->workers[number], false, count, task, state);
+        }
         fesetenv(&own);
     }
 }

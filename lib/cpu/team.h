@@ -41,10 +41,11 @@ typedef struct Team {
     const Step *step;
     const struct Operator *op; /* As in the plan. */
     size_t batch_length;
-    size_t size;     /* Of `workers`. Fewer may turn up. */
-    Worker *workers; /* Outside team_run the first is the caller's. */
-    char *shared;    /* `shared_bytes`, which last for the step. */
-    size_t threads;  /* That OpenMP is asked for. */
+    size_t batch_bytes; /* Of each worker. */
+    size_t size;        /* Of `workers`. Fewer may turn up. */
+    Worker *workers;    /* Outside team_run the first is the caller's. */
+    char *shared;       /* `shared_bytes`, which last for the step. */
+    size_t threads;     /* That OpenMP is asked for. */
     _Alignas(64) atomic_size_t next_task;
     _Alignas(64) atomic_size_t turn;
 } Team;
