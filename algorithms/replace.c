@@ -40,6 +40,11 @@ static const Type *member_or_void(const Type *type, const Type *zip, size_t k)
     return type->count == zip->count ? type->members[k] : number_type(RJ_VOID);
 }
 
+static bool takes_zip_whole(const Type *type, const Type *zip)
+{
+    return type->kind == RJ_BYTES || (zip->count > 1 && is_extended(type));
+}
+
 /* Where the output has no number of its own, that of C's `?:` serves. */
 static const Type *choice_type(Call *call, const Type *in, const Type *value, const Type *out)
 {
@@ -47,7 +52,7 @@ static const Type *choice_type(Call *call, const Type *in, const Type *value, co
         return out;
     if (is_number(in) && is_number(value) && !types_equal(in, value))
         return common_type(in, value);
-    if (!is_zip(in) || out->kind == RJ_BYTES || value->kind == RJ_BYTES)
+    if (!is_zip(in) || takes_zip_whole(out, in) || takes_zip_whole(value, in))
         return in;
     const Type *members[MAX_MEMBERS];
     for (size_t k = 0; k < in->count; k++)

@@ -104,6 +104,12 @@ Formula *fit_giving(Call *call, const Functor *map, const Type *from, const Type
     return finish(&builder, from, NULL, term_convert(&builder, result, to));
 }
 
+static bool takes_as_it_is(Call *call, const rj_parameter *parameter, const Type *number)
+{
+    const Type *type = type_from(call, parameter->type);
+    return type && (type->kind == RJ_VOID ? is_extended(number) : passes_as_bits(type, number));
+}
+
 /* A function that took narrower numbers than it returned would lose partial results, in an order of
  * our choosing. */
 static bool keeps_accumulator(Builder *builder, const Functor *op, const Type *accumulator)
@@ -113,7 +119,7 @@ static bool keeps_accumulator(Builder *builder, const Functor *op, const Type *a
     const bool named = op->kind == NODE_FUNCTION || op->kind == NODE_DEFINITION;
     const Function *function = named ? function_of(builder->call, op) : NULL;
     for (size_t k = 0; function && is_number(accumulator) && k < 2 && k < (size_t)function->definition.arity; k++)
-        if (function->definition.parameters[k].type.kind != accumulator->kind)
+        if (!takes_as_it_is(builder->call, &function->definition.parameters[k], accumulator))
             return call_fail(
                 builder->call, RJ_ERROR_TYPE, builder->argument,
                 "%s returns %s, but parameter %zu has another type; an operator takes two of what it returns",

@@ -92,13 +92,17 @@ bool types_equal(const Type *a, const Type *b)
 
 static bool is_struct_for(const Type *a, const Type *b)
 {
-    const bool is_extended = is_number(b) && !KIND_IN(STANDARD_KINDS, b->kind);
-    return a->kind == RJ_BYTES ? is_zip(b) || is_extended : is_zip(a) && is_extended;
+    return a->kind == RJ_BYTES ? is_zip(b) || is_extended(b) : is_zip(a) && is_extended(b);
 }
 
 bool stands_for(const Type *a, const Type *b)
 {
     return a->size == b->size && a->alignment == b->alignment && (is_struct_for(a, b) || is_struct_for(b, a));
+}
+
+bool passes_as_bits(const Type *a, const Type *b)
+{
+    return types_equal(a, b) || stands_for(a, b) || (is_wide_integer(a) && is_wide_integer(b));
 }
 
 const Type *common_type(const Type *a, const Type *b)

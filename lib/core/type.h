@@ -109,6 +109,12 @@ static inline bool is_wide_integer(const Type *type)
     return KIND_IN(WIDE_INTEGER_KINDS, type->kind);
 }
 
+/* A number that is not standard. Programs may keep it in a struct or in integers of their own. */
+static inline bool is_extended(const Type *type)
+{
+    return KIND_IN(NUMBER_KINDS & ~STANDARD_KINDS, type->kind);
+}
+
 /* bool is one. */
 static inline bool is_integer(const Type *type)
 {
@@ -154,6 +160,8 @@ bool types_equal(const Type *a, const Type *b);
 /* Whether one may stand for the other as it lies in memory, given the same size and alignment: a struct for a zip,
  * or either for a number that is not standard, since programs keep such numbers in structs of their own. */
 bool stands_for(const Type *a, const Type *b);
+/* Whether a function's parameter of one type takes the other with no change of bits. */
+bool passes_as_bits(const Type *a, const Type *b);
 /* What C's usual arithmetic conversions make of two numbers. */
 const Type *common_type(const Type *a, const Type *b);
 /* The greatest value of an integer type, or of a uint64_t if that is less. */

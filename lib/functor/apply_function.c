@@ -78,7 +78,7 @@ static Term *pass_array(Builder *builder, const Function *function, size_t k, co
         return NULL;
 
     /* The array must have the parameter's type. */
-    if (type->kind != RJ_VOID && !types_equal(type, argument->type) && !stands_for(type, argument->type))
+    if (type->kind != RJ_VOID && !passes_as_bits(type, argument->type))
         return call_fail(builder->call, RJ_ERROR_TYPE, builder->argument,
                          "parameter %zu of %s points to %s, but is bound to an array of %s; make the types agree",
                          k + 1, definition->name, type_name(type).text, type_name(argument->type).text);

@@ -108,6 +108,27 @@ static bool list_numbers(const Type *type, Layout *list)
     return is_number(type) && layout_append(list, type);
 }
 
+/* Of two numbers of one size: whether one is an integer that can keep the bits of the other. */
+static bool share_bits(const Type *a, const Type *b)
+{
+    return (is_integer(a) && is_extended(b)) || (is_extended(a) && is_integer(b));
+}
+
+/* How many of a struct's numbers, from `k` on, hold one of a zip's. 0 if they do not. */
+static size_t count_holders(const Layout *layout, size_t k, const Type *number)
+{
+    if (k == layout->count)
+        return 0;
+    const Type *holder = number_type(layout->kinds[k]);
+    if (holder->size == number->size)
+        return holder == number || share_bits(holder, number);
+
+    /* A 128-bit integer may be kept as two words. */
+    const Type *next = number_type(k + 1 < layout->count ? layout->kinds[k + 1] : RJ_VOID);
+    const bool are_words = holder->size == sizeof(uint64_t) && next->size == sizeof(uint64_t);
+    return is_wide_integer(number) && are_words && is_integer(holder) && is_integer(next) ? 2 : 0;
+}
+
 /* A zip's numbers must be those of the struct that it stands for, where they are known. */
 static bool check_layout(Builder *builder, const Type *zip, const Layout *layout)
 {
@@ -115,16 +136,21 @@ static bool check_layout(Builder *builder, const Type *zip, const Layout *layout
     if (!layout || !layout->count || !list_numbers(zip, &list))
         return true;
 
-    /* Blame the first number that differs. */
-    for (size_t k = 0; k < larger(list.count, layout->count); k++) {
-        if (k < smaller(list.count, layout->count) && list.kinds[k] == layout->kinds[k])
-            continue;
-        return call_fail(
-            builder->call, RJ_ERROR_TYPE, builder->argument,
-            "%s stands for a struct whose number %zu, counting from 0, is %s; zip the struct's own types, in order",
-            type_name(zip).text, k, k < layout->count ? type_name(number_type(layout->kinds[k])).text : "missing");
+    /* Match them up, and blame the first of the struct's that differs. */
+    size_t matched = 0;
+    size_t k = 0;
+    for (; matched < list.count; matched++) {
+        const size_t holders = count_holders(layout, k, number_type(list.kinds[matched]));
+        if (!holders)
+            break;
+        k += holders;
     }
-    return true;
+    if (matched == list.count && k == layout->count)
+        return true;
+    return call_fail(
+        builder->call, RJ_ERROR_TYPE, builder->argument,
+        "%s stands for a struct whose number %zu, counting from 0, is %s; zip the struct's own types, in order",
+        type_name(zip).text, k, k < layout->count ? type_name(number_type(layout->kinds[k])).text : "missing");
 }
 
 static Term *convert_members(Builder *builder, Term *term, const Type *type)

@@ -29,15 +29,16 @@ static Iter *exact_terms(Call *call, Iter *in)
     return call_fail(call, RJ_ERROR_TYPE, in->argument,
                      "rj_exact_plus adds real floating-point numbers or rj_exact_sums, but is given %s; %s",
                      type_name(in->type).text,
-                     is_integer(in->type) ? "add integers with rj_plus, or convert them with rj_converted"
-                                          : "pass each real part by itself, as with rj_field");
+                     is_integer(in->type)   ? "add integers with rj_plus, or convert them with rj_converted"
+                     : is_complex(in->type) ? "pass its real and imaginary parts as two strided arrays"
+                                            : "pass each real part by itself, as with rj_field");
 }
 
 static bool converts_unchanged(Call *call, const Iter *init, const Type *type)
 {
     if (type_holds(type, init->type))
         return true;
-    const void *value = init->type->size <= sizeof(double) ? assume_value(call, init) : NULL;
+    const void *value = assume_value(call, init);
     return value && converts_exactly(init->type, value, type);
 }
 

@@ -306,6 +306,24 @@ static Folding in_form(Call *call, Folding f, const Form *form)
     return f;
 }
 
+static bool holds_short_float(const Type *type)
+{
+    for (size_t k = 0; k < type->count; k++)
+        if (holds_short_float(type->members[k]))
+            return true;
+    return is_short_float(type);
+}
+
+/* A struct that receives a zip would lend the accumulator its layout, in which 16-bit floats are rounded at every
+ * step. So it is written as that zip, and the accumulator's members are promoted. */
+static Folding with_struct_as_zip(Call *call, Folding f)
+{
+    f.out = converted(call, f.out, f.in->type);
+    if (f.init && f.init->type->kind == RJ_BYTES)
+        f.init = converted(call, f.init, f.in->type);
+    return f;
+}
+
 Folding settled(Call *call, Folding f)
 {
     if (call_failed(call))
@@ -316,6 +334,11 @@ Folding settled(Call *call, Folding f)
                   "rj_multiplies or another that is, and transform the input or the result");
         return f;
     }
+
+    if (f.out->type->kind == RJ_BYTES && works_by_member(f.op, f.in->type) && holds_short_float(f.in->type))
+        f = with_struct_as_zip(call, f);
+    if (call_failed(call))
+        return f;
 
     /* The init. */
     if (f.init && is_number(f.init->type)) {

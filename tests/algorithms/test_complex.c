@@ -165,6 +165,15 @@ SLOW_TEST(a_struct_or_a_zip_of_two_reals_stands_for_a_complex_number)
     assert_values(parts, 2, -2, 6, -4);
 }
 
+TEST_ON(ON_CPU, a_replacing_copy_joins_a_zip_into_complex_numbers)
+{
+    float complex *z = blank(float complex, 2);
+    const rj_iter parts = rj_zip(input_of(float, 1, 0), input_of(float, 3, 4));
+    assert_ok(rj_replace_copy_if(rj, parts, rj_array(z, 2), rj_by(rj_member(0), rj_logical_not),
+                                 rj_zip(rj_constant(5.0), rj_constant(6.0))));
+    assert_values(z, 1 + 3 * I, 5 + 6 * I);
+}
+
 /* ---- Functions that are made at run time ---- */
 
 static void turn(void *state, void *result, void *const *arguments)

@@ -337,3 +337,32 @@ SLOW_TEST(a_struct_of_two_bytes_still_stands_for_a_short_float)
     assert_ok(rj_transform(rj, halves, rj_array(out, 2), look_up));
     assert_values(out, -1, 2);
 }
+
+RJ_DECLARE(typedef struct {
+    OwnHalf weight;
+    int32_t id;
+} OwnEntry;);
+RJ_FUNCTION(int32_t, bits_plus_id, (OwnEntry entry), { return entry.weight.raw + entry.id; });
+
+TEST_ON(ON_CPU, a_zip_with_halves_stands_for_a_struct_that_keeps_them_as_integers)
+{
+    int32_t *out = blank(int32_t, 1);
+    const rj_iter weights = input_of(rj_float16, {0x3C00});
+    const rj_iter ids = input_of(int32_t, 5);
+    assert_ok(rj_transform(rj, rj_zip(weights, ids), rj_scalar(out), rj_fn(bits_plus_id)));
+    assert_values(out, 0x3C05);
+    assert_refused(rj_transform(rj, rj_zip(ids, weights), rj_scalar(out), rj_fn(bits_plus_id)), RJ_ERROR_TYPE,
+                   "number 0, counting from 0, is uint16_t");
+}
+
+/* In half precision, 2048 + 1 is 2048. */
+SLOW_TEST(halves_in_a_zip_accumulate_in_float_though_a_struct_receives_them)
+{
+    OwnEntry *sums = blank(OwnEntry, 3);
+    const rj_iter in = rj_zip(input_of(rj_float16, {0x3C00}, {0x3C00}, {0x3C00}), input_of(int32_t, 1, 2, 3));
+    const OwnEntry init = {{0x6800}, 10};
+    assert_ok(rj_exclusive_scan(rj, in, rj_array(sums, 3), rj_constant(init), rj_plus));
+    const OwnEntry last = fetched(sums, 3)[2];
+    assert_int_equal(last.weight.raw, 0x6801);
+    assert_int_equal(last.id, 13);
+}

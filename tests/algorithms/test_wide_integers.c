@@ -203,3 +203,39 @@ TEST(a_plain_function_of_wide_and_complex_numbers_is_right_wherever_it_runs)
     assert_ok(status);
     assert_values(out, 3 * POWER(100) + 4, -3 * POWER(63));
 }
+
+/* ---- As bytes ---- */
+
+RJ_DECLARE(
+    typedef struct __attribute__((aligned(16))) { uint64_t low, high; } Words; typedef struct {
+        Words key;
+        int32_t shift;
+    } Shifted;);
+RJ_FUNCTION(uint64_t, shifted_high_word, (Shifted item), { return item.key.high >> item.shift; });
+RJ_FUNCTION(uint64_t, high_word_at, (int32_t i, const unsigned __int128 *table), { return table[i] >> 64; });
+RJ_FUNCTION(__int128, add_untyped, (const void *a, Words b), { return *(const __int128 *)a + b.low; });
+
+TEST_ON(ON_CPU, functions_take_wide_integers_as_words_as_bytes_or_with_the_other_sign)
+{
+    uint64_t *out = blank(uint64_t, 2);
+    const rj_iter keys = input_of(Signed, POWER(70), POWER(66) + 3);
+    const rj_iter small = input_of(int32_t, 1, 0);
+    assert_ok(rj_transform(rj, rj_zip(keys, small), rj_array(out, 2), rj_fn(shifted_high_word)));
+    assert_values(out, 32, 4);
+    assert_ok(rj_transform(rj, small, rj_array(out, 2), rj_bind(rj_fn(high_word_at), keys)));
+    assert_values(out, 4, 64);
+
+    Signed *sum = blank(Signed, 1);
+    assert_ok(rj_reduce_nonempty(rj, input_of(Signed, 1, 2, 3), rj_fn(add_untyped), rj_scalar(sum)));
+    assert_values(sum, 6);
+}
+
+TEST_ON(ON_CPU, an_exact_sum_starts_from_a_wide_integer_that_a_double_holds)
+{
+    double *sum = blank(double, 1);
+    const rj_iter in = input_of(double, -0x1p100, 1);
+    assert_ok(rj_reduce(rj, in, rj_constant(POWER(100)), rj_exact_plus, rj_scalar(sum)));
+    assert_values(sum, 1);
+    assert_refused(rj_reduce(rj, in, rj_constant(POWER(100) + 1), rj_exact_plus, rj_scalar(sum)), RJ_ERROR_TYPE,
+                   "cannot start from");
+}
