@@ -20,8 +20,8 @@ RJ_BEGIN_
 
 /** What rj_fn() expands to. `signature` is `arity << 16 | result kind << 8 | parameter kind`, with RJ_VOID for a
  * comparator's pointers, or 0 for a registered function. With `1 << 24` added, a comparator's pointers are to
- * numbers of that kind. An arity of 0 stands for a comparator whose parameters are not known. `name` is for
- * messages, and must outlive the functor. */
+ * numbers of that kind. An arity of 0 stands for a function that can serve only as a comparator, since its
+ * parameters are not known, or not const. `name` is for messages, and must outlive the functor. */
 RJ_API rj_functor rj_functor_of(rj_address address, int signature, const char *name);
 
 /** The built-in functors. They promote numbers as C does, but signed overflow wraps, integer division by zero is

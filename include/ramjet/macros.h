@@ -95,7 +95,10 @@ __extension__ typedef unsigned __int128 rj_u128_;
 /* The signature of a plain pointer, as arity << 16 | result kind << 8 | parameter kind; 0 if unknown. */
 #define RJ_SIGNATURE_CASE_(T, t, R, r) R (*)(T): 1 << 16 | r << 8 | t, R (*)(T, T): 2 << 16 | r << 8 | t,
 #define RJ_SIGNATURE_ROW_(R, r, unused) RJ_SCALARS2_(RJ_SIGNATURE_CASE_, R, r)
-#define RJ_COMPARATOR_CASE_(T, t, unused) int (*)(const T *, const T *): RJ_POINTERS_ | 2 << 16 | RJ_I32 << 8 | t,
+#define RJ_COMPARATOR_(arity, t) (RJ_POINTERS_ | (arity) << 16 | RJ_I32 << 8 | (t))
+#define RJ_COMPARATOR_CASE_(T, t, unused) int (*)(const T *, const T *): RJ_COMPARATOR_(2, t), \
+    int (*)(const T *, const T *, void *): RJ_COMPARATOR_(3, t), \
+    int (*)(const T *, const T *, const void *): RJ_COMPARATOR_(3, t), int (*)(T *, T *): RJ_COMPARATOR_(0, t),
 #define RJ_SIGNATURE_(f) _Generic((f), RJ_SCALARS_(RJ_SIGNATURE_ROW_, ~) RJ_SCALARS_(RJ_COMPARATOR_CASE_, ~) \
     int (*)(const void *, const void *): 2 << 16 | RJ_I32 << 8 | RJ_VOID, \
     int (*)(const void *, const void *, void *): 3 << 16 | RJ_I32 << 8 | RJ_VOID, \

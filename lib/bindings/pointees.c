@@ -7,15 +7,17 @@
 #include "lib/cuda/runtime/transfer.h"
 
 enum {
-    /* Each number that looks like an address costs a system call, so the search of an array gives up after these.
-     */
+    /* Each number that looks like an address costs a system call, so a word of the elements is passed over once it
+     * has held so many. */
     MOST_FALSE_LEADS = 32,
-    /* Of an array in device memory. */
+    /* An array in device memory is sampled at its start. While all is null, further samples lead up to its end. */
     SAMPLED_BYTES = 2048,
+    MOST_SAMPLES = 8,
 };
 
 typedef struct {
     const Run *run;
+    size_t sample; /* Which one of each device array's is next. */
     bool found_on_device, found_on_host;
 } Search;
 
@@ -66,11 +68,12 @@ static bool note_address(Search *search, uintptr_t address)
 /* Goes on to the end of the first element that holds a pointer. */
 static void search_elements(Search *search, const char *first, ptrdiff_t stride, size_t count, size_t size)
 {
-    const uint32_t counted = size < sizeof(uintptr_t) ? 0 : words_that_count(search->run->job, size);
-    size_t false_leads = 0;
+    const size_t words = size / sizeof(uintptr_t);
+    uint32_t counted = words ? words_that_count(search->run->job, size) & (2 * word_bit(words - 1) - 1) : 0;
+    uint8_t false_leads[CHAR_BIT * sizeof counted] = {0};
     bool found = false;
     for (size_t i = 0; counted && i < count && !found; i++) {
-        for (size_t word = 0; word < size / sizeof(uintptr_t); word++) {
+        for (size_t word = 0; word < words; word++) {
             uintptr_t value = 0;
             if (counted & word_bit(word))
                 memcpy(&value, first + (ptrdiff_t)i * stride + word * sizeof value, sizeof value);
@@ -78,8 +81,8 @@ static void search_elements(Search *search, const char *first, ptrdiff_t stride,
                 continue;
             if (note_address(search, value))
                 found = true;
-            else if (++false_leads == MOST_FALSE_LEADS)
-                return;
+            else if (++false_leads[smaller(word, COUNT_OF(false_leads) - 1)] == MOST_FALSE_LEADS)
+                counted &= ~word_bit(word);
         }
     }
 }
@@ -91,11 +94,17 @@ static void search_device_array(Search *search, const Iter *array)
     char sample[SAMPLED_BYTES];
     const size_t size = smaller(array->type->size, sizeof sample);
     const size_t count = array->array.strided ? 1 : smaller(array->length, sizeof sample / size);
+    const size_t first = (array->length - count) * search->sample / (MOST_SAMPLES - 1);
+    if (size < sizeof(uintptr_t) || (search->sample && !first))
+        return;
+
+    /* Copy the sample back, and search it. */
+    const char *from = array_address(array, search->run->bases) + (ptrdiff_t)first * array->array.stride;
     Fault ignored;
     ignored.status = RJ_OK;
-    if (size < sizeof(uintptr_t) || !gpu_enter_unless_captured(context, &ignored))
+    if (!gpu_enter_unless_captured(context, &ignored))
         return;
-    gpu_transfer(context, sample, array_address(array, search->run->bases), count * size, &ignored);
+    gpu_transfer(context, sample, from, count * size, &ignored);
     const bool has_arrived = gpu_await_stream(context, &ignored);
     gpu_leave(context);
     if (has_arrived)
@@ -134,7 +143,8 @@ Pointees locate_pointees(const Run *run)
             search_elements(&search, run->bases[k], 0, 1, buffers->arguments[k].bytes);
     if (!run->report->dry)
         search_arrays(&search, true);
-    if (!run->report->dry && blocks && !search.found_on_host)
+    const size_t samples = blocks && !run->report->dry ? MOST_SAMPLES : 0;
+    for (; search.sample < samples && !search.found_on_host && !search.found_on_device; search.sample++)
         search_arrays(&search, false);
 
     if (search.found_on_device)

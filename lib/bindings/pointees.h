@@ -11,7 +11,7 @@ typedef enum {
     POINTEES_UNKNOWN, /* All data is in host memory, and no valid pointer was found in it. */
 } Pointees;
 
-/* It goes by the first pointers of each constant and array. Only a call that blocks anyway looks into device
+/* It goes by the first pointers of each constant and array. Only a call that blocks anyway takes samples of device
  * memory. */
 Pointees locate_pointees(const Run *run);
 

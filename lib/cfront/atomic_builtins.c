@@ -2,6 +2,7 @@
  * macros of <stdatomic.h> expand to these. They take objects of any type, so library.c cannot declare them. */
 #include <string.h>
 
+#include "lib/cfront/pointers.h"
 #include "lib/cfront/portability.h"
 #include "lib/cfront/syntax.h"
 #include "lib/core/basics.h"
@@ -139,6 +140,7 @@ static const char *argument_text(Translator *t, AtomicCall *call, char letter, E
     case 'c':
         call->object = pointed_type(t, call, argument, letter == 'p');
         c_check_atomic_type(t, call->object);
+        c_note_pointer_load(t, call->object);
         call->object = c_unqualified(t, call->object);
         return c_convert(t, argument, c_pointer(t, call->object)).text;
     case 'f':
@@ -177,7 +179,9 @@ static const char *parse_argument(Translator *t, AtomicCall *call, char letter)
         c_refuse(t, "a call has too few arguments; give one for each parameter");
     if (*call->arguments)
         c_expect(t, ",");
-    return argument_text(t, call, letter, c_parse_assignment(t));
+    const Expression argument = c_parse_assignment(t);
+    c_note_pointer_use(t, argument);
+    return argument_text(t, call, letter, argument);
 }
 
 /* atomic-call = built-in "(" (assignment ("," assignment)*)? ")" */

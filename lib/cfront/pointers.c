@@ -8,15 +8,22 @@ void c_note_pointer_load(Translator *t, const CType *type)
     t->pointers.obtains_one |= type->kind == C_POINTER;
 }
 
-/* A pointer can also be made of an integer, or be filled in as bytes by memcpy. */
+static bool holds_pointers(const CType *type)
+{
+    while (type->kind == C_ARRAY)
+        type = type->target;
+    return type->kind == C_POINTER;
+}
+
+/* A pointer can also be made of an integer, or be filled in under another type, as by memcpy. */
 void c_note_pointer_conversion(Translator *t, Expression operand, const CType *type)
 {
     if (type->kind != C_POINTER)
         return;
     if (operand.type->kind != C_POINTER)
         t->pointers.obtains_one |= !operand.constant;
-    else if (type->target->kind == C_VOID)
-        t->pointers.obtains_one |= operand.type->target->kind == C_POINTER;
+    else if (!holds_pointers(type->target))
+        t->pointers.obtains_one |= holds_pointers(operand.type->target);
 }
 
 void c_note_pointer_use(Translator *t, Expression value)

@@ -168,9 +168,8 @@ static Term *apply_by(Builder *builder, const Functor *functor, Use use, const A
     return apply(builder, functor->children[1], use, &keys);
 }
 
-static Term *apply_three_way(Builder *builder, const Functor *comparator, Use use, const Arguments *arguments)
+static Term *use_sign(Builder *builder, Term *sign, Use use)
 {
-    Term *sign = apply(builder, comparator, USE_THREE_WAY, arguments);
     if (!sign)
         return NULL;
     if (!is_signed(sign->type))
@@ -182,6 +181,15 @@ static Term *apply_three_way(Builder *builder, const Functor *comparator, Use us
     /* An order or an equality is a test of the sign. */
     return apply_builtin(builder, use == USE_ORDER ? RJ_LESS : RJ_EQUAL_TO, USE_TEST,
                          ARGUMENTS(sign, term_literal(builder, RJ_I32, 0)));
+}
+
+static Term *apply_comparator(Builder *builder, const Functor *functor, const Function *function, Use use,
+                              const Arguments *arguments)
+{
+    Term *sign = apply(builder, functor, USE_THREE_WAY, arguments);
+    if (sign)
+        sign->is_presumed_sign = function->is_guessed || function->definition.parameters[0].type.kind != RJ_VOID;
+    return use_sign(builder, sign, use);
 }
 
 static Term *apply_node(Builder *builder, const Functor *functor, Use use, const Arguments *arguments)
@@ -201,7 +209,7 @@ static Term *apply_node(Builder *builder, const Functor *functor, Use use, const
     case NODE_BY:
         return apply_by(builder, functor, use, arguments);
     case NODE_THREE_WAY:
-        return apply_three_way(builder, functor->children[0], use, arguments);
+        return use_sign(builder, apply(builder, functor->children[0], USE_THREE_WAY, arguments), use);
     case NODE_SOURCE:
         return apply_source(builder, functor, arguments);
     case NODE_RECIPE:
@@ -215,7 +223,7 @@ static Term *apply_node(Builder *builder, const Functor *functor, Use use, const
         functor = as_comparator(builder->call, functor, arguments->count);
     const Function *function = compares ? function_of(builder->call, functor) : NULL;
     if (function && is_qsort_comparator(function))
-        return apply_three_way(builder, functor, use, arguments);
+        return apply_comparator(builder, functor, function, use, arguments);
     return apply_function(builder, functor, use, arguments);
 }
 

@@ -51,12 +51,13 @@ const Function *function_of(Call *call, const Functor *functor)
 
 const Functor *as_comparator(Call *call, const Functor *functor, size_t arity)
 {
-    if (functor->kind != NODE_FUNCTION || functor->words[1] != UNSEEN_SIGNATURE || arity < 2 || arity > 3)
+    const bool lacks_arity = (functor->words[1] & ~(uint64_t)(RJ_POINTERS_ | 255)) == RJ_I32 << 8;
+    if (functor->kind != NODE_FUNCTION || !lacks_arity || arity < 2 || arity > 3)
         return functor;
     Functor *guess = call_copy(call, functor, sizeof *functor);
     if (!guess)
         return functor;
-    guess->words[1] = IS_GUESSED | UNSEEN_SIGNATURE | arity << 16;
+    guess->words[1] |= IS_GUESSED | arity << 16;
     return guess;
 }
 

@@ -41,8 +41,9 @@ typedef struct Term {
     };
     DenseLoop loop; /* On the CPU, of an operation or a conversion of a number. NULL for any other term. */
     DataErrorKind error;
-    bool writes;  /* A call may write through this pointer. */
-    size_t place; /* In the formula's list. */
+    bool writes;           /* A call may write through this pointer. */
+    bool is_presumed_sign; /* Only its typed pointers say that this call is three-way, and no test. */
+    size_t place;          /* In the formula's list. */
 
     /* Used only while a formula is built. */
     const struct Node *bound; /* What rj_bind gave. */

@@ -36,8 +36,8 @@ enum {
     QSORT_R_SIGNATURE = AS_LIBC_CALLS | 3 << 16 | RJ_I32 << 8 | RJ_VOID,
 };
 
-/* rj_fn has seen that a function returns int, but not what it takes. A guess adds the arity, and a flag. */
-enum { UNSEEN_SIGNATURE = RJ_I32 << 8 | RJ_VOID, IS_GUESSED = 1 << 29 };
+/* rj_fn gives no arity to a function that returns int and is at best a comparator. A guess adds one, and this. */
+enum { IS_GUESSED = 1 << 29 };
 
 /* An unregistered pointer, by the signature that rj_fn found. NULL if there is none. */
 const Function *plain_function(Call *call, rj_address address, uint64_t signature, const char *name);

@@ -65,7 +65,7 @@ static void note_functions(Visitor *visitor, const Formula *formula)
             continue;
         const Function *function = formula->terms[k]->function;
         job->follows_pointers |= function->has_gpu_text && call_follows_pointers(formula->terms[k]);
-        job->has_guesses |= function->is_guessed;
+        job->has_guesses |= function->is_guessed || formula->terms[k]->is_presumed_sign;
         if (!function->has_gpu_text)
             job->without_text = (Missing){formula->argument, function};
         if (!function->definition.loop)

@@ -65,7 +65,7 @@ typedef struct Job {
     Missing without_text;
     Missing without_loop;
     bool follows_pointers; /* A function with text may follow a pointer that it is given as data. */
-    bool has_guesses;      /* A function's signature is guessed. */
+    bool has_guesses;      /* A function's signature, or the meaning of its result, is guessed. */
 
     bool suits_graph; /* It has been recorded into a plan, and has no array in host memory. */
 } Job;

@@ -45,7 +45,11 @@ static const Lifted *keep_text(const Translation *translation)
     *place = malloc(sizeof **place + translation->text.length + 1);
     if (!*place)
         return NULL;
-    **place = (Lifted){hash, translation->operations, translation->uses_floats, translation->can_fail,
+    **place = (Lifted){hash,
+                       translation->operations,
+                       translation->uses_floats,
+                       translation->can_fail,
+                       translation->can_be_negative,
                        .needs = translation->needs};
     memcpy((*place)->reads, translation->reads, sizeof translation->reads);
     memcpy((*place)->text, translation->text.bytes, translation->text.length + 1);

@@ -82,5 +82,7 @@ void take_result(Lifter *l)
         const Type *type = number_type(kind);
         store(l, address_of(l, 0), 8 * type->size, get(l, is_float(type) ? VECTOR_WORD(0, 0) : RAX));
     }
+    const Value as_int = value_at(l->state.variables[RAX], 32);
+    l->translation->can_be_negative |= needs_relay(l->signature) || range_greatest(as_int.range) > INT32_MAX;
     ir_new(l, DO_FINISH, 0, value_of(0));
 }

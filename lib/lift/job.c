@@ -156,18 +156,43 @@ typedef struct {
     Call *call;
 } GuessCheck;
 
-/* A function that takes structs by value finds them in registers or on the stack. Given two pointers, it computes
- * with their bits or with what nothing has set, and does not load through them both. One that cannot be followed to
- * its end gets the benefit of the doubt. */
-static bool is_guessed_wrong(const Term *call)
+static size_t count_arguments_read(const Lifted *lifted, size_t end)
 {
+    size_t count = 0;
+    for (size_t k = 0; k < end; k++)
+        count += lifted->reads[k].count > 0;
+    return count;
+}
+
+/* A function that cannot be followed to its end gets the benefit of the doubt. */
+static void check_guess(Call *call, const char *argument, const Term *term)
+{
+    /* One that computes with addresses, or with what nothing has set, can only be probed. */
     char refusal[REFUSAL_BYTES];
-    Signature signature = signature_of(call, NULL);
-    if (reason_not_to_lift() || lifted_for(&signature, refusal))
-        return false;
-    signature.is_probe = true;
-    const Lifted *probed = lifted_for(&signature, refusal);
-    return probed && !(probed->reads[0].count && probed->reads[1].count);
+    Signature signature = signature_of(term, NULL);
+    const Lifted *lifted = lifted_for(&signature, refusal);
+    signature.is_probe = !lifted;
+    if (!lifted)
+        lifted = lifted_for(&signature, refusal);
+    if (!lifted)
+        return;
+
+    /* A function of one element reads only the first. One that takes a struct or its state by value computes with
+     * the bits of the pointer that it is given, and does not load through it. */
+    const char *name = term->function->definition.name;
+    const size_t elements_read = count_arguments_read(lifted, 2);
+    const bool fits =
+        signature.is_probe ? count_arguments_read(lifted, term->count) == term->count : elements_read != 1;
+    if (term->function->is_guessed && !fits)
+        call_fail(call, RJ_ERROR_TYPE, argument,
+                  "the signature of %s is not known, and its machine code does not take a comparator's pointers; "
+                  "define it with RJ_FUNCTION, or describe it with RJ_PROTOTYPE",
+                  name);
+    else if (term->is_presumed_sign && elements_read && !lifted->can_be_negative)
+        call_fail(call, RJ_ERROR_TYPE, argument,
+                  "%s returns an int that is never negative, so it is no three-way comparator; make it an "
+                  "RJ_FUNCTION that returns bool, or give it a result like strcmp's",
+                  name);
 }
 
 static void check_guesses_in(Visitor *visitor, const Formula *formula)
@@ -175,12 +200,9 @@ static void check_guesses_in(Visitor *visitor, const Formula *formula)
     Call *call = ((GuessCheck *)visitor)->call;
     for (size_t k = 0; k < formula->count && !call_failed(call); k++) {
         const Term *term = formula->terms[k];
-        if (term->kind == TERM_CALL && term->function->is_guessed && is_guessed_wrong(term))
-            call_fail(
-                call, RJ_ERROR_TYPE, formula->argument,
-                "the signature of %s is not known, and its machine code does not take pointers to the elements; "
-                "define it with RJ_FUNCTION, or describe it with RJ_PROTOTYPE",
-                term->function->definition.name);
+        const bool is_guessed = term->kind == TERM_CALL && (term->function->is_guessed || term->is_presumed_sign);
+        if (is_guessed && !reason_not_to_try(term->function))
+            check_guess(call, formula->argument, term);
     }
 }
 

@@ -80,6 +80,7 @@ static bool translate(Lifter *l, const Signature *signature, Translation *transl
     translation->operations = 0;
     translation->uses_floats = false;
     translation->can_fail = false;
+    translation->can_be_negative = false;
     translation->needs = (Needs){0};
     memset(translation->reads, 0, sizeof translation->reads);
     translation->refusal[0] = '\0';

@@ -67,6 +67,7 @@ typedef struct {
     size_t operations; /* A measure of its size. */
     bool uses_floats;
     bool can_fail;                 /* It has a check that can report a data error. */
+    bool can_be_negative;          /* Its result, if that is an int. */
     ByteSet reads[MAX_PARAMETERS]; /* The bytes of each argument that it can load. */
     char refusal[REFUSAL_BYTES];   /* What was found, if there is no text: "it writes to a global". */
     Needs needs;
@@ -85,6 +86,7 @@ typedef struct Lifted {
     size_t operations; /* A measure of its size. */
     bool uses_floats;
     bool can_fail;
+    bool can_be_negative;
     ByteSet reads[MAX_PARAMETERS];
     Needs needs;
     struct Lifted *next;

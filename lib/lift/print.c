@@ -100,7 +100,8 @@ static void survey_needs(Lifter *l, const IrNode *node)
         translation->operations += node->action == DO_LOAD ? LOOK_UP_OPERATIONS : 4 * LOOK_UP_OPERATIONS;
     translation->needs.reads_host |= reads_host(node) || node->action == DO_REPORT_CALLEE;
 
-    /* A callee that is not known yet may read anything. */
+    /* A callee that is not known yet may read anything, and return anything. */
+    translation->can_be_negative |= node->action == DO_REPORT_CALLEE;
     for (size_t k = 0; node->action == DO_REPORT_CALLEE && k < l->signature->arity; k++)
         translation->reads[k] = ALL_BYTES;
 }

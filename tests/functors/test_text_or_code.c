@@ -81,6 +81,7 @@ TEST_ON(ON_GPU, a_function_with_neither_form_gives_both_causes_or_falls_back_to_
 RJ_DECLARE(
     typedef int32_t *reference;
     typedef struct { reference unused, used; } two_references;
+    typedef struct { int64_t tag; reference to; } tagged_reference;
     typedef struct { int32_t length, first; } summary;
 );
 // clang-format on
@@ -88,8 +89,17 @@ RJ_DECLARE(
 RJ_FUNCTION(int32_t, target_of, (reference r), { return *r; });
 RJ_FUNCTION(int32_t, used_target, (const two_references *both), { return *both->used; });
 RJ_FUNCTION(int32_t, is_used, (const two_references *both), { return both->used != NULL; });
+RJ_FUNCTION(int32_t, target_or_tag, (const tagged_reference *r), { return r->to ? *r->to : (int32_t)r->tag; });
 RJ_FUNCTION(int32_t, looked_up, (int32_t i, reference table), { return table[i]; });
 RJ_FUNCTION(int32_t, exchanged, (reference r), { return (*r)++; });
+RJ_FUNCTION(int32_t, bumped, (reference r), { return __atomic_fetch_add(r, 1, __ATOMIC_RELAXED); });
+RJ_FUNCTION(int32_t, bumped_member, (const two_references *both), { return __sync_fetch_and_add(both->used, 1); });
+RJ_FUNCTION(int32_t, exchanged_by_bytes, (const void *bytes), {
+    reference r;
+    for (size_t k = 0; k < sizeof r; k++)
+        ((char *)&r)[k] = ((const char *)bytes)[k];
+    return (*r)++;
+});
 RJ_FUNCTION(summary, summary_of, (const char *word), { return (summary){(int32_t)strlen(word), word[0]}; });
 
 static void check_target(rj_iter in, rj_functor f, int32_t want, bool as_code)
@@ -108,6 +118,23 @@ TEST_ON(ON_GPU, pointers_to_the_host_are_followed_by_machine_code_and_those_to_t
     check_target(rj_scalar(&on_device), rj_fn(target_of), 8, false);
     check_target(input(&on_host, 1), rj_fn(target_of), 7, true);
     check_target(input(&on_device, 1), rj_fn(target_of), 8, false);
+}
+
+TEST_ON(ON_GPU | SLOW, a_host_pointer_is_found_after_nulls_and_after_numbers_that_look_like_addresses)
+{
+    tagged_reference *items = host_array(tagged_reference, N);
+    int32_t target = 7;
+    for (size_t i = 0; i < N; i++)
+        items[i] = (tagged_reference){((int64_t)1 << 44) + 1, i == N - 1 ? &target : NULL};
+
+    /* In host memory, and in device memory. */
+    const rj_iter inputs[] = {rj_array(items, N), input(items, N)};
+    for (size_t k = 0; k < COUNT(inputs); k++) {
+        int32_t *out = blank(int32_t, N);
+        assert_ok(rj_transform(rj, inputs[k], rj_array(out, N), rj_fn(target_or_tag)));
+        assert_true(went_as_code());
+        assert_values(out + N - 2, 1, 7);
+    }
 }
 
 TEST_ON(ON_GPU, a_null_pointer_among_host_data_gives_a_status_and_spares_the_context)
@@ -142,6 +169,19 @@ TEST_ON(ON_GPU, a_write_through_a_host_pointer_is_declined)
     reference on_host = &(int32_t){7};
     assert_refused(rj_transform(rj, rj_scalar(&on_host), rj_discard(), rj_fn(exchanged)), RJ_ERROR_UNAVAILABLE,
                    "exchanged", "host memory", "writes through a pointer");
+    assert_int_equal(*on_host, 7);
+}
+
+TEST_ON(ON_GPU, a_host_pointer_is_noticed_in_an_atomic_operation_and_when_it_is_copied_as_bytes)
+{
+    reference on_host = &(int32_t){7};
+    const two_references both = {NULL, on_host};
+    assert_refused(rj_transform(rj, rj_scalar(&on_host), rj_discard(), rj_fn(bumped)), RJ_ERROR_UNAVAILABLE,
+                   "host memory");
+    assert_refused(rj_transform(rj, rj_scalar(&both), rj_discard(), rj_fn(bumped_member)), RJ_ERROR_UNAVAILABLE,
+                   "host memory");
+    assert_refused(rj_transform(rj, rj_scalar(&on_host), rj_discard(), rj_fn(exchanged_by_bytes)),
+                   RJ_ERROR_UNAVAILABLE, "host memory");
     assert_int_equal(*on_host, 7);
 }
 
@@ -223,6 +263,38 @@ TEST(a_comparator_of_structs_by_value_is_not_taken_for_one_of_pointers)
     ASSERT_NOT_GUESSED(point, by_float_value);
     ASSERT_NOT_GUESSED(wide, by_wide_value);
     ASSERT_NOT_GUESSED(named, by_named_value);
+}
+
+// clang-format off
+static int width_of(const extent *e) { return e->width; }
+static int by_width_times(const extent *a, const extent *b, int factor) { return factor * (a->width - b->width); }
+static int is_narrower(const extent *a, const extent *b) { return a->width < b->width; }
+static int is_less(const int32_t *a, const int32_t *b) { return *a < *b; }
+static int all_tied(const extent *a, const extent *b) { (void)a; (void)b; return 0; }
+// clang-format on
+RJ_FUNCTION(int, is_as_wide, (const extent *a, const extent *b), { return a->width == b->width; });
+
+TEST(a_function_of_one_element_or_of_a_state_by_value_is_not_taken_for_a_comparator)
+{
+    const rj_iter extents = rj_array(host_array(extent, 2), 2);
+    ASSERT_NOT_GUESSED(extent, width_of);
+    assert_refused(rj_sort(rj, extents, rj_bind(rj_fn(by_width_times), rj_constant(-1))), RJ_ERROR_TYPE,
+                   "RJ_PROTOTYPE");
+}
+
+TEST_ON(ON_CPU, a_test_that_returns_int_is_not_taken_for_a_three_way_comparator)
+{
+    extent extents[] = {{5, 1}, {2, 2}, {2, 3}};
+    int32_t numbers[] = {2, 1};
+    size_t count = 0;
+    assert_refused(rj_sort(rj, ALL(extents), rj_fn(is_narrower)), RJ_ERROR_TYPE, "never negative");
+    assert_refused(rj_sort(rj, ALL(numbers), rj_fn(is_less)), RJ_ERROR_TYPE, "never negative");
+    assert_refused(rj_unique_count(rj, ALL(extents), rj_fn(is_as_wide), &count), RJ_ERROR_TYPE, "never negative");
+
+    /* A constant is a valid order, and rj_three_way is believed. */
+    assert_ok(rj_sort(rj, ALL(extents), rj_fn(all_tied)));
+    assert_values(extents, {5, 1}, {2, 2}, {2, 3});
+    assert_ok(rj_unique_count(rj, ALL(extents), rj_three_way(rj_fn(is_narrower)), &count));
 }
 
 static int by_width(const extent *a, const extent *b)

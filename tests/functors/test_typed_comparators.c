@@ -81,6 +81,31 @@ TEST_ON(ON_CPU, a_char_pointer_receives_an_element_that_is_a_pointer)
         assert_true(strlen(words[i - 1]) <= strlen(words[i]));
 }
 
+static int by_mutable_string(char *a, char *b) // NOLINT(readability-non-const-parameter)
+{
+    return strcmp(a, b);
+}
+
+static int by_suffix(const char *a, const char *b, void *skipped)
+{
+    return strcmp(a + *(size_t *)skipped, b + *(size_t *)skipped);
+}
+
+TEST_ON(ON_CPU, a_comparator_receives_strings_without_const_and_beside_a_state)
+{
+    char text[][8] = {"pear", "fig", "apple"};
+    char *words[] = {text[0], text[1], text[2]};
+    size_t skipped = 1;
+    assert_ok(rj_sort(rj, ALL(words), rj_fn(by_mutable_string)));
+    assert_values(words, text[2], text[1], text[0]);
+    assert_ok(rj_sort(rj, ALL(words), rj_bind(rj_fn(by_suffix), rj_scalar(&skipped))));
+    assert_values(words, text[0], text[1], text[2]);
+
+    /* Any other algorithm would lose what it wrote. */
+    assert_refused(rj_for_each(rj, rj_zip(ALL(words), ALL(words)), rj_fn(by_mutable_string)), RJ_ERROR_TYPE,
+                   "RJ_PROTOTYPE");
+}
+
 TEST_ON(ON_CPU, a_char_pointer_receives_a_bound_pointer)
 {
     const char *words[] = {"ramjet", "rampart", "jet"};
