@@ -230,8 +230,10 @@ static void write_indices(const LargeSort *sort, size_t array)
     const size_t size = sort->sorted->arrays[array].type->size;
     char *to = sort->runs[array].at;
 #pragma omp parallel for num_threads((int)threads_allowed(sort->run->context->threads))
-    for (uint64_t i = 0; i < sort->sorted->length; i++)
-        WITH_SIZE(size, memcpy(to + i * bytes, &i, smaller(bytes, sizeof i)))
+    for (size_t i = 0; i < sort->sorted->length; i++) {
+        const __uint128_t widest = i;
+        WITH_SIZE(size, memcpy(to + i * bytes, &widest, smaller(bytes, sizeof widest)))
+    }
 }
 
 static bool sort_runs(const LargeSort *sort)

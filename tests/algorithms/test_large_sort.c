@@ -225,6 +225,22 @@ TEST_ON(ON_GPU, sort_copy_and_argsort_go_in_pieces_and_leave_their_input)
     assert_items(got, original, n);
 }
 
+/* The first sort leaves random bits in the staging memory, where the indices are then made. */
+TEST_ON(ON_GPU | SLOW, argsort_in_pieces_writes_all_the_bytes_of_128_bit_indices)
+{
+    const size_t n = usual_length();
+    const rj_iter in = rj_array(random_integers(n, 1000), n);
+    __uint128_t *want = host_array(__uint128_t, n);
+    __uint128_t *got = random_array(__uint128_t, n);
+    use_context(RJ_CPU);
+    assert_ok(rj_argsort(rj, in, rj_array(want, n), rj_less));
+
+    use_gpu_with_room(16 * n);
+    assert_in_pieces(rj_sort_by_key(rj, rj_array(random_integers(n, 1000), n), rj_array(got, n), rj_less));
+    assert_in_pieces(rj_argsort(rj, in, rj_array(got, n), rj_less));
+    assert_items(got, want, n);
+}
+
 /* Their pieces are several times the size of a bounce buffer. */
 TEST_ON(ON_GPU | SLOW, sort_in_pieces_copies_long_pieces_of_pinned_and_pageable_memory)
 {
