@@ -237,9 +237,9 @@ static rj_status make_fold(Fold fold, MPI_Comm comm, rj_iter in, rj_iter out, rj
 /* A sum of the inputs is exact as a float, and so is a product. Integers wrap. */
 static void check_builtin(Fold fold, rj_type from, rj_type to, rj_iter init, rj_functor op)
 {
-    enum { N = 45, WIDEST = 8 };
+    enum { N = 45, WIDEST = 16 };
     const double choices[] = {1, 2, -1, -2, 4, 0.5, 1, 1};
-    const bool is_unsigned = from.kind == RJ_U8 || from.kind == RJ_U64;
+    const bool is_unsigned = from.kind == RJ_U8 || from.kind == RJ_U64 || from.kind == RJ_U128;
     double numbers[N];
     for (size_t i = 0; i < N; i++)
         numbers[i] = is_unsigned ? 1 << random_below(i % 8 ? 1 : 8) : choices[random_below(COUNT(choices))];
@@ -259,19 +259,31 @@ static void check_builtin(Fold fold, rj_type from, rj_type to, rj_iter init, rj_
 }
 
 /* Some of these mixes are refused, and then on all ranks too. */
-TEST_ON(ON_CPU, mpi_folds_by_builtins_convert_and_accumulate_as_their_namesakes_do)
+static void check_random_builtins(const rj_type *types, size_t type_count)
 {
-    const rj_type types[] = {rj_type_of(bool),     rj_type_of(uint8_t), rj_type_of(int16_t), rj_type_of(int32_t),
-                             rj_type_of(uint64_t), rj_type_of(float),   rj_type_of(double)};
     const rj_iter inits[] = {rj_constant(0), rj_constant(-3), rj_constant(1.5), rj_constant((uint64_t)512)};
     const rj_functor ops[] = {rj_plus,     rj_multiplies,  rj_min,        rj_max,   rj_bit_xor,
                               rj_equal_to, rj_logical_and, rj_exact_plus, rj_minus, rj_fn(rj_plus_f32)};
     for (size_t round = 0; round < 600; round++) {
-        const rj_type from = types[random_below(COUNT(types))];
-        const rj_type to = types[random_below(COUNT(types))];
+        const rj_type from = types[random_below(type_count)];
+        const rj_type to = types[random_below(type_count)];
         const size_t init = random_below(COUNT(inits));
         check_builtin(round % FOLD_COUNT, from, to, inits[init], ops[random_below(COUNT(ops))]);
     }
+}
+
+TEST_ON(ON_CPU, mpi_folds_by_builtins_convert_and_accumulate_as_their_namesakes_do)
+{
+    const rj_type types[] = {rj_type_of(bool),     rj_type_of(uint8_t), rj_type_of(int16_t), rj_type_of(int32_t),
+                             rj_type_of(uint64_t), rj_type_of(float),   rj_type_of(double)};
+    check_random_builtins(types, COUNT(types));
+}
+
+TEST_ON(ON_CPU, mpi_folds_by_builtins_convert_short_floats_and_128_bit_integers_as_their_namesakes_do)
+{
+    const rj_type types[] = {rj_type_of(rj_float16),  rj_type_of(rj_bfloat16), rj_type_of(__int128_t),
+                             rj_type_of(__uint128_t), rj_type_of(int32_t),     rj_type_of(double)};
+    check_random_builtins(types, COUNT(types));
 }
 
 TEST_ON(ON_CPU | ON_CARD, mpi_calls_read_the_counts_of_truncated_parts)

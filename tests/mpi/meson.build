@@ -1,6 +1,16 @@
 # One program has all the tests, and run.sh starts it on several numbers of ranks. It is built with the MPI that the
 # library was. Where Debian's MPICH is installed beside that, a second one has the library's code built with MPICH.
-mpi_test_sources = files('by_key.c', 'errors.c', 'folds.c', 'ranks.c', 'sorts.c', 'traffic.c', 'yield.c')
+mpi_test_sources = files(
+  'by_key.c',
+  'errors.c',
+  'folds.c',
+  'numbers.c',
+  'plain_functions.c',
+  'ranks.c',
+  'sorts.c',
+  'traffic.c',
+  'yield.c',
+)
 mpich = dependency('mpich', required: false, include_type: 'system')
 uses_mpich = meson.get_compiler('c').get_define('MPICH_VERSION', prefix: '#include <mpi.h>', dependencies: mpi) != ''
 
