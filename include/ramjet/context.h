@@ -54,7 +54,8 @@ RJ_API rj_backend rj_context_backend(const rj_context *rj);
 RJ_CHECKED rj_status rj_set_stream(rj_context *rj, void *stream);
 
 /** With `async`, a call whose arguments and results are all in device memory returns once it is queued,
- * and rj_wait() reports what went wrong on the device. By default calls block.
+ * and rj_wait() reports what went wrong on the device. One whose function reads host memory still blocks, as all
+ * calls do by default.
  * Call rj_wait() or rj_set_stream() before destroying the stream that such a call was queued on. */
 RJ_CHECKED rj_status rj_set_async(rj_context *rj, bool async);
 

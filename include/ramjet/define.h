@@ -98,7 +98,7 @@ typedef struct rj_definition {
     unsigned flags;             /**< Flags such as RJ_UNSIGNED_CHAR, or 0. */
     const char *file;           /**< For messages; may be NULL. */
     const char *name;           /**< The function's name. */
-    const char *source;         /**< Its preprocessed C text, or NULL if it cannot run on the GPU. */
+    const char *source;         /**< Its preprocessed C text, or NULL if it has none for the GPU. */
     rj_address address;         /**< What rj_fn() knows it by; may be NULL. */
     rj_loop loop;               /**< Its CPU form, or NULL if it has none. */
     rj_fold fold;               /**< Speeds up an operator on the CPU; may be NULL. */

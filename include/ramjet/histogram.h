@@ -30,9 +30,10 @@ RJ_CHECKED rj_status rj_histogram_range(rj_context *rj, rj_iter in, rj_iter coun
  * with each `in[i]` whose `map[i]` is `k`, in the order of `i`. All of `out` is written. An index outside it is
  * RJ_ERROR_RANGE.
  *
- * The operator need not commute, and floating-point results are deterministic. On integers, rj_plus, rj_min, rj_max
- * and the bitwise built-ins need no sort, nor do zips of these, nor rj_min and rj_max on floats of a fixed length.
- * Anything else needs none up to about 22,000 bins of 4 bytes, or 12,000 of 8. rj_exact_plus always sorts.
+ * The operator need not commute, and floating-point results are deterministic. On integers of up to 64 bits,
+ * rj_plus, rj_min, rj_max and the bitwise built-ins need no sort, nor do zips of these, nor rj_min and rj_max on
+ * floats of a fixed length. Anything else needs none up to about 22,000 bins of 4 bytes, or 12,000 of 8.
+ * rj_exact_plus always sorts.
  * @code
  * rj_scatter_reduce(rj, rj_array(price, n), rj_array(shop, n), rj_array(takings, shops), rj_constant(0), rj_plus);
  * @endcode */

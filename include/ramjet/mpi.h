@@ -4,7 +4,8 @@
  *
  * Each call is collective: every rank of `comm` makes it, with its own part of the sequence. The result is what the
  * namesake would give on the parts laid end to end in the order of the ranks. Parts may be uneven or empty. All
- * ranks must pass the same types, functors and `init`; their memory and their backends may differ.
+ * ranks must pass the same types, functors and `init`, and what a functor reads elsewhere must be alike on all.
+ * Their memory and their backends may differ.
  *
  * A call returns when its work is done, also on an async context. An error on one rank is returned on all, with a
  * message that names that rank. The calls use a duplicate of `comm`, so their messages never meet the program's. */

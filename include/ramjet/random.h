@@ -13,7 +13,7 @@ RJ_BEGIN_
 RJ_API rj_iter rj_random_bits(uint64_t seed);
 
 /** Random `double` values in [0, 1) without end: the high 53 bits of rj_random_bits(). Where Ramjet converts one
- * to `float`, it stays below 1. */
+ * to `float`, half or bfloat16, it stays below 1. */
 RJ_API rj_iter rj_random_uniform(uint64_t seed);
 
 /** The elements of `it` in a random order, to read or write. It must be bounded. The order depends on the seed and

@@ -3,7 +3,8 @@
  *
  * An operator must be associative: a built-in that is not, such as rj_minus, is RJ_ERROR_ARGUMENT. It need not be
  * commutative, and needs no identity. The accumulator has the type that a function returns or, with a built-in, C's
- * common type of the input and the output. A single number as `init` is the initial value of every member of a zip.
+ * common type of the input and the output, which for half and bfloat16 is at least `float`. A single number as
+ * `init` is the initial value of every member of a zip.
  *
  * Floating-point results are deterministic: they have the same bits in every run on one backend and GPU model. A
  * product by rj_multiplies overflows only if its result does.

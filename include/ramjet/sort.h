@@ -1,10 +1,10 @@
 /** @file
- * Sorting. Every sort is stable, and keeps each element's bits. Ramjet chooses a radix sort or a merge sort from
- * the comparator, the type and the length.
+ * Sorting. Every sort is stable, and keeps each element's bits. Ramjet chooses the method, such as a radix sort or
+ * a merge sort, from the comparator, the type and the length.
  *
- * A comparator returns `bool` (`a` goes before `b`), has the signature of `qsort`'s or `qsort_r`'s, or is wrapped
- * in rj_three_way(). With one that is not a strict weak ordering, the sort still ends, and leaves a permutation of
- * the input.
+ * A comparator returns `bool` (`a` goes before `b`), has the signature of `qsort`'s or `qsort_r`'s with pointers
+ * of any type, or is wrapped in rj_three_way(). With one that is not a strict weak ordering, the sort still ends,
+ * and leaves a permutation of the input.
  *
  * A sort of host arrays that the GPU has no room for goes in pieces, unless it is segmented. */
 #ifndef RAMJET_SORT_H
