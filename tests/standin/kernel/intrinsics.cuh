@@ -207,6 +207,8 @@ template <u32 BRANCH> DEVICE void keep_apart()
 
 /* ---- 16-bit floats. A card gives one NaN for all. ---- */
 
+/* The stand-in's own tests are compiled without the library's headers. */
+#if __has_include("short_floats.h")
 #include "short_floats.h"
 
 DEVICE f32 widen_half(u16 bits)
@@ -221,6 +223,7 @@ DEVICE u16 round_to_bfloat(f32 x)
 {
     return x != x ? 0x7FFF : bfloat_of_float(x);
 }
+#endif
 
 /* ---- Moving data ---- */
 
