@@ -214,7 +214,7 @@ bool run_in_rounds(const Queue *queue, const CudaPlan *plan, const Run *run, con
                      .memory = (RoundsMemory *)scratch,
                      .bases = shadows_fill(run, &shadows, bases, shadow_memory),
                      .scratch = shadow_memory + shadows.bytes,
-                     .pages = {run, most_blocks(run, findings)},
+                     .pages = {run, .most_blocks = most_blocks(run, findings)},
                      .group = 1,
                      .most_turns = FIRST_TURNS};
 

@@ -69,8 +69,8 @@ static size_t passes_of(const Step *step, Shape shape)
 /* The places for elements in the tiles of the busiest multiprocessor. */
 static size_t busiest_load(const Step *step, Shape shape, const Card *card)
 {
-    return divide_up(divide_up(step->length, tile_length(shape)), card->multiprocessors) * shape.threads *
-           shape.items;
+    const size_t tiles = divide_up(step->length, tile_length(shape));
+    return divide_up(tiles, larger(card->multiprocessors, 1)) * shape.threads * shape.items;
 }
 
 /* Measured on an H100. Each shape fits in the 64 KiB of shared memory that the smallest card has. A short sort
