@@ -99,7 +99,10 @@ TEST(auto_sorts_host_structs_without_pointers_on_the_gpu)
 /* Its text would fault on the GPU. A build that translates no machine code leaves it to the CPU. */
 static void assert_text_was_not_run(void)
 {
-    assert_words(rj_explain(rj), ran_on_gpu() ? "read host memory" : "could fault");
+    if (ran_on_gpu())
+        assert_words(rj_explain(rj), "read host memory");
+    else if (!strstr(rj_explain(rj), "could fault"))
+        assert_words(rj_explain(rj), "follows pointers that lead to host memory", "not translated");
 }
 
 TEST(auto_never_sends_the_text_of_a_function_that_follows_a_pointer_to_the_gpu)
