@@ -10,7 +10,8 @@ shift
 cd "$(dirname "$0")/../.."
 clang -std=c11 -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -fno-sanitize-coverage=trace-cmp \
     -I. -Iinclude -DRAMJET_VERSION='""' \
-    tests/fuzz/translate.c lib/cfront/*.c lib/core/byte_set.c lib/core/fault.c lib/core/text.c -o "$folder/translate"
+    tests/fuzz/translate.c lib/cfront/*.c lib/core/byte_set.c lib/core/fault.c lib/core/text.c \
+    lib/core/type.c lib/core/call.c lib/core/arena.c -o "$folder/translate"
 rm -rf "$folder/corpus"
 mkdir "$folder/corpus"
 split -l 2 tests/fuzz/seeds.txt "$folder/corpus/seed_"

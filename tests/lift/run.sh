@@ -44,7 +44,7 @@ start() {
 }
 
 mkdir -p "$folder/kernel"
-cp lib/cuda/kernels/{prelude/x86*.cuh,common/basics.cuh,division.h,interface.h,page_table.h} tests/standin/kernel/*.{h,cuh} "$folder/kernel"
+cp lib/cuda/kernels/{prelude/x86*.cuh,common/{basics,numbers}.cuh,*.h} tests/standin/kernel/*.{h,cuh} "$folder/kernel"
 echo '#define __CUDA_ARCH__ 900' >"$folder/kernel/architecture.h"
 
 names=() vectors=-march=x86-64-v3
