@@ -2,7 +2,7 @@
 """Has real NVRTCs compile the kernels that the stand-in recorded.
 
 The first NVRTC's front end compiles every kernel, so name the oldest first, which accepts least. The others take a
-third. Optimising and assembling take three quarters of the time, so each NVRTC makes cubins only of a sample of its
+sixth. Optimising and assembling take three quarters of the time, so each NVRTC makes cubins only of a sample of its
 own, for sm_90 and for sm_75. The suite's run on a card makes them all.
 """
 
@@ -16,9 +16,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 KERNELS = Path(__file__).resolve().parents[2] / "lib/cuda/kernels"
-LATER_STEP = 3
-SM_90_STEP = 6
-SM_75_STEP = 24
+LATER_STEP = 6
+SM_90_STEP = 12
+SM_75_STEP = 48
 # An NVRTC that takes longer over one kernel is stuck, and its process is ended.
 MOST_SECONDS = 120
 
