@@ -1,4 +1,5 @@
 #include "benchmarks/platform.h"
+#include "benchmarks/host_checksum.h"
 
 #include <malloc.h>
 #include <stdio.h>
@@ -52,11 +53,7 @@ void platform_set(void *to, uint8_t byte, size_t bytes)
 
 uint64_t platform_checksum(const uint64_t *words, size_t n)
 {
-    uint64_t sum = 0;
-#pragma omp parallel for reduction(+ : sum)
-    for (size_t i = 0; i < n; i++)
-        sum += scramble(words[i] + scramble(i));
-    return sum;
+    return host_checksum(words, n * sizeof(uint64_t));
 }
 
 void platform_random(void *to, size_t n, Format format, int64_t low, uint64_t range)

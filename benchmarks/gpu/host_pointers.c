@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "benchmarks/host_checksum.h"
 #include "benchmarks/linked_data.h"
 #include "benchmarks/row.h"
 
@@ -63,13 +64,7 @@ static rj_status sort_on(rj_context *rj, Work *work)
         data.size == sizeof(int32_t) ? rj_array((int32_t *)worked, work->n) : rj_array((uint64_t *)worked, work->n);
     const rj_status status = rj_sort(rj, elements, rj_fn(data.compare));
     stop_clock();
-
-    const uint32_t *words = worked;
-    uint64_t sum = 0;
-#pragma omp parallel for reduction(+ : sum)
-    for (size_t i = 0; i < work->n * data.size / sizeof *words; i++)
-        sum += scramble(words[i] + scramble(i));
-    work->answer = sum;
+    work->answer = host_checksum(worked, work->n * data.size);
     return status;
 }
 

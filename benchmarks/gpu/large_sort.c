@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "benchmarks/host_checksum.h"
 #include "benchmarks/jobs.h"
 
 /* A row's parameter. */
@@ -79,11 +80,7 @@ static rj_status run_on(rj_context *rj, Run *run, Work *work)
     own.rj = rj;
     const rj_status status = run(&own);
     stop_clock();
-    uint64_t sum = 0;
-#pragma omp parallel for reduction(+ : sum)
-    for (size_t i = 0; i < word_count; i++)
-        sum += scramble(i << 32 | words[i]);
-    work->answer = sum;
+    work->answer = host_checksum(words, word_count * sizeof *words);
     return status;
 }
 
