@@ -3,7 +3,8 @@
 
 The first NVRTC's front end compiles every kernel, so name the oldest first, which accepts least. The others take a
 sixth. Optimising and assembling take three quarters of the time, so each NVRTC makes cubins only of a sample of its
-own, for sm_90 and for sm_75. The suite's run on a card makes them all.
+own, for sm_90 and for sm_75. A kernel's own text decides which samples it is in. With --all, which takes about an hour,
+each NVRTC makes both cubins of every kernel.
 """
 
 import argparse
@@ -76,10 +77,20 @@ def complaint(library: Path, task: Task) -> str | None:
     return f"{path}, for sm_{architecture}:\n{log.value.decode(errors='replace')}" if failed else ""
 
 
+def tasks_for(paths: list[Path], turn: int, takes_all: bool) -> list[Task]:
+    def is_drawn(path: Path, step: int) -> bool:
+        """A file's name is the hash of its text."""
+        return takes_all or int(path.stem, 16) % step == turn
+
+    tasks = [Task(path, 90, is_drawn(path, SM_90_STEP)) for path in paths if not turn or is_drawn(path, LATER_STEP)]
+    return tasks + [Task(path, 75, True) for path in paths if is_drawn(path, SM_75_STEP)]
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="what RAMJET_STANDIN_RECORD was while the tests ran")
     parser.add_argument("libraries", type=Path, nargs="+", help="the path of each libnvrtc.so")
+    parser.add_argument("--all", action="store_true", help="take every kernel, and no sample")
     arguments = parser.parse_args()
     folder = arguments.folder
     paths = sorted(folder.glob("*.cu"))
@@ -88,9 +99,7 @@ def main() -> int:
     logs: list[str | None] = []
     complaints: list[str] = []
     for turn, library in enumerate(arguments.libraries):
-        tasks = [Task(path, 90, k % SM_90_STEP == turn) for k, path in enumerate(paths)]
-        tasks = tasks[turn::LATER_STEP] if turn else tasks
-        tasks += [Task(path, 75, True) for path in paths[turn::SM_75_STEP]]
+        tasks = tasks_for(paths, turn, arguments.all)
         # Each library has processes of its own. If NVRTC ends one, this raises an error.
         with ProcessPoolExecutor() as pool:
             own_logs = list(pool.map(functools.partial(complaint, library.resolve()), tasks))

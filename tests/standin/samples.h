@@ -25,10 +25,12 @@ static struct {
 /* Returns the image, or else the log. */
 static inline char *compile(const char *text, int result)
 {
+    /* Real NVRTCs compile these texts too, with the options that are recorded here. */
+    static const char *const options[] = {"--gpu-architecture=sm_90", "--device-int128"};
     Program *program;
     char *output = host_bytes(TEXT_BYTES);
     assert_int_equal(nvrtcCreateProgram(&program, text, "sample.cu", 0, NULL, NULL), 0);
-    assert_int_equal(nvrtcCompileProgram(program, 1, (const char *[]){"--gpu-architecture=sm_90"}), result);
+    assert_int_equal(nvrtcCompileProgram(program, COUNT(options), options), result);
     assert_int_equal(result ? nvrtcGetProgramLog(program, output) : nvrtcGetCUBIN(program, output), 0);
     assert_int_equal(nvrtcDestroyProgram(&program), 0);
     return output;
