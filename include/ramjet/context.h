@@ -55,7 +55,7 @@ RJ_CHECKED rj_status rj_set_stream(rj_context *rj, void *stream);
 
 /** With `async`, a call whose arguments and results are all in device memory returns once it is queued,
  * and rj_wait() reports what went wrong on the device. One whose function reads host memory still blocks, as all
- * calls do by default.
+ * calls do by default. The first call of a function that follows pointers in a device array waits to look at them.
  * Call rj_wait() or rj_set_stream() before destroying the stream that such a call was queued on. */
 RJ_CHECKED rj_status rj_set_async(rj_context *rj, bool async);
 

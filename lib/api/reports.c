@@ -96,7 +96,9 @@ static void say_report(Caller *to, const Report *report, int device)
     if (report->lifted && report->route != RJ_ROUTE_CPU)
         say(to, "; a function was translated from its machine code");
     if (report->rounds && report->route != RJ_ROUTE_CPU)
-        say(to, ", and read host memory in %zu round%s", report->rounds, report->rounds == 1 ? "" : "s");
+        say(to, ", and read %s memory in %zu round%s",
+            report->read_device && !report->read_host ? "device" : "host", report->rounds,
+            report->rounds == 1 ? "" : "s");
     if (report->pieces && report->route != RJ_ROUTE_CPU)
         say(to, "; in %zu pieces, for lack of device memory", report->pieces);
     if (report->copied_bytes)

@@ -17,8 +17,11 @@ enum {
 
 typedef struct {
     const Run *run;
-    size_t sample; /* Which one of each device array's is next. */
-    bool found_on_device, found_on_host;
+    Pointees found;
+
+    /* Of device arrays. */
+    size_t sample; /* Which one of each array's is next. */
+    bool may_wait, lacks_sample;
 } Search;
 
 /* ---- Which words of an element count ---- */
@@ -58,11 +61,13 @@ static uint32_t words_that_count(const Job *job, size_t size)
 /* Whether it is a valid address. */
 static bool note_address(Search *search, uintptr_t address)
 {
-    const bool is_on_device = search->run->has_driver && pointer_info(address).known;
-    const bool is_on_host = !is_on_device && !is_out_of_reach(address);
-    search->found_on_device |= is_on_device;
-    search->found_on_host |= is_on_host;
-    return is_on_device || is_on_host;
+    if (search->run->has_driver && pointer_info(address).known)
+        search->found |= POINTEES_ON_DEVICE;
+    else if (!is_out_of_reach(address))
+        search->found |= POINTEES_ON_HOST;
+    else
+        return false;
+    return true;
 }
 
 /* Goes on to the end of the first element that holds a pointer. */
@@ -88,9 +93,24 @@ static void search_elements(Search *search, const char *first, ptrdiff_t stride,
 }
 
 /* Whatever goes wrong here will go wrong again in the run, which reports it. */
-static void search_device_array(Search *search, const Iter *array)
+static bool fetch_sample(const Search *search, char *sample, const char *from, size_t bytes)
 {
     rj_context *context = search->run->context;
+    Fault ignored;
+    ignored.status = RJ_OK;
+    if (!gpu_enter_unless_captured(context, &ignored))
+        return false;
+    bool has_arrived = false;
+    if (search->may_wait || !driver.query_stream(context->stream)) {
+        gpu_transfer(context, sample, from, bytes, &ignored);
+        has_arrived = gpu_await_stream(context, &ignored);
+    }
+    gpu_leave(context);
+    return has_arrived;
+}
+
+static void search_device_array(Search *search, const Iter *array)
+{
     char sample[SAMPLED_BYTES];
     const size_t size = smaller(array->type->size, sizeof sample);
     const size_t count = array->array.strided ? 1 : smaller(array->length, sizeof sample / size);
@@ -98,24 +118,18 @@ static void search_device_array(Search *search, const Iter *array)
     if (size < sizeof(uintptr_t) || (search->sample && !first))
         return;
 
-    /* Copy the sample back, and search it. */
     const char *from = array_address(array, search->run->bases) + (ptrdiff_t)first * array->array.stride;
-    Fault ignored;
-    ignored.status = RJ_OK;
-    if (!gpu_enter_unless_captured(context, &ignored))
-        return;
-    gpu_transfer(context, sample, from, count * size, &ignored);
-    const bool has_arrived = gpu_await_stream(context, &ignored);
-    gpu_leave(context);
-    if (has_arrived)
+    if (fetch_sample(search, sample, from, count * size))
         search_elements(search, sample, (ptrdiff_t)size, count, size);
+    else
+        search->lacks_sample = true;
 }
 
 static void search_arrays(Search *search, bool on_host)
 {
     const Run *run = search->run;
     const Iter *last = NULL;
-    for (const Access *access = run->job->accesses; access && !search->found_on_device; access = access->next) {
+    for (const Access *access = run->job->accesses; access && !search->lacks_sample; access = access->next) {
         const Iter *array = access->array;
         const bool is_repeated = last && last->array.buffer == array->array.buffer;
         if (is_repeated || !access->reach.reads || is_float(array->type) ||
@@ -130,26 +144,23 @@ static void search_arrays(Search *search, bool on_host)
     }
 }
 
-Pointees locate_pointees(const Run *run)
+Pointees pointees_of_host_data(const Run *run)
 {
     const Buffers *buffers = &run->job->buffers;
-    const bool has_device_arrays = uses_memory(run, IN_DEVICE_MEMORY) || uses_memory(run, IN_MANAGED_MEMORY);
-    const bool blocks = !run->is_async || uses_memory(run, IN_HOST_MEMORY);
-
-    /* The cheapest evidence comes first. A dry run touches no array. */
     Search search = {.run = run};
     for (size_t k = 0; k < buffers->argument_count; k++)
         if (buffers->arguments[k].kind == BUFFER_CONSTANT)
             search_elements(&search, run->bases[k], 0, 1, buffers->arguments[k].bytes);
     if (!run->report->dry)
         search_arrays(&search, true);
-    const size_t samples = blocks && !run->report->dry ? MOST_SAMPLES : 0;
-    for (; search.sample < samples && !search.found_on_host && !search.found_on_device; search.sample++)
-        search_arrays(&search, false);
+    return search.found;
+}
 
-    if (search.found_on_device)
-        return POINTEES_ON_DEVICE;
-    if (search.found_on_host)
-        return POINTEES_ON_HOST;
-    return has_device_arrays || run->report->dry ? POINTEES_ON_DEVICE : POINTEES_UNKNOWN;
+bool sample_pointees(const Run *run, bool may_wait, Pointees *pointees)
+{
+    Search search = {.run = run, .may_wait = may_wait};
+    for (; search.sample < MOST_SAMPLES && !search.found; search.sample++)
+        search_arrays(&search, false);
+    *pointees |= search.found;
+    return !search.lacks_sample;
 }

@@ -1,18 +1,18 @@
-/* Where the pointers in a run's data lead, for a job whose functions follow them. On the GPU a function's text can
- * follow a pointer only to memory that the driver knows, and its machine code only to the host's. */
+/* Where the pointers in a run's data lead, for a job whose functions follow them. */
 #ifndef BINDINGS_POINTEES_H
 #define BINDINGS_POINTEES_H
 
 #include "lib/bindings/run.h"
 
-typedef enum {
-    POINTEES_ON_DEVICE, /* Or pinned. So they are assumed to be, if data that could tell is out of sight. */
-    POINTEES_ON_HOST,
-    POINTEES_UNKNOWN, /* All data is in host memory, and no valid pointer was found in it. */
-} Pointees;
+/* A set. The device's side is all memory that the driver knows, and so includes what is pinned. */
+typedef enum { POINTEES_NOWHERE, POINTEES_ON_DEVICE, POINTEES_ON_HOST, POINTEES_ON_BOTH } Pointees;
 
-/* It goes by the first pointers of each constant and array. Only a call that blocks anyway takes samples of device
- * memory. */
-Pointees locate_pointees(const Run *run);
+/* It goes by each constant, and by the first element of each host array that holds a valid pointer. A dry run
+ * touches no array. */
+Pointees pointees_of_host_data(const Run *run);
+
+/* Adds what samples of the device arrays show. False if they cannot be had: because the stream is being captured,
+ * or because it is busy and the call may not wait. */
+bool sample_pointees(const Run *run, bool may_wait, Pointees *pointees);
 
 #endif

@@ -18,6 +18,7 @@ typedef struct {
     double compile_seconds;
     const char *why; /* It ran on the CPU, or a plan's calls ran one by one. */
     bool lifted;     /* A function's machine code was translated for the GPU. */
+    bool read_host, read_device; /* What the pointers that such code followed led to. */
     bool dry;
     bool captured;    /* Into the user's graph. */
     bool recorded;    /* Into a plan. */
@@ -51,6 +52,15 @@ typedef struct {
     void (*keep)(const struct StepPlan *plan, Report *report, Fault *fault);
 } DryRun;
 
+/* What earlier calls have shown of the pointers that some functions follow: see lib/dispatch/forms.c. */
+typedef struct {
+    uint64_t followers_hash;
+    unsigned safe_findings; /* A bit for each value of Pointees with which their text has proved safe. */
+    bool led_to_host;
+} Precedent;
+
+enum { MOST_PRECEDENTS = 32 };
+
 struct rj_context {
     /* These stay as they are made. */
     rj_backend backend;
@@ -82,6 +92,8 @@ struct rj_context {
     size_t forgone;     /* What the GPU would have saved on host arrays: see lib/dispatch/offload.c. */
     size_t too_large;   /* The least saving of a job for which the GPU had no room, */
     size_t retry_after; /* and what must be forgone before such a job is tried again. 0 if there was none. */
+    Precedent precedents[MOST_PRECEDENTS];
+    size_t precedent_count; /* Of all that there have been. A new one replaces the oldest. */
     Caller *callers;
     const Caller *last_reported, *last_failed;
     Caller first_caller;

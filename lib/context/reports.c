@@ -68,6 +68,8 @@ void add_report(Report *whole, const Report *part)
     whole->rounds += part->route == RJ_ROUTE_CPU ? 0 : part->rounds;
     whole->compile_seconds += part->compile_seconds;
     whole->lifted |= part->lifted && part->route != RJ_ROUTE_CPU;
+    whole->read_host |= part->read_host;
+    whole->read_device |= part->read_device;
     whole->captured |= part->captured;
 }
 

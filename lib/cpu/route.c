@@ -58,7 +58,7 @@ static bool never(const Term *call, const void *state)
 }
 
 /* The reason why the call is on the CPU may come with a cure, such as to use the CPU, which is none here. */
-static Answer decline(Call *call, const Missing *missing, const char *why)
+static Answer decline(Call *call, const FunctionUse *missing, const char *why)
 {
     call_fail(call, RJ_ERROR_UNAVAILABLE, missing->argument,
               "%s has no form for the CPU, where the call stays because %.*s; give it a callback or a loop, "

@@ -12,6 +12,8 @@ enum {
     SLOTS_FOR_BLOCK = 8,
     /* A thread reads this many blocks at a time, with one system call if they are neighbours. */
     TASK_BLOCKS = 8,
+    /* Each of the driver's allocations begins at a multiple of this. */
+    ALLOCATION_ALIGNMENT = 256,
 };
 
 void pages_free(MirroredPages *pages)
@@ -127,6 +129,42 @@ static void produce_frames(const rj_context *context, char *buffer, size_t offse
         read_blocks(&pages->mappings, entries + k, smaller(TASK_BLOCKS, count - k), buffer + k * HOST_BLOCK_BYTES);
 }
 
+/* Copies the parts of a block that the driver knows. No copy may run past the end of an allocation. */
+static void copy_device_block(const Run *run, Word *entry)
+{
+    const Extent block = extent_of_block(block_of_entry(*entry));
+    char *frame = run->context->gpu->frames + frame_of_entry(*entry) * HOST_BLOCK_BYTES;
+    for (size_t offset = 0, end = 0; offset < HOST_BLOCK_BYTES; offset = round_up(end, ALLOCATION_ALIGNMENT)) {
+        const PointerInfo found = pointer_info(block.begin + offset);
+        end = offset + ALLOCATION_ALIGNMENT;
+        if (!found.known)
+            continue;
+        if (found.allocation.end > block.begin + offset)
+            end = smaller(found.allocation.end, block.end) - block.begin;
+
+        gpu_transfer(run->context, frame + offset, (const char *)block.begin + offset, end - offset,
+                     &run->call->fault);
+        for (size_t page = offset / HOST_PAGE_BYTES; page < divide_up(end, HOST_PAGE_BYTES); page++)
+            *entry |= (Word)1 << page;
+    }
+}
+
+static bool has_pages(Word entry)
+{
+    return entry % ((Word)1 << PAGES_IN_BLOCK);
+}
+
+/* A function's text may follow pointers to device memory, so its machine code must be able to as well. */
+static void complete_block(const Run *run, Word *entry)
+{
+    if (has_pages(*entry)) {
+        run->report->read_host = true;
+    } else if (run->job->follower.function) {
+        copy_device_block(run, entry);
+        run->report->read_device |= has_pages(*entry);
+    }
+}
+
 static int ascending(const void *a, const void *b)
 {
     const unsigned x = *(const unsigned *)a;
@@ -160,6 +198,8 @@ bool pages_fetch(MirroredPages *pages, unsigned *missed, size_t count, size_t gr
 
     /* Fill the frames. */
     gpu_upload(run->context, run->context->gpu->frames + used_bytes, fresh_bytes, produce_frames, pages, fault);
+    for (size_t k = 0; k < chosen && !fault->status; k++)
+        complete_block(run, &entries[pages->count + k]);
     run->report->copied_bytes += fresh_bytes;
     pages->count += chosen;
     return !fault->status;

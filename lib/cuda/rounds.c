@@ -159,6 +159,8 @@ static bool refuse_address(Rounds *rounds, uintptr_t address)
     if (cpu_could_read(&rounds->pages, address))
         return decline(
             rounds, "reads unified memory, a device's mapping, or other memory that cannot be copied for the GPU");
+    if (rounds->run->job->follower.function)
+        return stop(rounds, RJ_ERROR_RANGE, "followed a pointer that is null or wild", "keep its pointers valid");
     return stop(rounds, RJ_ERROR_RANGE, "followed a pointer that is null, wild, or to device memory",
                 "keep its pointers valid, and pass device memory with rj_bind");
 }

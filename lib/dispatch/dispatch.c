@@ -2,13 +2,13 @@
 #include "lib/dispatch/dispatch.h"
 
 #include "lib/bindings/locate.h"
-#include "lib/bindings/pointees.h"
 #include "lib/bindings/stream_order.h"
 #include "lib/context/reports.h"
 #include "lib/cpu/route.h"
 #include "lib/cuda/route.h"
 #include "lib/cuda/runtime/streams.h"
 #include "lib/dispatch/fallback.h"
+#include "lib/dispatch/forms.h"
 #include "lib/dispatch/offload.h"
 #include "lib/dispatch/pieces.h"
 #include "lib/dispatch/warnings.h"
@@ -33,20 +33,6 @@ static inline void run_on_gpu(Invocation *invocation, const Run *run)
 
 /* ---- A job that has arrays on the device, or a context that is RJ_CUDA ---- */
 
-/* Text that followed a pointer to host memory would ruin the CUDA context, so such functions go by their machine
- * code, in which each access is checked. Not inlined, so that other calls do not pay for it. */
-__attribute__((noinline)) static Answer plan_following_pointers(Invocation *invocation, Fault *reason)
-{
-    const Pointees pointees = locate_pointees(&invocation->run);
-    if (pointees != POINTEES_ON_DEVICE) {
-        const Answer checked = find_plan(invocation, &cuda_route, true, reason);
-        if (pointees == POINTEES_ON_HOST || checked.verdict != DECLINED)
-            return checked;
-        reason->status = RJ_OK;
-    }
-    return find_plan(invocation, &cuda_route, false, reason);
-}
-
 /* Only its run tells whether the GPU can have the host memory that a function reads. */
 static Answer answer_after_run(Invocation *invocation, const Plan *plan, Fault *reason)
 {
@@ -59,15 +45,56 @@ static Answer answer_after_run(Invocation *invocation, const Plan *plan, Fault *
     return (Answer){DECLINED, .culprit = cuda_host_reader(plan)};
 }
 
+static inline Answer try_gpu(Invocation *invocation, bool checks_functions, Fault *reason)
+{
+    const Answer answer = find_plan(invocation, &cuda_route, checks_functions, reason);
+    if (answer.verdict != PLANNED)
+        return answer;
+    run_on_gpu(invocation, &invocation->run);
+    return answer_after_run(invocation, answer.plan, reason);
+}
+
+static Answer refuse_capture_in_doubt(const FunctionUse *follower, Fault *reason)
+{
+    fault_set(reason, RJ_ERROR_ARGUMENT,
+              "stream: it is being captured into a graph, and %s follows pointers that may lead to host memory; "
+              "point them to device memory, and make the call once before the capture",
+              follower->function->definition.name);
+    return (Answer){.verdict = FAILED};
+}
+
+/* Not inlined, so that other calls do not pay for it. */
+__attribute__((noinline)) static Answer try_following_pointers(Invocation *invocation, Fault *reason)
+{
+    const Run *run = &invocation->run;
+    Fault *fault = &invocation->call.fault;
+    const Choice choice = choose_form(run);
+    if (choice.form == AS_TEXT)
+        return try_gpu(invocation, false, reason);
+    if (!run->report->dry && cuda_is_capturing(run->context))
+        return refuse_capture_in_doubt(&run->job->follower, reason);
+
+    /* The machine code goes first. It is needless if it reads device memory alone, or follows nothing. */
+    const Answer answer = try_gpu(invocation, true, reason);
+    const Report *report = run->report;
+    const bool is_needless = !report->read_host && (report->read_device || !report->rounds);
+    learn_from_code(run, choice, is_needless && answer.verdict != FAILED && !fault->status);
+
+    /* Then the text takes over if the code is declined, or lacks the memory for its rounds. */
+    const bool has_given_up = answer.verdict == DECLINED || fault->status == RJ_ERROR_MEMORY;
+    if (!has_given_up || !is_needless || choice.form == AS_CODE)
+        return answer;
+    reason->status = RJ_OK;
+    fault->status = RJ_OK;
+    run->report->rounds = 0;
+    return try_gpu(invocation, false, reason);
+}
+
 static void route_to_gpu(Invocation *invocation, Fault *reason)
 {
     const Run *run = &invocation->run;
-    Answer answer = run->job->follows_pointers ? plan_following_pointers(invocation, reason)
-                                               : find_plan(invocation, &cuda_route, false, reason);
-    if (answer.verdict == PLANNED) {
-        run_on_gpu(invocation, run);
-        answer = answer_after_run(invocation, answer.plan, reason);
-    }
+    const Answer answer = run->job->follower.function ? try_following_pointers(invocation, reason)
+                                                      : try_gpu(invocation, false, reason);
     if (answer.verdict == PLANNED)
         return;
     if (answer.verdict == FAILED || run->context->backend != RJ_AUTO || run->job->without_loop.function) {
@@ -234,6 +261,19 @@ bool replay(RecordedCall *recorded, rj_context *context, ReplayMode mode, Report
 
     const Fault *own = &invocation.call.fault;
     return !own->status || blame_recorded_call(recorded, own, fault);
+}
+
+bool may_go_as_text(RecordedCall *recorded, rj_context *context, ReplayMode mode)
+{
+    if (!recorded->cached.job.follower.function)
+        return true;
+    Invocation invocation;
+    invocation_resume(&invocation, context, recorded);
+    const bool is_bound = bind_job(&invocation) && locate_arrays(&invocation.run);
+    invocation.run.is_async &= mode == REPLAY_AS_CALL;
+    const bool is_safe = is_bound && choose_form(&invocation.run).form == AS_TEXT;
+    invocation_end(&invocation);
+    return is_safe;
 }
 
 const Plan *plan_for_gpu_alone(RecordedCall *recorded, rj_context *context, Fault *fault)

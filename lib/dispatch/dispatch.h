@@ -28,6 +28,8 @@ typedef enum {
 
 /* Makes a recorded call, and adds how it went to a plan's report. */
 bool replay(RecordedCall *recorded, rj_context *context, ReplayMode mode, Report *report, Fault *fault);
+/* Whether the pointers that its functions follow, as they are now, allow what a graph would run. */
+bool may_go_as_text(RecordedCall *recorded, rj_context *context, ReplayMode mode);
 /* Its plan from cuda_route, with no fallback. NULL with a fault. */
 const Plan *plan_for_gpu_alone(RecordedCall *recorded, rj_context *context, Fault *fault);
 

@@ -2,6 +2,7 @@ dispatch_sources = files(
   'cuts.c',
   'dispatch.c',
   'fallback.c',
+  'forms.c',
   'invocation.c',
   'job_cache.c',
   'offload.c',

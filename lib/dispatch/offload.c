@@ -139,42 +139,11 @@ static bool skips_whole_pages(const Job *job)
     return false;
 }
 
-/* ---- A function that has no form for the CPU ---- */
-
-typedef struct {
-    Visitor visitor;
-    bool found;
-} PointerSearch;
-
-/* A struct of this size may hold a pointer, unless the function's text shows it to be a list of numbers. */
-static void search_calls(Visitor *visitor, const Formula *formula)
-{
-    PointerSearch *search = (PointerSearch *)visitor;
-    for (size_t k = 0; k < formula->count; k++) {
-        const Term *term = formula->terms[k];
-        if (term->kind != TERM_CALL || !term->function->definition.source)
-            continue;
-        for (size_t m = 0; m < term->count; m++) {
-            const Type *type = term->operands[m]->type;
-            search->found |=
-                !is_number(type) && !term->function->layouts[1 + m].count && type->size >= sizeof(void *);
-        }
-    }
-}
-
-static bool could_follow_pointer(const Job *job)
-{
-    PointerSearch search = {{.formula = search_calls}, false};
-    for (const Step *step = job->steps; step; step = step->next)
-        visit_step(&search.visitor, step);
-    return search.found;
-}
-
 const char *reason_to_stay(const Run *run)
 {
     const Job *job = run->job;
     if (job->without_loop.function)
-        return could_follow_pointer(job) ? "a function is given what could be a pointer to host memory" : NULL;
+        return job->follower.function ? "a function follows what could be a pointer to host memory" : NULL;
 
     char *const *counts = peek_at_counts(run);
     const Gain gain = gain_of(run, counts);

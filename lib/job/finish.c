@@ -64,12 +64,15 @@ static void note_functions(Visitor *visitor, const Formula *formula)
         if (formula->terms[k]->kind != TERM_CALL)
             continue;
         const Function *function = formula->terms[k]->function;
-        job->follows_pointers |= function->has_gpu_text && call_follows_pointers(formula->terms[k]);
+        if (function->has_gpu_text && call_follows_pointers(formula->terms[k])) {
+            job->follower = (FunctionUse){formula->argument, function};
+            job->followers_hash += function->hash[0];
+        }
         job->has_guesses |= function->is_guessed || formula->terms[k]->is_presumed_sign;
         if (!function->has_gpu_text)
-            job->without_text = (Missing){formula->argument, function};
+            job->without_text = (FunctionUse){formula->argument, function};
         if (!function->definition.loop)
-            job->without_loop = (Missing){formula->argument, function};
+            job->without_loop = (FunctionUse){formula->argument, function};
     }
 }
 

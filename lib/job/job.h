@@ -30,11 +30,11 @@ typedef struct StoredCount {
     struct StoredCount *next;
 } StoredCount;
 
-/* A function that one backend cannot call as it is. */
+/* A function, and the argument that names it. */
 typedef struct {
     const char *argument;
     const Function *function;
-} Missing;
+} FunctionUse;
 
 /* What a report says of a job. */
 typedef struct {
@@ -62,10 +62,11 @@ typedef struct Job {
     StoredCount *counts; /* All that its lengths depend on, or NULL if some count is computed. */
     Access *accesses;
     Alias *aliases;
-    Missing without_text;
-    Missing without_loop;
-    bool follows_pointers; /* A function with text may follow a pointer that it is given as data. */
-    bool has_guesses;      /* A function's signature, or the meaning of its result, is guessed. */
+    FunctionUse without_text; /* One that the GPU cannot call as it is. */
+    FunctionUse without_loop; /* One that the CPU cannot call. */
+    FunctionUse follower;     /* One with text that may follow a pointer which it is given as data. */
+    uint64_t followers_hash;  /* Of all such functions. */
+    bool has_guesses;         /* A function's signature, or the meaning of its result, is guessed. */
 
     bool suits_graph; /* It has been recorded into a plan, and has no array in host memory. */
 } Job;

@@ -114,9 +114,10 @@ static bool kernel_or_host_can_store(const rj_context *context, const size_t *ro
 static bool loop_on_device(PlanRun *run, const Loop *loop)
 {
     rj_plan *plan = run->plan;
-    if (!graph_serves(run) || !driver_has_conditionals() || !kernel_or_host_can_store(run->context, loop->rounds))
+    if (!graph_serves(run, REPLAY_AS_CALL) || !driver_has_conditionals() ||
+        !kernel_or_host_can_store(run->context, loop->rounds))
         return false;
-    if (!has_loop_for(run, loop->condition))
+    if (!has_loop_for(run, loop->condition) || !may_go_as_text(plan->loop_test, run->context, REPLAY_AS_CALL))
         return run->fault.status;
     const bool waits = !run->context->async || plan->has_host_arrays || plan->loop_test->has_host_arrays;
     add_report(&run->report, &plan->graph_report);

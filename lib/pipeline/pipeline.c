@@ -161,6 +161,7 @@ static bool prepare(rj_plan *plan, Report *report, Fault *fault)
     Fault ignored = {RJ_OK, ""};
     for (RecordedCall *call = plan->calls; call; call = call->next) {
         plan->has_host_arrays |= call->has_host_arrays;
+        plan->follows_pointers |= call->cached.job.follower.function != NULL;
         if (call->ordinal >= 0 && !plan->device.context)
             device_open(&plan->device, call->ordinal, &ignored);
         if (!functions_exist(call, fault))

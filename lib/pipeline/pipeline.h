@@ -20,11 +20,12 @@ struct rj_plan {
     Lock lock; /* It is held while the plan runs, and guards the rest. */
     RecordedCall *calls;
     size_t call_count;
-    bool has_host_arrays;
+    bool has_host_arrays, follows_pointers;
     Device device; /* That holds its arrays or its graph. Zeros if none does. */
 
     Graph *graph;
     bool is_outdated;
+    bool is_in_doubt;        /* In this run, a function may follow a pointer to host memory. */
     Report graph_report;     /* How each launch of it is reported. */
     char why_no_graph[192];  /* If there is none. */
     RecordedCall *loop_test; /* The latest that was tried for a loop in the graph, */
@@ -50,7 +51,7 @@ typedef struct PlanRun {
 bool plan_run_begin(PlanRun *run, rj_plan *plan, const char *function);
 rj_status plan_run_end(PlanRun *run);
 /* Whether the plan has a graph that does what its calls would do now. */
-bool graph_serves(const PlanRun *run);
+bool graph_serves(const PlanRun *run, ReplayMode mode);
 /* Runs each of the plan's calls once. */
 void run_round(PlanRun *run, ReplayMode mode);
 

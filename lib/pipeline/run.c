@@ -75,13 +75,21 @@ static bool has_current_gpu_plan(const RecordedCall *call, rj_context *context)
     return plan && plan->route == &cuda_route && cuda_route.is_current(plan, &(Request){.context = context});
 }
 
-/* A translation of machine code holds only as long as that code, and the thread's way of rounding, are the same.
- * The calls are then planned again, and the graph cannot follow. */
-bool graph_serves(const PlanRun *run)
+bool graph_serves(const PlanRun *run, ReplayMode mode)
 {
     rj_plan *plan = run->plan;
     if (!plan->graph || plan->is_outdated)
         return false;
+
+    /* The graph has the functions' text, which is not safe with all pointers. */
+    plan->is_in_doubt = false;
+    for (RecordedCall *call = plan->calls; call && plan->follows_pointers; call = call->next)
+        plan->is_in_doubt |= has_work(call) && !may_go_as_text(call, run->context, mode);
+    if (plan->is_in_doubt)
+        return false;
+
+    /* A translation of machine code holds only as long as that code, and the thread's way of rounding, are the
+     * same. The calls are then planned again, and the graph cannot follow. */
     for (const RecordedCall *call = plan->calls; call && plan->graph_report.lifted; call = call->next)
         plan->is_outdated |= has_work(call) && !has_current_gpu_plan(call, run->context);
     return !plan->is_outdated && !run->report.dry;
@@ -93,6 +101,8 @@ static const char *why_one_by_one(const PlanRun *run)
         return run->plan->why_no_graph;
     if (run->plan->is_outdated)
         return "the graph's translation of a plain function no longer holds";
+    if (run->plan->is_in_doubt)
+        return "a function follows pointers that may lead to host memory";
     return run->report.dry ? "nothing is launched" : "the stream is being captured";
 }
 
@@ -101,7 +111,8 @@ void run_round(PlanRun *run, ReplayMode mode)
 {
     const rj_plan *plan = run->plan;
     const bool waits = mode == REPLAY_BLOCKING || !run->context->async || plan->has_host_arrays;
-    if (graph_serves(run) && graph_launch(plan->graph, run->context, waits, &run->fault)) {
+    if (graph_serves(run, waits ? REPLAY_BLOCKING : mode) &&
+        graph_launch(plan->graph, run->context, waits, &run->fault)) {
         add_report(&run->report, &plan->graph_report);
         return;
     }

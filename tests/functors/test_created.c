@@ -71,6 +71,17 @@ TEST(a_created_functor_does_not_take_host_pointers_to_the_gpu_unasked)
     rj_functor_destroy(f);
 }
 
+TEST_ON(ON_GPU | SLOW, a_created_functor_that_follows_no_pointer_takes_host_arrays_of_them_to_the_gpu)
+{
+    const rj_functor f = created("typedef const char *string; int f(string s) { return s != 0; }", NULL, NULL);
+    const char *words[] = {"fig", NULL};
+    int out[2];
+    use_context(RJ_AUTO);
+    assert_ok(rj_transform(rj, ALL(words), ALL(out), f));
+    assert_values(out, 1, 0);
+    rj_functor_destroy(f);
+}
+
 TEST_ON(ON_GPU, a_functor_with_only_a_callback_is_refused_by_the_gpu_and_lent_device_arrays_by_rj_auto)
 {
     const rj_functor f = created(SCALE, scale, &three);

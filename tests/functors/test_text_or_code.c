@@ -1,4 +1,5 @@
 /* Whether a function reaches the GPU as its text or as its machine code, and rj_qsort there. */
+#include "tests/functors/forms.h"
 #include "tests/harness/driver.h"
 #include "tests/harness/programs.h"
 
@@ -8,12 +9,6 @@
 #include <string.h>
 
 enum { N = 1501 };
-
-static bool went_as_code(void)
-{
-    assert_int_not_equal(rj_last_route(rj), RJ_ROUTE_CPU);
-    return strstr(rj_explain(rj), "machine code");
-}
 
 static char **random_words(size_t n)
 {
@@ -74,136 +69,6 @@ TEST_ON(ON_GPU, a_function_with_neither_form_gives_both_causes_or_falls_back_to_
     assert_ok(rj_transform(rj, input_of(int32_t, 5), rj_array(out, 1), rj_fn(counted)));
     assert_int_equal(rj_last_route(rj), RJ_ROUTE_CPU);
     assert_values(out, 5);
-}
-
-/* ---- Text that follows pointers ---- */
-
-// clang-format off
-RJ_DECLARE(
-    typedef int32_t *reference;
-    typedef struct { reference unused, used; } two_references;
-    typedef struct { int64_t tag; reference to; } tagged_reference;
-    typedef struct { int32_t length, first; } summary;
-);
-// clang-format on
-
-RJ_FUNCTION(int32_t, target_of, (reference r), { return *r; });
-RJ_FUNCTION(int32_t, used_target, (const two_references *both), { return *both->used; });
-RJ_FUNCTION(int32_t, is_used, (const two_references *both), { return both->used != NULL; });
-RJ_FUNCTION(int32_t, target_or_tag, (const tagged_reference *r), { return r->to ? *r->to : (int32_t)r->tag; });
-RJ_FUNCTION(int32_t, looked_up, (int32_t i, reference table), { return table[i]; });
-RJ_FUNCTION(int32_t, exchanged, (reference r), { return (*r)++; });
-RJ_FUNCTION(int32_t, bumped, (reference r), { return __atomic_fetch_add(r, 1, __ATOMIC_RELAXED); });
-RJ_FUNCTION(int32_t, bumped_member, (const two_references *both), { return __sync_fetch_and_add(both->used, 1); });
-RJ_FUNCTION(int32_t, exchanged_by_bytes, (const void *bytes), {
-    reference r;
-    for (size_t k = 0; k < sizeof r; k++)
-        ((char *)&r)[k] = ((const char *)bytes)[k];
-    return (*r)++;
-});
-RJ_FUNCTION(summary, summary_of, (const char *word), { return (summary){(int32_t)strlen(word), word[0]}; });
-
-static void check_target(rj_iter in, rj_functor f, int32_t want, bool as_code)
-{
-    int32_t *out = blank(int32_t, 1);
-    assert_ok(rj_transform(rj, in, rj_array(out, 1), f));
-    assert_int_equal(went_as_code(), as_code);
-    assert_values(out, want);
-}
-
-TEST_ON(ON_GPU, pointers_to_the_host_are_followed_by_machine_code_and_those_to_the_device_by_text)
-{
-    reference on_host = &(int32_t){7};
-    reference on_device = placed(&(int32_t){8}, 1);
-    check_target(rj_scalar(&on_host), rj_fn(target_of), 7, true);
-    check_target(rj_scalar(&on_device), rj_fn(target_of), 8, false);
-    check_target(input(&on_host, 1), rj_fn(target_of), 7, true);
-    check_target(input(&on_device, 1), rj_fn(target_of), 8, false);
-}
-
-TEST_ON(ON_GPU | SLOW, a_host_pointer_is_found_after_nulls_and_after_numbers_that_look_like_addresses)
-{
-    tagged_reference *items = host_array(tagged_reference, N);
-    int32_t target = 7;
-    for (size_t i = 0; i < N; i++)
-        items[i] = (tagged_reference){((int64_t)1 << 44) + 1, i == N - 1 ? &target : NULL};
-
-    /* In host memory, and in device memory. */
-    const rj_iter inputs[] = {rj_array(items, N), input(items, N)};
-    for (size_t k = 0; k < COUNT(inputs); k++) {
-        int32_t *out = blank(int32_t, N);
-        assert_ok(rj_transform(rj, inputs[k], rj_array(out, N), rj_fn(target_or_tag)));
-        assert_true(went_as_code());
-        assert_values(out + N - 2, 1, 7);
-    }
-}
-
-TEST_ON(ON_GPU, a_null_pointer_among_host_data_gives_a_status_and_spares_the_context)
-{
-    reference references[] = {NULL, NULL};
-    int32_t out[2];
-    assert_refused(rj_transform(rj, ALL(references), ALL(out), rj_fn(target_of)), RJ_ERROR_RANGE, "target_of");
-    references[1] = &(int32_t){7};
-    check_target(rj_scalar(&references[1]), rj_fn(target_of), 7, true);
-}
-
-TEST_ON(ON_GPU | SLOW, only_the_pointer_that_a_function_reads_decides_its_form)
-{
-    reference on_host = &(int32_t){7};
-    reference on_device = placed(&(int32_t){8}, 1);
-    check_target(input_of(two_references, {on_device, on_host}), rj_fn(used_target), 7, true);
-    check_target(input_of(two_references, {on_host, on_device}), rj_fn(used_target), 8, false);
-    check_target(input_of(two_references, {on_host, on_host}), rj_fn(is_used), 1, false);
-}
-
-TEST_ON(ON_GPU | SLOW, a_bound_pointer_decides_a_functions_form)
-{
-    int32_t table[] = {4, 5, 6};
-    reference on_host = table;
-    reference on_device = placed(table, COUNT(table));
-    check_target(input_of(int32_t, 2), rj_bind(rj_fn(looked_up), rj_constant(on_host)), 6, true);
-    check_target(input_of(int32_t, 1), rj_bind(rj_fn(looked_up), rj_constant(on_device)), 5, false);
-}
-
-TEST_ON(ON_GPU, a_write_through_a_host_pointer_is_declined)
-{
-    reference on_host = &(int32_t){7};
-    assert_refused(rj_transform(rj, rj_scalar(&on_host), rj_discard(), rj_fn(exchanged)), RJ_ERROR_UNAVAILABLE,
-                   "exchanged", "host memory", "writes through a pointer");
-    assert_int_equal(*on_host, 7);
-}
-
-TEST_ON(ON_GPU, a_host_pointer_is_noticed_in_an_atomic_operation_and_when_it_is_copied_as_bytes)
-{
-    reference on_host = &(int32_t){7};
-    const two_references both = {NULL, on_host};
-    assert_refused(rj_transform(rj, rj_scalar(&on_host), rj_discard(), rj_fn(bumped)), RJ_ERROR_UNAVAILABLE,
-                   "host memory");
-    assert_refused(rj_transform(rj, rj_scalar(&both), rj_discard(), rj_fn(bumped_member)), RJ_ERROR_UNAVAILABLE,
-                   "host memory");
-    assert_refused(rj_transform(rj, rj_scalar(&on_host), rj_discard(), rj_fn(exchanged_by_bytes)),
-                   RJ_ERROR_UNAVAILABLE, "host memory");
-    assert_int_equal(*on_host, 7);
-}
-
-TEST_ON(ON_GPU, text_that_is_made_at_run_time_is_kept_from_host_pointers)
-{
-    rj_functor f;
-    reference on_host = &(int32_t){7};
-    assert_int_equal(rj_functor_create("typedef int *p; int f(p x) { return *x; }", "f", NULL, NULL, &f), RJ_OK);
-    assert_refused(rj_transform(rj, rj_scalar(&on_host), rj_discard(), f), RJ_ERROR_UNAVAILABLE, "host memory");
-    rj_functor_destroy(f);
-}
-
-TEST_ON(ON_GPU | SLOW, a_char_pointer_receives_strings_of_the_host_and_of_the_device)
-{
-    const char *words[] = {"ramjet", placed(&"jet"[0], 4)};
-    summary *out = blank(summary, 1);
-    for (size_t k = 0; k < COUNT(words); k++) {
-        assert_ok(rj_transform(rj, rj_scalar(&words[k]), rj_array(out, 1), rj_fn(summary_of)));
-        assert_int_equal(went_as_code(), k == 0);
-        assert_values(out, {k ? 3 : 6, k ? 'j' : 'r'});
-    }
 }
 
 /* ---- Comparators ---- */

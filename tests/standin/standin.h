@@ -69,7 +69,6 @@ CUresult cuStreamBeginCapture_v2(CUstream stream, int mode);
 CUresult cuStreamBeginCaptureToGraph(CUstream stream, CUgraph graph, const CUgraphNode *after, const void *edges,
                                      size_t after_count, int mode);
 CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph);
-CUresult cuStreamQuery(CUstream stream);
 CUresult cuLaunchHostFunc(CUstream stream, void (*function)(void *), void *argument);
 
 /* NVRTC's. */

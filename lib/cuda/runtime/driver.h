@@ -166,6 +166,7 @@ enum { DRIVER_CONSTANTS(DRIVER_CONSTANT) };
     X(copy, cuMemcpyAsync, (CUdeviceptr to, CUdeviceptr from, size_t bytes, CUstream stream)) \
     X(set, cuMemsetD8Async, (CUdeviceptr to, unsigned char value, size_t bytes, CUstream stream)) \
     X(synchronize, cuStreamSynchronize, (CUstream stream)) \
+    X(query_stream, cuStreamQuery, (CUstream stream)) \
     X(create_event, cuEventCreate, (CUevent *event, unsigned flags)) \
     X(destroy_event, cuEventDestroy_v2, (CUevent event)) \
     X(record_event, cuEventRecord, (CUevent event, CUstream stream)) \
