@@ -60,6 +60,14 @@ Expression c_complex_part(Translator *t, const Token *sign, Expression operand)
                         .type = c_qualified(t, c_real_part(operand.type), operand.type->qualifiers)};
 }
 
+Expression c_conjugate(Translator *t, Expression operand)
+{
+    operand = c_promote(t, operand);
+    const char *function = c_real_part(operand.type)->kind == C_FLOAT ? "conjf" : "conj";
+    c_portable_if(t, false);
+    return (Expression){.text = c_print(t, "libc::%s(%s)", function, operand.text), .type = operand.type};
+}
+
 /* ---- Making complex numbers ---- */
 
 Expression c_complex_of(Translator *t, Expression real, Expression imaginary)

@@ -136,6 +136,8 @@ Expression c_unary(Translator *t, const Token *sign, Expression operand)
         return c_address_of(t, operand);
     if (token_in(sign, "__real__ __imag__"))
         return c_complex_part(t, sign, operand);
+    if (token_is(sign, "~") && c_is_complex(operand.type))
+        return c_conjugate(t, operand);
 
     /* The rest are arithmetic, on the promoted operand. Negation wraps. */
     check_operand(t, sign, operand);

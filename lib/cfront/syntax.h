@@ -54,6 +54,8 @@ Expression c_complex_binary(Translator *t, const Token *sign, const CType *commo
 const char *c_update_text(Translator *t, char sign, const CType *common, Expression a, Expression b);
 /* `__real__` or `__imag__`. */
 Expression c_complex_part(Translator *t, const Token *sign, Expression operand);
+/* GNU C's `~` of a complex number. */
+Expression c_conjugate(Translator *t, Expression operand);
 /* Both parts have one type. */
 Expression c_complex_of(Translator *t, Expression real, Expression imaginary);
 Expression c_parse_complex(Translator *t);

@@ -44,7 +44,7 @@ SAME(complex_arithmetic_is_that_of_c, {
     const double complex b = x / 3.0 + 2.5i;
     float complex c = a * a - 2;
     PARTS(c), PARTS(a * b), PARTS(b * turn), PARTS(sparse[x & 1].z[(unsigned)x % 3]), PARTS(3 - a);
-    PARTS(a / 3), PARTS(a * 0.1), PARTS(-a + x), PARTS(+conjf(a));
+    PARTS(a / 3), PARTS(a * 0.1), PARTS(-a + x), PARTS(+conjf(a)), PARTS(~a), PARTS(~b * a);
     PARTS(x & 1 ? a : 0.1), PARTS(c / (1 + I)), PARTS(8 / (2 * I)), PARTS(a * INFINITY);
     PARTS((INFINITY + a) * (a + I * INFINITY));
     SEE(a == 0), SEE(a != b), SEE(!a), SEE(a && x), SEE(a ? 1 : 2), SEE((int)a), SEE(sizeof(a * 0.1));
