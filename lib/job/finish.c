@@ -66,7 +66,7 @@ static void note_functions(Visitor *visitor, const Formula *formula)
         const Function *function = formula->terms[k]->function;
         if (function->has_gpu_text && call_follows_pointers(formula->terms[k])) {
             job->follower = (FunctionUse){formula->argument, function};
-            job->followers_hash += function->hash[0];
+            job->followers_hash |= function->hash[0];
         }
         job->has_guesses |= function->is_guessed || formula->terms[k]->is_presumed_sign;
         if (!function->has_gpu_text)

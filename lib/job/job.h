@@ -65,7 +65,7 @@ typedef struct Job {
     FunctionUse without_text; /* One that the GPU cannot call as it is. */
     FunctionUse without_loop; /* One that the CPU cannot call. */
     FunctionUse follower;     /* One with text that may follow a pointer which it is given as data. */
-    uint64_t followers_hash;  /* Of all such functions. */
+    uint64_t followers_hash;  /* Of the set of all such functions, however often each is called. */
     bool has_guesses;         /* A function's signature, or the meaning of its result, is guessed. */
 
     bool suits_graph; /* It has been recorded into a plan, and has no array in host memory. */

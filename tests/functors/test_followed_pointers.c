@@ -162,6 +162,10 @@ TEST_ON(ON_GPU, a_tagged_pointer_is_followed_to_the_host_and_after_one_trial_by_
     check_target(marked(on_device), rj_fn(marked_target), 8, true);
     assert_words(rj_explain(rj), "read device memory");
     check_target(marked(on_device), rj_fn(marked_target), 8, false);
+
+    /* The trust is in the function, and serves a call that applies it twice. */
+    const rj_iter targets = rj_transformed(marked(on_device), rj_fn(marked_target));
+    check_target(rj_zip(targets, targets), rj_plus, 16, false);
 }
 
 TEST_ON(ON_GPU | SLOW, a_host_pointer_that_no_sample_holds_is_followed_by_machine_code)
