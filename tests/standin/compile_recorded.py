@@ -3,8 +3,8 @@
 
 The first NVRTC's front end compiles every kernel, so name the oldest first, which accepts least. The others take a
 sixth. Optimising and assembling take three quarters of the time, so each NVRTC makes cubins only of a sample of its
-own, for sm_90 and for sm_75. A kernel's own text decides which samples it is in. With --all, which takes about an hour,
-each NVRTC makes both cubins of every kernel.
+own, for sm_90 and for sm_75. A kernel's own text decides which samples it is in. With --all, each NVRTC makes both
+cubins of every kernel.
 """
 
 import argparse
