@@ -10,14 +10,19 @@ enum {
     /* Each number that looks like an address costs a system call, so a word of the elements is passed over once it
      * has held so many. */
     MOST_FALSE_LEADS = 32,
-    /* An array in device memory is sampled at its start. While all is null, further samples lead up to its end. */
+    /* An array in device memory is sampled at its start. If that does not tell, further samples lead up to its end.
+     */
     SAMPLED_BYTES = 2048,
     MOST_SAMPLES = 8,
+    /* Once there is evidence enough, a host array is searched only so far. It may be long, and hold no pointers. */
+    GLANCE_LENGTH = 256,
 };
 
 typedef struct {
     const Run *run;
+    Depth depth;
     Pointees found;
+    Extent allocation; /* That the last pointer to the device led into. The next is likely to as well. */
 
     /* Of device arrays. */
     size_t sample; /* Which one of each array's is next. */
@@ -58,38 +63,51 @@ static uint32_t words_that_count(const Job *job, size_t size)
 
 /* ---- Searching ---- */
 
-/* Whether it is a valid address. */
-static bool note_address(Search *search, uintptr_t address)
+/* POINTEES_NOWHERE if it is no valid address. */
+static Pointees side_of(Search *search, uintptr_t address)
 {
-    if (search->run->has_driver && pointer_info(address).known)
-        search->found |= POINTEES_ON_DEVICE;
-    else if (!is_out_of_reach(address))
-        search->found |= POINTEES_ON_HOST;
-    else
-        return false;
-    return true;
+    if (search->allocation.begin <= address && address < search->allocation.end)
+        return POINTEES_ON_DEVICE;
+    const PointerInfo info = search->run->has_driver ? pointer_info(address) : (PointerInfo){0};
+    if (!info.known)
+        return is_out_of_reach(address) ? POINTEES_NOWHERE : POINTEES_ON_HOST;
+    search->allocation = info.allocation;
+    return POINTEES_ON_DEVICE;
 }
 
-/* Goes on to the end of the first element that holds a pointer. */
+static bool is_enough(const Search *search, Pointees found)
+{
+    return search->depth == TO_FIRST_POINTER ? found != POINTEES_NOWHERE : (found & POINTEES_ON_HOST) != 0;
+}
+
+/* It stops only at the end of an element. */
 static void search_elements(Search *search, const char *first, ptrdiff_t stride, size_t count, size_t size)
 {
     const size_t words = size / sizeof(uintptr_t);
     uint32_t counted = words ? words_that_count(search->run->job, size) & (2 * word_bit(words - 1) - 1) : 0;
     uint8_t false_leads[CHAR_BIT * sizeof counted] = {0};
-    bool found = false;
-    for (size_t i = 0; counted && i < count && !found; i++) {
+    Pointees found = POINTEES_NOWHERE;
+    for (size_t i = 0; counted && i < count && !is_enough(search, found); i++) {
         for (size_t word = 0; word < words; word++) {
             uintptr_t value = 0;
             if (counted & word_bit(word))
                 memcpy(&value, first + (ptrdiff_t)i * stride + word * sizeof value, sizeof value);
             if (!could_be_address(value))
                 continue;
-            if (note_address(search, value))
-                found = true;
-            else if (++false_leads[smaller(word, COUNT_OF(false_leads) - 1)] == MOST_FALSE_LEADS)
+            const Pointees side = side_of(search, value);
+            found |= side;
+            if (!side && ++false_leads[smaller(word, COUNT_OF(false_leads) - 1)] == MOST_FALSE_LEADS)
                 counted &= ~word_bit(word);
         }
     }
+    search->found |= found;
+}
+
+static void search_host_array(Search *search, const Iter *array)
+{
+    const size_t count = is_enough(search, search->found) ? smaller(array->length, GLANCE_LENGTH) : array->length;
+    search_elements(search, array_address(array, search->run->bases), array->array.stride, count,
+                    array->type->size);
 }
 
 /* Whatever goes wrong here will go wrong again in the run, which reports it. */
@@ -137,17 +155,16 @@ static void search_arrays(Search *search, bool on_host)
             continue;
         last = array;
         if (on_host)
-            search_elements(search, array_address(array, run->bases), array->array.stride, array->length,
-                            array->type->size);
+            search_host_array(search, array);
         else
             search_device_array(search, array);
     }
 }
 
-Pointees pointees_of_host_data(const Run *run)
+Pointees pointees_of_host_data(const Run *run, Depth depth)
 {
     const Buffers *buffers = &run->job->buffers;
-    Search search = {.run = run};
+    Search search = {.run = run, .depth = depth};
     for (size_t k = 0; k < buffers->argument_count; k++)
         if (buffers->arguments[k].kind == BUFFER_CONSTANT)
             search_elements(&search, run->bases[k], 0, 1, buffers->arguments[k].bytes);
@@ -156,10 +173,10 @@ Pointees pointees_of_host_data(const Run *run)
     return search.found;
 }
 
-bool sample_pointees(const Run *run, bool may_wait, Pointees *pointees)
+bool sample_pointees(const Run *run, Depth depth, bool may_wait, Pointees *pointees)
 {
-    Search search = {.run = run, .may_wait = may_wait};
-    for (; search.sample < MOST_SAMPLES && !search.found; search.sample++)
+    Search search = {.run = run, .depth = depth, .may_wait = may_wait};
+    for (; search.sample < MOST_SAMPLES && !is_enough(&search, search.found); search.sample++)
         search_arrays(&search, false);
     *pointees |= search.found;
     return !search.lacks_sample;

@@ -59,19 +59,21 @@ static bool has_device_arrays(const Run *run)
 
 Choice choose_form(const Run *run)
 {
-    /* The cheapest evidence comes first. */
-    Pointees finding = pointees_of_host_data(run);
-    if (finding == POINTEES_ON_HOST || run->report->dry)
-        return (Choice){finding == POINTEES_ON_HOST ? AS_CODE : AS_TEXT, finding};
     const Precedent precedent = recall(run);
     const bool is_trusted = precedent.safe_findings;
+    const Depth depth = is_trusted ? TO_FIRST_POINTER : TO_FIRST_HOST_POINTER;
+
+    /* The cheapest evidence comes first. */
+    Pointees finding = pointees_of_host_data(run, depth);
+    if (finding == POINTEES_ON_HOST || run->report->dry)
+        return (Choice){finding == POINTEES_ON_HOST ? AS_CODE : AS_TEXT, finding};
     if (finding == POINTEES_ON_DEVICE && is_trusted)
         return (Choice){AS_TEXT, finding};
 
     /* An asynchronous call waits for samples only if it has nothing else to go by. */
     const bool blocks = !run->is_async || uses_memory(run, IN_HOST_MEMORY);
     const bool has_hint = is_trusted || (finding == POINTEES_ON_DEVICE && !precedent.led_to_host);
-    const bool is_sampled = sample_pointees(run, blocks || !has_hint, &finding);
+    const bool is_sampled = sample_pointees(run, depth, blocks || !has_hint, &finding);
     if (finding == POINTEES_ON_HOST)
         return (Choice){AS_CODE, finding};
     if (finding == POINTEES_ON_DEVICE && is_sampled) {

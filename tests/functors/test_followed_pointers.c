@@ -193,6 +193,35 @@ TEST_ON(ON_GPU, a_function_follows_pointers_to_the_host_and_to_the_device_in_one
                    RJ_ERROR_RANGE, "null or wild");
 }
 
+TEST_ON(ON_GPU, a_host_pointer_is_found_after_many_device_pointers_in_one_array)
+{
+    reference *items = host_array(reference, N);
+    reference on_device = placed(&(int32_t){8}, 1);
+    int32_t on_host = 7;
+    for (size_t i = 0; i < N; i++)
+        items[i] = i < N - 1 ? on_device : &on_host;
+
+    /* In host memory, and in device memory. */
+    const rj_iter inputs[] = {rj_array(items, N), input(items, N)};
+    for (size_t k = 0; k < COUNT(inputs); k++) {
+        int32_t *out = blank(int32_t, N);
+        assert_ok(rj_transform(rj, inputs[k], rj_array(out, N), rj_fn(target_of)));
+        assert_values(out + N - 2, 8, 7);
+    }
+}
+
+RJ_FUNCTION(int32_t, plus_target, (reference r, reference addend), { return *r + *addend; });
+
+TEST_ON(ON_GPU | SLOW, a_bound_device_pointer_does_not_hide_host_pointers_in_a_host_array)
+{
+    reference on_host = &(int32_t){7};
+    reference on_device = placed(&(int32_t){80}, 1);
+    const rj_functor f = rj_bind(rj_fn(plus_target), rj_constant(on_device));
+    check_target(rj_scalar(&on_device), f, 160, false);
+    check_target(rj_scalar(&on_host), f, 87, true);
+    check_target(input(&on_host, 1), f, 87, true);
+}
+
 TEST_ON(ON_GPU | SLOW, machine_code_reads_device_memory_across_blocks_and_up_to_an_allocations_end)
 {
     enum { LENGTH = 40001 };
