@@ -16,8 +16,8 @@ typedef struct {
     size_t rounds;       /* That a job took whose functions read host memory from the GPU. */
     size_t pieces;       /* Of a sort that the GPU had no room for, or 0. */
     double compile_seconds;
-    const char *why; /* It ran on the CPU, or a plan's calls ran one by one. */
-    bool lifted;     /* A function's machine code was translated for the GPU. */
+    const char *why;             /* It ran on the CPU, or a plan's calls ran one by one. */
+    bool lifted;                 /* A function's machine code was translated for the GPU. */
     bool read_host, read_device; /* What the pointers that such code followed led to. */
     bool dry;
     bool captured;    /* Into the user's graph. */
