@@ -152,7 +152,7 @@ void call_to(Lifter *l, IrNode *target)
     const uintptr_t entry = is_direct ? host_address(first_region(l, value->regions), value->range.low) : 0;
     if (entry && is_running(l->block->frame, entry)) {
         l->met_recursion = true;
-        if (l->loops_recursion) {
+        if (!l->strategy.inlines_recursion) {
             begin_unwinding(l, entry);
             return;
         }

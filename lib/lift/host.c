@@ -3,7 +3,11 @@
  * A pointer that a function is given as data is a real address, and to the lifter a plain number. The kernel reads
  * what it points to in the page mirror: see x86_host.cuh. A pointer into a loaded object, such as a global's
  * address, is synthetic. Adding the object's displacement makes it real. The kernel receives that as an argument,
- * so the text still does not depend on where anything lies. */
+ * so the text still does not depend on where anything lies.
+ *
+ * Synthetic addresses let constants be copied into the kernel, but their bits may decide nothing. That stops a
+ * function that compares a pointer which may be of either sort, or reads a table whose entries mix pointers with
+ * numbers. It gets a second attempt, in which each address of data is made real as soon as the code takes it. */
 #include "lib/lift/lifter.h"
 
 static uint64_t image_regions(const Lifter *l)
@@ -70,6 +74,19 @@ IrNode *real_address(Lifter *l, IrNode *pointer)
         real = selected(l, 64, points_into(l, synthetic, pointer->value.regions, region), displaced, real);
     }
     return real;
+}
+
+IrNode *taken_address(Lifter *l, IrNode *value)
+{
+    /* The address of code stays synthetic, so that a call or a switch can be followed. */
+    if (!is_known(&value->value) || !is_synthetic(&value->value) || !value->value.taints[TAINT_FOREIGN])
+        return value;
+    const Region *region = first_region(l, value->value.regions);
+    if (region->kind != REGION_IMAGE || region->segment.executable || is_jump_table(region, value->value.range.low))
+        return value;
+
+    l->met_data_address = true;
+    return l->strategy.has_real_addresses ? real_address(l, value) : value;
 }
 
 /* With a choice of regions, a number that is no address at all could be taken for a synthetic one. */

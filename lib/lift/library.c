@@ -15,6 +15,7 @@ enum {
     COMPARES = 4,  /* It compares bytes as they are, which the kernel can do a word at a time in host memory. */
     HAS_LIMIT = 8, /* Its third argument is the most that it compares. */
     COLLATES = 16, /* The model is right only in a locale that has no rules of collation. */
+    HAS_BASE = 32, /* Its third argument is a number's base, and the model knows only 10. */
 };
 
 /* X(library, function, its model, its traits) */
@@ -27,19 +28,30 @@ enum {
     X(LIBC_SO, strlen, strlen, FIRST_IS_STRING) \
     X(LIBC_SO, strnlen, strnlen, FIRST_IS_STRING) \
     X(LIBC_SO, strchr, strchr, FIRST_IS_STRING) \
+    X(LIBC_SO, strchrnul, strchrnul, FIRST_IS_STRING) \
     X(LIBC_SO, strrchr, strrchr, FIRST_IS_STRING) \
     X(LIBC_SO, strspn, strspn, SECOND_IS_STRING) \
     X(LIBC_SO, strcspn, strcspn, SECOND_IS_STRING) \
     X(LIBC_SO, strpbrk, strpbrk, SECOND_IS_STRING) \
     X(LIBC_SO, strstr, strstr, SECOND_IS_STRING) \
     X(LIBC_SO, strcpy, strcpy, SECOND_IS_STRING) \
+    X(LIBC_SO, stpcpy, stpcpy, SECOND_IS_STRING) \
+    X(LIBC_SO, strcat, strcat, SECOND_IS_STRING) \
     X(LIBC_SO, strncpy, strncpy, SECOND_IS_STRING) \
     X(LIBC_SO, memcmp, memcmp, COMPARES | HAS_LIMIT) \
     X(LIBC_SO, __memcmpeq, memcmp, COMPARES | HAS_LIMIT) \
     X(LIBC_SO, memchr, memchr, 0) \
+    X(LIBC_SO, memrchr, memrchr, 0) \
     X(LIBC_SO, memcpy, memcpy, 0) \
     X(LIBC_SO, memmove, memcpy, 0) \
     X(LIBC_SO, memset, memset, 0) \
+    X(LIBC_SO, wcscmp, wcscmp, 0) \
+    X(LIBC_SO, wcsncmp, wcsncmp, 0) \
+    X(LIBC_SO, wmemcmp, wmemcmp, 0) \
+    X(LIBC_SO, wcslen, wcslen, 0) \
+    X(LIBC_SO, strtol, strtol, HAS_BASE) \
+    X(LIBC_SO, __isoc23_strtol, strtol, HAS_BASE) \
+    X(LIBC_SO, difftime, difftime, 0) \
     X(LIBC_SO, tolower, tolower, 0) \
     X(LIBC_SO, toupper, toupper, 0) \
     X(LIBC_SO, abort, abort, 0) \
@@ -169,6 +181,13 @@ static bool compare_by_words(Lifter *l, const Model *model)
 
 /* ---- Any model ---- */
 
+static void require_decimal(Lifter *l)
+{
+    const Value base = value_at(l->state.variables[RDX], 32);
+    if (!is_known(&base) || tainted_bits(&base) || base.range.low != 10)
+        decline(l, "reads a number in a base other than 10");
+}
+
 bool follow_model(Lifter *l)
 {
     const Model *model = model_at(l, l->block->begin);
@@ -178,6 +197,8 @@ bool follow_model(Lifter *l)
         fail_if(l, number(l, 1), DATA_ERROR_ABORT);
         return true;
     }
+    if (model->traits & HAS_BASE)
+        require_decimal(l);
     if (model->traits & COLLATES)
         l->translation->needs.collates = true;
     if (model->traits & COMPARES && compare_by_words(l, model))

@@ -49,8 +49,10 @@ void require_clean(Lifter *l, const Value *value, uint64_t bits, const char *use
 {
     if (l->signature->is_probe)
         return;
-    if (value->taints[TAINT_FOREIGN] & bits)
+    if (value->taints[TAINT_FOREIGN] & bits) {
+        l->blames_address = true;
         decline(l, "%s an address as data, or a register or flag that it has not set", use);
+    }
     if (l->settled && value->taints[TAINT_UNDEFINED] & bits)
         decline(l, "%s bits that the calling convention leaves undefined", use);
 }
@@ -67,14 +69,14 @@ static bool attempt(Lifter *l)
     return true;
 }
 
-/* Tells whether another way with recursion is worth trying. */
-static bool translate(Lifter *l, const Signature *signature, Translation *translation, bool loops_recursion)
+/* Tells whether it has been declined. */
+static bool translate(Lifter *l, const Signature *signature, Translation *translation, Strategy strategy)
 {
     memset(l, 0, sizeof *l);
     l->signature = signature;
     l->translation = translation;
     l->origins = RESULT_VARIABLES; /* The first origins are the marks of calls.c. */
-    l->loops_recursion = loops_recursion;
+    l->strategy = strategy;
     call_begin(&l->lasting);
     call_begin(&l->passing);
     translation->operations = 0;
@@ -92,7 +94,19 @@ static bool translate(Lifter *l, const Signature *signature, Translation *transl
     record_evidence(l, &translation->evidence);
     call_end(&l->lasting);
     call_end(&l->passing);
-    return !translated && l->met_recursion && !l->out_of_memory;
+    return !translated && !l->out_of_memory;
+}
+
+/* After a refusal. False if nothing is left to try. */
+static bool change_strategy(const Lifter *l, Strategy *strategy)
+{
+    if (l->blames_address && l->met_data_address && !strategy->has_real_addresses)
+        *strategy = (Strategy){.has_real_addresses = true};
+    else if (l->met_recursion && !strategy->inlines_recursion)
+        strategy->inlines_recursion = true;
+    else
+        return false;
+    return true;
 }
 
 bool lift(const Signature *signature, Translation *translation)
@@ -100,9 +114,11 @@ bool lift(const Signature *signature, Translation *translation)
     *translation = (Translation){.evidence.unloads = objects_unloaded()};
     Lifter *l = malloc(sizeof *l);
 
-    /* Recursion is first turned into a loop. If that is declined, it is inlined. */
-    if (l && translate(l, signature, translation, true))
-        translate(l, signature, translation, false);
+    /* The strategies that give faster kernels come first. */
+    Strategy strategy = {0};
+    while (l && translate(l, signature, translation, strategy))
+        if (!change_strategy(l, &strategy))
+            break;
     const bool done = l && !l->out_of_memory && !translation->text.failed && !translation->evidence.records.failed;
     if (!done) {
         text_free(&translation->text);

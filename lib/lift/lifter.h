@@ -124,11 +124,18 @@ typedef struct {
 /* Bytes that are indexed stay in an array. The others make slots, which become variables. */
 enum { BYTE_IS_READ = 1, BYTE_IS_INDEXED = 2, BYTE_BEGINS_SLOT = 4 };
 
+/* How one attempt goes about it. The first has neither. */
+typedef struct {
+    bool inlines_recursion;  /* Until it ends, rather than making a loop of it. */
+    bool has_real_addresses; /* For globals and constants: see host.c. */
+} Strategy;
+
 typedef struct Lifter {
     const Signature *signature;
     Translation *translation;
-    bool loops_recursion; /* The way to try with recursion: as a loop, or else by inlining it until it ends. */
-    bool met_recursion, out_of_memory;
+    Strategy strategy;
+    bool met_recursion, met_data_address, out_of_memory;
+    bool blames_address; /* It is declined for what it does with the bits of one. */
     jmp_buf escape;
     Call lasting, passing; /* Memory for the whole translation, and for one pass over a block. */
 
@@ -228,6 +235,8 @@ Value stack_load(Lifter *l, IrNode *access);
 void stack_store(Lifter *l, IrNode *access, Value value);
 /* False if the kernel can have no copy, so that the load must read host memory. */
 bool table_load(Lifter *l, IrNode *access, const Region *origin, Value *value);
+/* Whether the constants at a known address look like a switch's offsets to its cases. */
+bool is_jump_table(const Region *region, uint64_t address);
 /* The word that a copy of a table holds for the host's at `address`. */
 uint64_t table_word(Lifter *l, const Region *region, uintptr_t address);
 /* The same address, of which more is known if its index is a remainder. */
@@ -266,6 +275,9 @@ bool needs_mirror(const Lifter *l, const Value *address);
 IrNode *displacement(Lifter *l, uint64_t word);
 /* The pointer as the process has it. One into the stack or an argument stays synthetic, and leads to no page. */
 IrNode *real_address(Lifter *l, IrNode *pointer);
+/* A value that comes from the code or its constants. If it is the address of data, the strategy may make it real.
+ */
+IrNode *taken_address(Lifter *l, IrNode *value);
 /* Before `*a - *b`, or a comparison of them: makes a global's address real, where it meets a pointer that is data.
  */
 void make_comparable(Lifter *l, IrNode **a, IrNode **b, bool only_compares);

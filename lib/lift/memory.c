@@ -36,8 +36,10 @@ bool open_window(Lifter *l, IrNode *access, const Region *region, uint64_t begin
 
 static void check_address(Lifter *l, const Value *value)
 {
-    if (!value->regions && value->taints[TAINT_FOREIGN])
+    if (!value->regions && value->taints[TAINT_FOREIGN]) {
+        l->blames_address = true;
         decline(l, "computes with the bits of an address, as a sanitizer does");
+    }
     if (value->regions & region_bit(REGION_SEALED))
         decline(l, "follows its return address");
     if (l->block->frame->unwinds && value->regions != region_bit(REGION_STACK))
@@ -146,7 +148,7 @@ IrNode *load(Lifter *l, IrNode *address, unsigned bits)
         access->value = value_of(0);
     if (!reads_host(access))
         require_window(l, access);
-    return access;
+    return reads_host(access) ? access : taken_address(l, access);
 }
 
 static void store_to_argument(Lifter *l, IrNode *access, const Region *region, const Value *value)

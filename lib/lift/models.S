@@ -75,6 +75,18 @@ MODEL(strchr)
 2:      xor eax, eax
 3:      ret
 
+MODEL(strchrnul)
+        xor ecx, ecx
+1:      lea rax, [rdi + rcx]
+        cmp rcx, r8
+        jae 2f
+        cmp [rax], sil
+        je 2f
+        inc rcx
+        cmp byte ptr [rax], 0
+        jne 1b
+2:      ret
+
 MODEL(strrchr)
         xor eax, eax
         xor ecx, ecx
@@ -152,6 +164,17 @@ MODEL(memchr)
 2:      xor eax, eax
         ret
 
+MODEL(memrchr)
+1:      test rdx, rdx
+        jz 2f
+        dec rdx
+        lea rax, [rdi + rdx]
+        cmp [rax], sil
+        jne 1b
+        ret
+2:      xor eax, eax
+        ret
+
 MODEL(memcpy)
         mov rax, rdi
         xor ecx, ecx
@@ -185,6 +208,23 @@ MODEL(strcpy)
         jnz 1b
 2:      ret
 
+/* The model of strcpy leaves in %rcx the bytes that it has copied, with the NUL. */
+MODEL(stpcpy)
+        call model_strcpy
+        lea rax, [rdi + rcx - 1]
+        ret
+
+MODEL(strcat)
+        mov r10, rdi
+        mov rax, -1
+1:      inc rax
+        cmp byte ptr [rdi + rax], 0
+        jne 1b
+        add rdi, rax
+        call model_strcpy
+        mov rax, r10
+        ret
+
 /* %r9d stays 0 once the string has ended. */
 MODEL(strncpy)
         mov rax, rdi
@@ -201,6 +241,106 @@ MODEL(strncpy)
         inc rcx
         jmp 1b
 3:      ret
+
+/* Wide characters are signed. %r10d says whether a 0 ends the comparison. */
+MODEL(wmemcmp)
+        xor r10d, r10d
+        jmp 1f
+MODEL(wcscmp)
+        mov rdx, -1
+MODEL(wcsncmp)
+        mov r10d, 1
+1:      xor ecx, ecx
+2:      cmp rcx, rdx
+        jae 3f
+        mov r9d, [rdi + 4 * rcx]
+        cmp r9d, [rsi + 4 * rcx]
+        jl 4f
+        jg 5f
+        inc rcx
+        cmp r9d, r10d
+        jae 2b
+3:      xor eax, eax
+        ret
+4:      mov eax, -1
+        ret
+5:      mov eax, 1
+        ret
+
+MODEL(wcslen)
+        mov rax, -1
+1:      inc rax
+        cmp dword ptr [rdi + 4 * rax], 0
+        jne 1b
+        ret
+
+/* In base 10. atoi and atol call it. */
+MODEL(strtol)
+        /* Skip white space, whose class is bit 5 of an entry's second byte. */
+        call [rip + __ctype_b_loc@GOTPCREL]
+        mov r10, [rax]
+        mov rcx, -1
+1:      inc rcx
+        movzx edx, byte ptr [rdi + rcx]
+        test byte ptr [r10 + 2 * rdx + 1], 0x20
+        jnz 1b
+
+        /* Take the sign into %r9, and the greatest magnitude that it allows into %r11. */
+        xor r9d, r9d
+        cmp edx, '-'
+        sete r9b
+        je 2f
+        cmp edx, '+'
+        jne 3f
+2:      inc rcx
+3:      movabs r11, 0x7fffffffffffffff
+        add r11, r9
+
+        /* Add up the digits, and saturate. %r10 is the index after the last, or 0. */
+        movabs r8, 0x7fffffffffffffff / 10
+        xor eax, eax
+        xor r10d, r10d
+4:      movzx edx, byte ptr [rdi + rcx]
+        sub edx, '0'
+        cmp edx, 9
+        ja 5f
+        inc rcx
+        mov r10, rcx
+        cmp rax, r8
+        lea rax, [rax + 4 * rax]
+        lea rax, [rdx + 2 * rax]
+        cmova rax, r11
+        cmp rax, r11
+        cmova rax, r11
+        jmp 4b
+
+        /* Apply the sign, and store the end if it is wanted. */
+5:      test r9d, r9d
+        jz 6f
+        neg rax
+6:      test rsi, rsi
+        jz 7f
+        add r10, rdi
+        mov [rsi], r10
+7:      ret
+
+/* The real one subtracts in long double. Here the halves' differences are exact, so the sum too is rounded once. */
+MODEL(difftime)
+        mov eax, edi
+        mov ecx, esi
+        sub rax, rcx
+        sar rdi, 32
+        sar rsi, 32
+        sub rdi, rsi
+        pxor xmm0, xmm0
+        pxor xmm1, xmm1
+        cvtsi2sd xmm0, rdi
+        cvtsi2sd xmm1, rax
+        movabs rax, 0x41f0000000000000 /* 2^32 */
+        movq xmm2, rax
+        mulsd xmm0, xmm2
+        addsd xmm0, xmm1
+        ret
 
 #define CHANGE_CASE(name) \
 MODEL(name); \

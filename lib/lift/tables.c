@@ -32,6 +32,17 @@ uint64_t table_word(Lifter *l, const Region *region, uintptr_t address)
     return number_at(begin, 8 * (unsigned)(end - begin)) << 8 * (begin - address);
 }
 
+/* It goes by the first entry. A wrong guess can only get a function declined. */
+bool is_jump_table(const Region *region, uint64_t address)
+{
+    const uint64_t offset = address - region->begin;
+    if (region->segment.writable || offset >= region->size || region->size - offset < sizeof(int32_t))
+        return false;
+    const uintptr_t table = host_address(region, address);
+    Segment target;
+    return find_segment(table + sign_extended(number_at(table, 32), 32), &target) && target.executable;
+}
+
 static Value entry_at(Lifter *l, const Segment *segment, uintptr_t address, unsigned bits)
 {
     if (bits == 64 && address % 8 == 0)

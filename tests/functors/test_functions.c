@@ -166,7 +166,7 @@ TEST(a_null_function_is_refused)
 
 static int by_number(const void *a, const void *b)
 {
-    return strtol(*(const char *const *)a, NULL, 10) < strtol(*(const char *const *)b, NULL, 10) ? -1 : 1;
+    return strtod(*(const char *const *)a, NULL) < strtod(*(const char *const *)b, NULL) ? -1 : 1;
 }
 
 TEST_ON(ON_GPU, a_cuda_context_refuses_a_function_that_only_the_cpu_can_run)

@@ -344,3 +344,36 @@ TEST_ON(ON_GPU | SLOW, a_function_calls_through_two_pointers_of_different_types)
     assert_ok(rj_transform(rj, rj_scalar(&x), rj_scalar(&x), rj_fn(calls_two_kinds)));
     assert_int_equal(x, 601);
 }
+
+/* ---- Constant tables whose entries mix pointers with numbers ---- */
+
+static const struct {
+    const char *name;
+    int64_t offset;
+    int64_t (*apply)(int64_t);
+} operations[] = {{"double", 1000, doubled}, {"add the bonus", 2000, with_bonus}};
+
+static int64_t apply_operation(int64_t k)
+{
+    return operations[k].offset + operations[k].apply((int64_t)strlen(operations[k].name));
+}
+
+TEST_ON(ON_GPU, a_function_reads_numbers_strings_and_functions_from_one_table)
+{
+    int64_t *out = blank(int64_t, 3);
+    bonus = 100;
+    assert_ok(rj_transform(rj, input_of(int64_t, 1, 0, 1), rj_array(out, 3), rj_fn(apply_operation)));
+    assert_words(rj_explain(rj), "on the GPU", "read host memory");
+    assert_values(out, 2113, 1012, 2113);
+}
+
+static int64_t in_hexadecimal(int64_t k)
+{
+    return strtol(operations[k].name, NULL, 16);
+}
+
+TEST_ON(ON_GPU, strtol_is_declined_in_a_base_other_than_ten)
+{
+    assert_refused(rj_transform(rj, input_of(int64_t, 0), rj_discard(), rj_fn(in_hexadecimal)),
+                   RJ_ERROR_UNAVAILABLE, "strtol", "base other than 10");
+}

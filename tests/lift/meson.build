@@ -16,7 +16,8 @@ lift_cases = executable(
   'lift_cases',
   custom_target(output: 'instruction_cases.c', command: [instructions, '1', '1'], capture: true),
   'context.c',
-  files('corpus/comparators.c', 'corpus/libc.c', 'corpus/libm.c', 'corpus/maps.c', 'corpus/operators.c'),
+  files('corpus/addresses.c', 'corpus/comparators.c', 'corpus/libc.c', 'corpus/libm.c', 'corpus/maps.c'),
+  files('corpus/operators.c'),
   link_whole: comparer,
   kwargs: lift_settings + lift_internals + {'c_args': plain_code + ['-O1', '-fno-builtin', '-D_GNU_SOURCE']},
 )

@@ -177,6 +177,8 @@ class LinkedWriter(Writer):
             f"{node}->row[{self.index('ROW_LENGTH')}]",
             f"settings[{pick(['3', self.index('ROW_LENGTH')])}]",
             f"((uintptr_t){node}->peer {pick(['==', '!=', '<', '-'])} (uintptr_t){pick(['&sentinel', 'a.node'])})",
+            f"kinds[{node}->count % kind_count].{pick(['rank', 'bytes', 'name[1]'])}",
+            f"(({node}->next ?: &sentinel) {pick(['==', '<'])} ({self.node(0)}->next ?: &sentinel))",
             f"sign_of({pick(['strcmp', 'strcmp', 'strcasecmp', 'strcoll'])}({self.text()}, {self.text()}))",
             f"sign_of(strncmp({self.text()}, {self.text()}, {limit}))",
             f"sign_of(memcmp({node}->name, {self.node(1)}->name, {pick(['8', '19', limit])}))",
@@ -218,6 +220,8 @@ HEAD = """#include <math.h>
 #include "tests/lift/case.h"
 #include "tests/lift/linked.h"
 #define strchr_b(text) strchr(text, 'b')
+static const struct { const char *name; long bytes; int rank; } kinds[] = {{"ab", 8, 3}, {"c", 19, -1}, {"de", 4, 2}};
+unsigned kind_count = 3;
 static inline int sign_of(int x) { return (x > 0) - (x < 0); }
 static inline double bounded(double x) { return x > -2e9 && x < 2e9 ? x : 0; }
 static inline uint64_t bits_of(double x) { uint64_t bits; memcpy(&bits, &x, 8); return bits; }

@@ -55,7 +55,7 @@ if grep -qw avx2 /proc/cpuinfo; then
 else
     vectors=-march=native
 fi
-start libc 100 cc -O1 -fno-builtin tests/lift/corpus/libc.c
+start libc 100 cc -O1 -fno-builtin -D_GNU_SOURCE tests/lift/corpus/libc.c
 start libm 80 cc -O2 tests/lift/corpus/libm.c
 # Without PIE an index that has no bounds reads host memory.
 for compiler in gcc clang; do
@@ -71,6 +71,8 @@ for compiler in gcc clang; do
         start "corpus-$name" 90 $compiler $option "${corpus[@]}"
         # shellcheck disable=SC2086
         start "unseen-$name" 80 $compiler $option tests/lift/corpus/unseen.c
+        # shellcheck disable=SC2086
+        start "addresses-$name" 100 $compiler $option tests/lift/corpus/addresses.c
         tests/lift/random_functions.py "$seed$name" "$functions" >"$folder/random-$name.c"
         # shellcheck disable=SC2086
         start "random-$name" 75 $compiler $option "$folder/random-$name.c"

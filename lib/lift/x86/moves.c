@@ -25,7 +25,7 @@ static void move(Lifter *l, const Rule *rule)
 static void address(Lifter *l, const Rule *rule)
 {
     (void)rule;
-    write_operand(l, 0, operand_address(l, 1, bits_of(l, 0)));
+    write_operand(l, 0, taken_address(l, operand_address(l, 1, bits_of(l, 0))));
 }
 
 /* With memory it is atomic. */
