@@ -47,6 +47,17 @@ executable('bench_cpu', table, cpu_rows, kwargs: cpu_settings)
 # The sweep needs no peers, and runs on the GPU if there is one.
 executable('bench_sweep', files('sweep/calls.c', 'sweep/draw.c', 'sweep/main.c'), kwargs: settings)
 
+# comparators/survey.py preloads this into other programs.
+shared_module(
+  'comparator_probe',
+  'comparators/probe.c',
+  kwargs: settings + {
+    'dependencies': library_settings['dependencies'],
+    'include_directories': [public_headers, '..'],
+    'link_with': library_code,
+  },
+)
+
 if mpi.found()
   mpi_rows = files('mpi/main.c', 'mpi/model.c', '../tests/mpi/traffic.c')
   executable('bench_mpi', mpi_rows, kwargs: settings + {'dependencies': settings['dependencies'] + ramjet_mpi_dep})
