@@ -1,4 +1,5 @@
 #include "algorithms/parts.h"
+#include "lib/job/overlap.h"
 
 rj_status rj_copy(rj_context *rj, rj_iter in, rj_iter out)
 {
@@ -95,11 +96,52 @@ rj_status rj_tabulate(rj_context *rj, rj_iter out, rj_functor f)
     return dispatch(call);
 }
 
+/* Whether a write to this member of a zip could show in another. One that has children is taken to allow that. */
+static bool may_be_aliased(const Call *call, const Iter *zipped, size_t member)
+{
+    const Iter *array = zipped->children[member];
+    for (size_t k = 0; array->length && k < zipped->count; k++) {
+        const Iter *other = zipped->children[k];
+        if (other->count || (k != member && is_array(other) && other->length && share_bytes(call, array, other)))
+            return true;
+    }
+    return false;
+}
+
+/* Whether a term is an element of an array, which nothing else in the formula's argument `it` reads. */
+static bool is_lone_element(const Call *call, const Term *term, const Iter *it)
+{
+    if (term->kind == TERM_ARGUMENT)
+        return is_array(it);
+    return term->kind == TERM_MEMBER && term->operands[0]->kind == TERM_ARGUMENT && it->kind == &zip_kind &&
+           is_array(it->children[term->index]) && !may_be_aliased(call, it, term->index);
+}
+
+/* A function that is called alone may change its elements where they lie, and so gets their own addresses. */
+static void elide_copies(const Call *call, const Formula *formula, const Iter *it)
+{
+    size_t calls = 0;
+    for (size_t k = 0; k < formula->count; k++)
+        calls += formula->terms[k]->kind == TERM_CALL;
+    for (size_t k = 0; calls == 1 && k < formula->count; k++) {
+        Term *term = formula->terms[k];
+        term->is_elided = term->kind == TERM_COPY && is_lone_element(call, term->operands[0], it);
+    }
+}
+
+static void add_for_each(Call *call, Iter *it, const Functor *f)
+{
+    Iter *changes = transformed(call, it, f, USE_EFFECT);
+    if (changes)
+        elide_copies(call, changes->formula, it);
+    add_copy(call, changes, it);
+}
+
 rj_status rj_for_each(rj_context *rj, rj_iter it, rj_functor f)
 {
     BEGIN_CALL(rj, INPUT(it), FUNCTOR(f));
     if (needs_job(call))
-        add_copy(call, transformed(call, args.it, args.f, USE_EFFECT), args.it);
+        add_for_each(call, args.it, args.f);
     return dispatch(call);
 }
 

@@ -297,6 +297,8 @@ static inline Column value_of(const Evaluation *e, const Term *term)
     case TERM_CALL:
         return call(e, term);
     case TERM_COPY:
+        if (term->is_elided)
+            break;
         return dense_column(column_copy(e->batch, operand(e, term, 0), term->type, e->count), term->type);
     case TERM_POINTEE:
         return pointees(operand(e, term, 0));

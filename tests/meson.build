@@ -181,6 +181,8 @@ if lifts
   more_dependencies += {'host_memory': plain_code_dep, 'host_strings': plain_code_dep}
   test_files += ['functors/test_text_or_code.c', 'functors/test_followed_pointers.c']
   more_dependencies += {'text_or_code': plain_code_dep, 'followed_pointers': plain_code_dep}
+  test_files += 'functors/test_addresses.c'
+  more_dependencies += {'addresses': plain_code_dep}
   plain_plugins = []
   foreach factor : ['3', '5']
     plain_plugins += shared_module(

@@ -2,8 +2,8 @@
  * Functors: the built-ins, function pointers, and ways to combine them.
  *
  * An argument fills one parameter. If a functor has more parameters than arguments, a zip is unpacked into one
- * argument for each member. A pointer parameter receives the address of its element, but a `char *` receives an
- * element that is itself a pointer. */
+ * argument for each member. A pointer parameter receives the address of its element or of a copy, but a `char *`
+ * receives an element that is itself a pointer. */
 #ifndef RAMJET_FUNCTORS_H
 #define RAMJET_FUNCTORS_H
 

@@ -10,7 +10,8 @@ static Expression address(Translator *t, const CType *pointer, const char *text,
 {
     return (Expression){.text = c_print(t, "((%s)%s)", c_spell(t, pointer), text),
                         .type = pointer,
-                        .mention = c_follow_address(object)};
+                        .mention = c_follow_address(object),
+                        .is_data = object.is_data};
 }
 
 Expression c_value(Translator *t, Expression operand)
@@ -39,9 +40,11 @@ Expression c_dereference(Translator *t, Expression operand)
     c_note_access(t, operand.type->target);
     c_note_pointer_use(t, operand);
     c_note_pointer_load(t, operand.type->target);
+    const bool is_data = c_is_data(operand);
     return (Expression){.text = c_print(t, "(*%s)", operand.text),
                         .type = operand.type->target,
-                        .mention = c_follow_dereference(operand)};
+                        .mention = c_follow_dereference(operand),
+                        .is_data = is_data};
 }
 
 /* An array is indexed in place, which keeps the compiler's knowledge of a packed member's alignment. */
@@ -61,9 +64,11 @@ Expression c_subscript(Translator *t, Expression a, Expression b)
     c_note_subscript(t, a, b);
     c_note_pointer_use(t, a);
     c_note_pointer_load(t, pointer->target);
+    const bool is_data = c_is_data(a);
     return (Expression){.text = c_print(t, "%s%s[%s]", a.text, a.type->kind == C_ARRAY ? ".at" : "", b.text),
                         .type = pointer->target,
-                        .mention = c_follow_subscript(a, b)};
+                        .mention = c_follow_subscript(a, b),
+                        .is_data = is_data};
 }
 
 Expression c_select(Translator *t, Expression record, const Token *name)
@@ -80,7 +85,8 @@ Expression c_select(Translator *t, Expression record, const Token *name)
         record = (Expression){.text = c_print(t, "%s.%s", record.text, member->text),
                               .type = c_qualified(t, member->type, record.type->qualifiers),
                               .mention = c_follow_member(record, member),
-                              .bits = member->bits};
+                              .bits = member->bits,
+                              .is_data = record.is_data};
         if (member->name)
             return record;
     }

@@ -56,6 +56,7 @@ static void parse_local(Translator *t, Declared declared)
         text_print(&t->out, "%s = %s; ", variable->text, value.text);
         remember(variable, value);
         variable->mention = c_follow_copy(t, value);
+        variable->is_data = value.is_data;
     }
 
     /* Declare it last, since the initializer may have given an array its length. */
@@ -117,6 +118,7 @@ static void parse_static(Translator *t, Declared declared)
     if (!c_accept(t, "="))
         c_refuse(t, "the GPU cannot see the value of %s; initialize it here, or pass it with rj_bind", name);
     Symbol *symbol = bind_object(t, declared);
+    symbol->is_static = true;
 
     /* A survey needs no value of a large table, and would take long over them. */
     if (t->surveying && t->at->span > LARGE_INITIALIZER)

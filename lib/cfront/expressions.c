@@ -38,6 +38,8 @@ static Expression parse_name(Translator *t)
     /* Note that the current piece uses it. */
     c_next(t);
     c_need(t, symbol->piece);
+    if (symbol->is_static)
+        c_note_constant(t);
     c_portable_if(t, !symbol->in_initializer && !(symbol->piece && symbol->piece->unportable));
     value = symbol->value;
     value.mention = c_mention(t, symbol);
@@ -180,6 +182,17 @@ static Expression parse_primary(Translator *t)
 
 /* ---- Operators ---- */
 
+/* The library keeps no pointer, and returns none but into its first argument. So any other literal is only read. */
+static Expression parse_argument(Translator *t, Expression callee, size_t k)
+{
+    const bool named_constant = t->pointers.names_constant;
+    const Expression argument = c_parse_assignment(t);
+    const bool is_library = callee.function && !callee.function->piece;
+    if (is_library && argument.string && (k || callee.type->target->kind != C_POINTER))
+        t->pointers.names_constant = named_constant;
+    return argument;
+}
+
 /* call = "(" (assignment ("," assignment)*)? ")", after the opening parenthesis
  * Arguments without a parameter are those of a type-generic built-in. The cast makes the library's result C's. */
 static Expression parse_call(Translator *t, Expression callee)
@@ -203,7 +216,7 @@ static Expression parse_call(Translator *t, Expression callee)
             c_expect(t, ",");
         if (!parameter && callee.type->parameters)
             c_refuse(t, "a call has too many arguments; remove the rest");
-        argument = c_parse_assignment(t);
+        argument = parse_argument(t, callee, k);
         if (parameter || c_is_short_float(argument.type))
             argument = c_convert_implicitly(t, argument, parameter ? parameter->type : argument.type);
         else
@@ -379,7 +392,11 @@ Expression c_parse_assignment(Translator *t)
     const Token *sign = c_next(t);
     c_note_assignment(t, start, sign);
     c_enter(t);
-    e = c_assign(t, sign, e, c_parse_assignment(t));
+    const Expression value = c_parse_assignment(t);
+    const bool is_to_variable = start + 1 == sign;
+    if (!is_to_variable || e.is_data)
+        c_note_store(t, value);
+    e = c_assign(t, sign, e, value);
     c_count_operator(t, sign, &e);
     c_leave(t);
     return e;

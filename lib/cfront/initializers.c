@@ -1,5 +1,6 @@
 /* Parses initializers. Designators and omitted braces are resolved into a tree of the object's parts, which is
  * then written in order and fully braced, as C++17 needs. */
+#include "lib/cfront/pointers.h"
 #include "lib/cfront/syntax.h"
 
 /* An object or a part of one. Parts that have no node are zero. */
@@ -183,6 +184,8 @@ static Part *parse_item(Translator *t, Part *part)
         while (!takes_whole(part->type, value))
             part = child(t, part, 0);
         clear(part);
+        if (part->parent && part->type->kind == C_POINTER)
+            c_note_store(t, value);
         if (part->type->kind == C_ARRAY)
             fill_string(t, part, value);
         else

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/cfront/pointers.h"
 #include "lib/cfront/portability.h"
 #include "lib/cfront/syntax.h"
 #include "lib/core/basics.h"
@@ -241,6 +242,7 @@ static Expression string_object(Translator *t, const char *bytes, size_t size)
     Piece *piece = C_NEW(t, Piece, .declaration = "");
     c_finish(t, piece, c_take(t, mark));
     c_need(t, piece);
+    c_note_constant(t);
     return string;
 }
 

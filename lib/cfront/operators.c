@@ -19,6 +19,7 @@ Expression c_convert(Translator *t, Expression operand, const CType *type)
     c_note_pointer_conversion(t, operand, type);
     result.range_bits = c_note_conversion(t, operand, type);
     result.mention = c_follow_conversion(operand, type);
+    result.is_data = type->kind == C_POINTER && c_is_data(operand);
 
     /* Write a cast, unless the type stays the same. */
     if (operand.type->kind == C_POINTER && c_is_integer(type))
@@ -312,6 +313,8 @@ Expression c_binary(Translator *t, const Token *sign, Expression a, Expression b
     if (!c_is_comparison(sign)) {
         Expression result = join(t, sign, a, b, a.type->kind == b.type->kind ? c_basic(C_LONG) : pointer);
         result.mention = token_is(sign, "+") ? c_follow_sum(a, b) : NULL;
+        result.is_data = c_is_data(a.type->kind == C_POINTER ? a : b);
+        c_follow_difference(a, b);
         return result;
     }
     a = c_convert(t, a, pointer);
@@ -400,14 +403,17 @@ Expression c_choose(Translator *t, Expression condition, Expression a, Expressio
     b = c_value(t, b);
     c_note_condition(t, condition);
     check_wide_comparison(t, a, b);
+    const bool is_data = c_is_data(a) && c_is_data(b);
 
     /* Convert both branches to one type. */
     const CType *type = choice_type(t, a, b);
     const unsigned bits = outranks(b, a) && outranks(a, b) ? 0 : a.bits > b.bits ? a.bits : b.bits;
     a = as_operand(t, a, type);
     b = as_operand(t, b, type);
-    const Expression result = {
-        .text = c_print(t, "%s ? %s : %s", condition.text, a.text, b.text), .type = type, .bits = bits};
+    const Expression result = {.text = c_print(t, "%s ? %s : %s", condition.text, a.text, b.text),
+                               .type = type,
+                               .bits = bits,
+                               .is_data = is_data};
 
     /* The result is a constant if the condition and the branch that it chooses are. */
     const Expression *chosen = condition.value ? &a : &b;

@@ -10,6 +10,7 @@ typedef enum {
     MENTION_POINTER,   /* To `offset`. If it is left so, it has escaped. */
     MENTION_OBJECT,    /* The `size` bytes at `offset`. */
     MENTION_SOMEWHERE, /* An object that lies within those, at a place that is not known. */
+    MENTION_ANYWHERE,  /* An object at a distance from the pointer that is not known. */
     MENTION_PASSED,    /* To a helper, whose own mentions count from `offset`. */
     MENTION_COPIED,    /* To a variable, whose own mentions count instead. */
 } MentionKind;
@@ -19,7 +20,8 @@ struct Mention {
     MentionKind kind;
     size_t parameter;
     uint64_t offset, size;
-    bool is_trailing; /* It is the last member of a struct. Compilers let such an array run on past its length. */
+    bool is_trailing;   /* It is the last member of a struct. Compilers let such an array run on past its length. */
+    bool is_subtracted; /* From a pointer into another parameter, or that one from it. */
     const Piece *helper;
     size_t helper_parameter;
 };
@@ -110,11 +112,19 @@ Mention *c_follow_sum(Expression pointer, Expression index)
     return mention;
 }
 
+void c_follow_difference(Expression a, Expression b)
+{
+    if (!c_is_from_parameter(a) || !c_is_from_parameter(b) || a.mention->parameter == b.mention->parameter)
+        return;
+    a.mention->is_subtracted = true;
+    b.mention->is_subtracted = true;
+}
+
 Mention *c_follow_subscript(Expression base, Expression index)
 {
     Mention *mention = base.mention;
     if (base.type->kind == C_ARRAY && mention) {
-        if (mention->kind == MENTION_SOMEWHERE)
+        if (mention->kind == MENTION_SOMEWHERE || mention->kind == MENTION_ANYWHERE)
             return mention;
 
         /* A variable index stays within its array. The rows of a matrix count as one array. */
@@ -124,6 +134,10 @@ Mention *c_follow_subscript(Expression base, Expression index)
             return mention;
         }
         base.mention = c_follow_address(base);
+    }
+    if (is_kind(base.mention, MENTION_POINTER) && !is_small_constant(index)) {
+        base.mention->kind = MENTION_ANYWHERE;
+        return base.mention;
     }
     base.mention = c_follow_sum(base, index);
     return c_follow_dereference(base);
@@ -183,6 +197,7 @@ void c_follow_library_call(Expression callee, Mention *const leading[static 2], 
 
 typedef struct {
     ByteSet set;
+    bool escapes;
     size_t helper_calls;
 } Total;
 
@@ -191,13 +206,15 @@ static void add_reads(Total *total, const Piece *function, size_t k, uint64_t ba
 {
     if (!function->definition || ++total->helper_calls > MAX_HELPER_CALLS) {
         total->set = ALL_BYTES;
+        total->escapes = true;
         return;
     }
     for (const Mention *mention = function->mentions; mention; mention = mention->next) {
         const uint64_t begin = base + mention->offset;
         if (mention->parameter != k || mention->kind == MENTION_COPIED)
             continue;
-        if (mention->kind == MENTION_POINTER)
+        total->escapes |= mention->kind == MENTION_POINTER;
+        if (mention->kind == MENTION_POINTER || mention->kind == MENTION_ANYWHERE)
             total->set = ALL_BYTES;
         else if (mention->kind == MENTION_PASSED)
             add_reads(total, mention->helper, mention->helper_parameter, begin);
@@ -211,4 +228,19 @@ ByteSet c_bytes_read(const Piece *root, size_t k)
     Total total = {0};
     add_reads(&total, root, k, 0);
     return total.set;
+}
+
+bool c_address_escapes(const Piece *root, size_t k)
+{
+    Total total = {0};
+    add_reads(&total, root, k, 0);
+    return total.escapes;
+}
+
+bool c_address_is_subtracted(const Piece *root, size_t k)
+{
+    for (const Mention *mention = root->mentions; mention; mention = mention->next)
+        if (mention->parameter == k && mention->is_subtracted)
+            return true;
+    return false;
 }

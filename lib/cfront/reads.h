@@ -24,6 +24,7 @@ bool c_is_from_parameter(Expression pointer);
 Mention *c_follow_address(Expression object);
 Mention *c_follow_dereference(Expression pointer);
 Mention *c_follow_sum(Expression pointer, Expression index);
+void c_follow_difference(Expression a, Expression b);
 Mention *c_follow_subscript(Expression base, Expression index);
 Mention *c_follow_member(Expression record, const Member *member);
 Mention *c_follow_conversion(Expression operand, const CType *type);
@@ -33,5 +34,9 @@ void c_follow_library_call(Expression callee, Mention *const leading[static 2], 
 
 /* Of the k-th parameter of a function whose pieces have been gathered. */
 ByteSet c_bytes_read(const Piece *root, size_t k);
+/* Whether a pointer into it may be used for more than reaching its bytes. */
+bool c_address_escapes(const Piece *root, size_t k);
+/* Whether the function's own body takes the distance between it and another parameter. */
+bool c_address_is_subtracted(const Piece *root, size_t k);
 
 #endif

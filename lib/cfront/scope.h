@@ -19,6 +19,7 @@ typedef struct {
     uint64_t value;         /* If it is `constant`, extended from its type's width. */
     unsigned bits;          /* The width of a bit-field, or 0. */
     unsigned range_bits;    /* A signed integer of this width holds the value; 0 if only its type tells. */
+    bool is_data;           /* It lies, or points, where only a pointer in an argument's data leads. */
     bool constant;          /* An integer constant, or one cast to a pointer. */
 } Expression;
 
@@ -43,6 +44,7 @@ struct Piece {
     const char *text;
     Cost cost;
     Mention *mentions;
+    bool returns_made_pointer; /* See pointers.h. */
     /* For portability.h. */
     unsigned order; /* Of a function's body among those of the unit. */
     size_t local_bytes;
@@ -58,6 +60,7 @@ struct Symbol {
     const Token *name;
     SymbolKind kind;
     bool is_tag;
+    bool is_static;      /* Of an object. */
     bool in_initializer; /* Its own, so it has no value yet. */
     bool is_passed;      /* Of a label: the parser has reached the statement that it marks. */
     int level;

@@ -1,6 +1,7 @@
 /* Parses statements, and appends their C++ to the translator's `out`. The parser of a statement that starts with
  * a keyword is called after that keyword. */
 #include "lib/cfront/cost.h"
+#include "lib/cfront/pointers.h"
 #include "lib/cfront/portability.h"
 #include "lib/cfront/syntax.h"
 #include "lib/core/basics.h"
@@ -136,9 +137,12 @@ static void parse_return(Translator *t)
     check_jump(t, "return", false);
     c_portable_if(t, !token_is(t->at, ";"));
     t->body.has_returned = true;
-    const char *value =
-        token_is(t->at, ";") ? "" : c_convert_implicitly(t, c_parse_expression(t), t->body.result).text;
-    text_print(&t->out, "return %s; ", value);
+    Expression value = {.text = ""};
+    if (!token_is(t->at, ";")) {
+        value = c_convert_implicitly(t, c_parse_expression(t), t->body.result);
+        c_note_return(t, value);
+    }
+    text_print(&t->out, "return %s; ", value.text);
     c_expect(t, ";");
 }
 

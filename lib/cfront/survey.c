@@ -156,9 +156,10 @@ static uint32_t words_in(ByteSet bytes)
     return words;
 }
 
-static void read_pointer_use(const Translator *t, const Piece *root, Function *function)
+static void read_pointer_use(Translator *t, const Piece *root, Function *function)
 {
     function->follows_pointers = c_follows_pointers(t, root, &function->definition);
+    function->addresses = c_address_use(t, root, &function->definition);
     for (int k = 0; k < function->definition.arity; k++)
         function->words_read[k] = words_in(c_bytes_read(root, (size_t)k));
 }
@@ -201,6 +202,7 @@ bool survey_function(Function *function)
     function->operations = MAX_OPERATIONS;
     function->has_gpu_text = false;
     function->follows_pointers = false;
+    function->addresses = (AddressUse){0};
 
     /* Declaring the library's functions takes far longer than the rest, and most functors call none. */
     for (int attempt = 0; attempt < 2; attempt++) {

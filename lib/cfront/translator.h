@@ -45,6 +45,8 @@ typedef struct {
 typedef struct {
     bool obtains_one;
     bool uses_any, uses_unknown;
+    bool stores_one;     /* That is not data. */
+    bool names_constant; /* A string literal or a static object. */
 } PointerUse;
 
 /* What matters only inside a function's body. */

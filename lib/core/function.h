@@ -4,6 +4,7 @@
 
 #include <ramjet/define.h>
 
+#include "lib/core/address_use.h"
 #include "lib/core/type.h"
 
 enum { MAX_PARAMETERS = 8, MAX_OPERATIONS = 1 << 20 };
@@ -35,6 +36,7 @@ typedef struct {
     size_t operations;
     bool has_gpu_text;     /* The text can be translated. Otherwise only the machine code could run on the GPU. */
     bool follows_pointers; /* The text may follow one that it is given as data. */
+    AddressUse addresses;
     uint32_t words_read[MAX_PARAMETERS]; /* Of each parameter or what it points to: see word_bit. */
 } Function;
 

@@ -7,6 +7,7 @@
 #include "lib/cpu/route.h"
 #include "lib/cuda/route.h"
 #include "lib/cuda/runtime/streams.h"
+#include "lib/dispatch/addresses.h"
 #include "lib/dispatch/fallback.h"
 #include "lib/dispatch/forms.h"
 #include "lib/dispatch/offload.h"
@@ -90,11 +91,31 @@ __attribute__((noinline)) static Answer try_following_pointers(Invocation *invoc
     return try_gpu(invocation, false, reason);
 }
 
+static inline Answer try_text_if_safe(Invocation *invocation, Fault *reason)
+{
+    return invocation->run.job->follower.function ? try_following_pointers(invocation, reason)
+                                                  : try_gpu(invocation, false, reason);
+}
+
+/* Machine code gives out the host's own addresses of constants, and is declined if it gives out that of a copy.
+ * The CPU is then no help, since it would work on copies of the device's arrays. */
+__attribute__((noinline)) static Answer try_showing_addresses(Invocation *invocation, Fault *reason)
+{
+    Fault doubt;
+    if (has_true_addresses(&invocation->run, &doubt))
+        return try_text_if_safe(invocation, reason);
+    const Answer answer = try_gpu(invocation, true, reason);
+    if (answer.verdict != DECLINED)
+        return answer;
+    *reason = doubt;
+    return (Answer){.verdict = FAILED};
+}
+
 static void route_to_gpu(Invocation *invocation, Fault *reason)
 {
     const Run *run = &invocation->run;
-    const Answer answer = run->job->follower.function ? try_following_pointers(invocation, reason)
-                                                      : try_gpu(invocation, false, reason);
+    const Answer answer = run->job->shows_addresses ? try_showing_addresses(invocation, reason)
+                                                    : try_text_if_safe(invocation, reason);
     if (answer.verdict == PLANNED)
         return;
     if (answer.verdict == FAILED || run->context->backend != RJ_AUTO || run->job->without_loop.function) {

@@ -1,4 +1,5 @@
 dispatch_sources = files(
+  'addresses.c',
   'cuts.c',
   'dispatch.c',
   'fallback.c',

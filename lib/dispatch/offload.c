@@ -142,6 +142,8 @@ static bool skips_whole_pages(const Job *job)
 const char *reason_to_stay(const Run *run)
 {
     const Job *job = run->job;
+    if (job->without_loop.function && job->shows_addresses)
+        return "a function could give out the address of a copy";
     if (job->without_loop.function)
         return job->follower.function ? "a function follows what could be a pointer to host memory" : NULL;
 

@@ -42,6 +42,7 @@ typedef struct Term {
     DenseLoop loop; /* On the CPU, of an operation or a conversion of a number. NULL for any other term. */
     DataErrorKind error;
     bool writes;           /* A call may write through this pointer. */
+    bool is_elided;        /* On the CPU this copy is the operand itself, which the step would overwrite with it. */
     bool is_presumed_sign; /* Only its typed pointers say that this call is three-way, and no test. */
     size_t place;          /* In the formula's list. */
 
@@ -80,6 +81,20 @@ static inline bool call_follows_pointers(const Term *call)
     for (size_t k = 0; k < call->count; k++)
         follows |= call->operands[k]->kind == TERM_POINTEE;
     return follows;
+}
+
+/* The operands of a TERM_CALL whose own addresses may show in what its function's text computes, a bit for each.
+ * A distance counts only if it is from a bound array: two elements have no fixed places. */
+static inline unsigned shown_addresses(const Term *call)
+{
+    unsigned arrays = 0;
+    unsigned pointees = 0;
+    for (size_t k = 0; k < call->count; k++) {
+        arrays |= (unsigned)(call->operands[k]->kind == TERM_POINTER) << k;
+        pointees |= (unsigned)(call->operands[k]->kind == TERM_POINTEE) << k;
+    }
+    const AddressUse use = call->function->addresses;
+    return (use.given_out | (use.subtracted & arrays ? use.subtracted : 0)) & ~pointees;
 }
 
 /* Writes a TERM_LITERAL's value as its type has it. */

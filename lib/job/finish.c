@@ -57,9 +57,32 @@ static void note_iter(Visitor *visitor, Iter *it, Reach reach)
         note_access(walk, it, reach);
 }
 
+/* A copy that the job makes on either backend is gone when the call returns. */
+static void note_addresses(Call *call, const char *argument, const Term *term)
+{
+    const unsigned shown = shown_addresses(term);
+    const char *name = term->function->definition.name;
+    call->job->shows_addresses |= shown || term->function->addresses.gives_out_constants;
+    for (size_t k = 0; k < term->count; k++) {
+        const Term *operand = term->operands[k];
+        if (!(shown >> k & 1))
+            continue;
+        if (operand->kind == TERM_POINTER && is_temporary(operand->source))
+            call_fail(call, RJ_ERROR_ARGUMENT, argument,
+                      "%s uses the address of parameter %zu, which is a copy, since that array overlaps an output; "
+                      "give rj_for_each the indices, and write through the bound array",
+                      name, k + 1);
+        else if (operand->kind == TERM_COPY && !operand->is_elided)
+            call_fail(call, RJ_ERROR_ARGUMENT, argument,
+                      "%s uses the address of parameter %zu, which is a copy of the element; " BIND_AND_INDEX, name,
+                      k + 1);
+    }
+}
+
 static void note_functions(Visitor *visitor, const Formula *formula)
 {
-    Job *job = ((Walk *)visitor)->call->job;
+    Call *call = ((Walk *)visitor)->call;
+    Job *job = call->job;
     for (size_t k = 0; k < formula->count; k++) {
         if (formula->terms[k]->kind != TERM_CALL)
             continue;
@@ -68,6 +91,7 @@ static void note_functions(Visitor *visitor, const Formula *formula)
             job->follower = (FunctionUse){formula->argument, function};
             job->followers_hash |= function->hash[0];
         }
+        note_addresses(call, formula->argument, formula->terms[k]);
         job->has_guesses |= function->is_guessed || formula->terms[k]->is_presumed_sign;
         if (!function->has_gpu_text)
             job->without_text = (FunctionUse){formula->argument, function};

@@ -36,6 +36,9 @@ typedef struct {
     const Function *function;
 } FunctionUse;
 
+/* The cure for a function that needs its element's own address. */
+#define BIND_AND_INDEX "pass the element's index, and the array with rj_bind"
+
 /* What a report says of a job. */
 typedef struct {
     const char *algorithm;
@@ -66,6 +69,7 @@ typedef struct Job {
     FunctionUse without_loop; /* One that the CPU cannot call. */
     FunctionUse follower;     /* One with text that may follow a pointer which it is given as data. */
     uint64_t followers_hash;  /* Of the set of all such functions, however often each is called. */
+    bool shows_addresses;     /* A function's text may give out or subtract those of its operands or constants. */
     bool has_guesses;         /* A function's signature, or the meaning of its result, is guessed. */
 
     bool suits_graph; /* It has been recorded into a plan, and has no array in host memory. */

@@ -25,9 +25,8 @@ static uintptr_t tooth_from(Comb comb, uintptr_t address)
     return comb.extent.begin + ((address - comb.extent.begin - comb.size) / comb.pitch + 1) * comb.pitch;
 }
 
-/* Exact, so that two fields of one array of structs share nothing. The way in which the teeth of one comb fall on
- * the other repeats, so only one period is tried. */
-static bool share_bytes(const Call *call, const Iter *first, const Iter *second)
+/* The way in which the teeth of one comb fall on the other repeats, so only one period is tried. */
+bool share_bytes(const Call *call, const Iter *first, const Iter *second)
 {
     const Comb a = comb_of(call, first);
     const Comb b = comb_of(call, second);
