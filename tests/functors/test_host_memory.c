@@ -5,6 +5,7 @@
 #include "tests/pipelines/graphs.h"
 
 #include <ctype.h>
+#include <dlfcn.h>
 #include <locale.h>
 #include <stdlib.h>
 #include <string.h>
@@ -355,7 +356,10 @@ static const struct {
 
 static int64_t apply_operation(int64_t k)
 {
-    return operations[k].offset + operations[k].apply((int64_t)strlen(operations[k].name));
+    int64_t letters = 0;
+    for (const char *at = operations[k].name; *at; at++)
+        letters += *at != ' ';
+    return operations[k].offset + operations[k].apply(letters);
 }
 
 TEST_ON(ON_GPU, a_function_reads_numbers_strings_and_functions_from_one_table)
@@ -364,7 +368,7 @@ TEST_ON(ON_GPU, a_function_reads_numbers_strings_and_functions_from_one_table)
     bonus = 100;
     assert_ok(rj_transform(rj, input_of(int64_t, 1, 0, 1), rj_array(out, 3), rj_fn(apply_operation)));
     assert_words(rj_explain(rj), "on the GPU", "read host memory");
-    assert_values(out, 2113, 1012, 2113);
+    assert_values(out, 2111, 1012, 2111);
 }
 
 static int64_t in_hexadecimal(int64_t k)
@@ -372,8 +376,10 @@ static int64_t in_hexadecimal(int64_t k)
     return strtol(operations[k].name, NULL, 16);
 }
 
+/* A sanitizer puts its own strtol in libc's place, which is declined in any base. */
 TEST_ON(ON_GPU, strtol_is_declined_in_a_base_other_than_ten)
 {
+    const char *cause = dlsym(RTLD_DEFAULT, "__interceptor_strtol") ? "calls strtol" : "base other than 10";
     assert_refused(rj_transform(rj, input_of(int64_t, 0), rj_discard(), rj_fn(in_hexadecimal)),
-                   RJ_ERROR_UNAVAILABLE, "strtol", "base other than 10");
+                   RJ_ERROR_UNAVAILABLE, "strtol", cause);
 }
