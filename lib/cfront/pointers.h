@@ -17,10 +17,9 @@ void c_note_pointer_load(Translator *t, const CType *type);
 void c_note_pointer_conversion(Translator *t, Expression operand, const CType *type);
 /* For a value that is dereferenced, passed to a function or assigned. */
 void c_note_pointer_use(Translator *t, Expression value);
-/* Whether a pointer is a constant, or comes from an argument's data. Any other is taken to be made by the function.
- */
+/* Whether a pointer is a constant, or comes from an argument's data. Any other counts as the function's own. */
 bool c_is_data(Expression pointer);
-/* For a value that goes anywhere but to a whole variable, or to one that has been taken for data. */
+/* For a value that goes into a member, an element, a pointer's target, or a variable that counts as data. */
 void c_note_store(Translator *t, Expression value);
 void c_note_return(Translator *t, Expression value);
 /* For a string literal or a static object. */
