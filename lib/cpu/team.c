@@ -12,6 +12,8 @@ enum {
     SPAN_BATCHES = 4,
     SPINS_BEFORE_YIELD = 4096,
     SMALLEST_PAGE_BYTES = 4096,
+    /* A fold's loop prefetches nothing for a shorter run: see RJ_RUN_ALONG_. */
+    SHORTEST_PREFETCHED = 32,
 };
 
 void plan_batches(TeamPlan *plan, size_t length, size_t most)
@@ -50,7 +52,8 @@ static size_t worker_bytes(const TeamPlan *plan)
 static inline void map_batch_pages(const Worker *worker)
 {
     const volatile char *const memory = worker->batch_start;
-    const size_t bytes = worker->team->op ? worker->team->batch_bytes : 0;
+    const Team *team = worker->team;
+    const size_t bytes = team->op && team->batch_length >= SHORTEST_PREFETCHED ? team->batch_bytes : 0;
     for (size_t at = SMALLEST_PAGE_BYTES; at < bytes; at += SMALLEST_PAGE_BYTES)
         (void)memory[at];
 }
