@@ -230,7 +230,9 @@ static void run_loaded(const CudaPlan *plan, const Run *run, Findings *findings)
         return;
     if (!can_be_launched(plan, fault))
         return;
-    Sink sink = {.stream = context->stream, .overlaps_launches = plan->card.architecture >= OLDEST_TO_OVERLAP};
+    Sink sink = {.stream = context->stream,
+                 .overlaps_launches = plan->card.architecture >= OLDEST_TO_OVERLAP,
+                 .last_is_kernel = !blocks};
     char *memory = pool_lend(&gpu->workspace.pool, &sink, plan->status_bytes, scratch_bytes, fault);
     char *staging = fault->status ? NULL : gpu_staging(context, mirrors.host_bytes, fault);
     if (fault->status)

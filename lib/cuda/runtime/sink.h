@@ -18,6 +18,8 @@ typedef struct {
     CUgraphNode last;  /* NULL while the chain is empty. */
     /* A kernel may be launched before the kernel that it follows has ended: see await_previous_kernel. */
     bool overlaps_launches;
+    /* A stream that is likely to be busy starts with this set, since the driver overlaps a kernel only with
+     * another. Such a launch takes the host half a microsecond less, which a call that waits does not gain. */
     bool last_is_kernel;
 } Sink;
 

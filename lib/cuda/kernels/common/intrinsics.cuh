@@ -329,13 +329,13 @@ DEVICE void prefetch_bytes(const void *at, u32 bytes)
 /* The driver supplies this when it loads a kernel, so it needs no relocatable code and no device runtime. */
 extern "C" __device__ void cudaGraphSetConditional(u64 handle, u32 value);
 
-/* Every kernel begins with this. Within a call or a plan, a kernel is launched while the one before it still runs,
- * which hides the time that a launch takes (programmatic dependent launch). This waits until that one has ended and
- * its writes are visible, and then lets the next be launched. In any other launch it does nothing. */
+/* Every kernel begins with this. A kernel is launched while the one before it still runs, which hides the time that
+ * a launch takes (programmatic dependent launch). This lets the next be launched too, and then waits until the one
+ * before has ended and its writes are visible. That one has waited in turn, so all earlier kernels have ended. */
 DEVICE void await_previous_kernel()
 {
 #if __CUDA_ARCH__ >= 900
-    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
+    asm volatile("griddepcontrol.launch_dependents; griddepcontrol.wait;" ::: "memory");
 #endif
 }
 
