@@ -111,16 +111,6 @@ DEVICE void accumulate_chunks(const Arguments &p, const HistogramParameters &q, 
     update_table(p, q, places, values);
 }
 
-/* One block on a multiprocessor has too few loads in flight, so each warp has its next ones brought into L2. */
-DEVICE void prefetch_tile(const Arguments &p, u64 first)
-{
-    const u64 own_first = first + shuffle(warp_index(), 0) * 32 * ITEMS;
-    if (lane_index())
-        return;
-    Keys::prefetch(p, own_first, 32 * ITEMS);
-    Values::prefetch(p, own_first, 32 * ITEMS);
-}
-
 KERNEL(THREADS, BLOCKS) histogram(UNIFORM Arguments p, UNIFORM HistogramParameters planned)
 {
     /* A team has a block for each window. */
@@ -144,11 +134,8 @@ KERNEL(THREADS, BLOCKS) histogram(UNIFORM Arguments p, UNIFORM HistogramParamete
 
     /* The teams stride over the full tiles, which are read by vectors. */
     ROLLED
-    for (u64 first = team * TILE; first < whole; first += teams * TILE) {
-        if (HAS_WINDOWS && first + teams * TILE < whole)
-            prefetch_tile(p, first + teams * TILE);
+    for (u64 first = team * TILE; first < whole; first += teams * TILE)
         accumulate_chunks<false, CHUNK, ITEMS / CHUNK>(p, q, hot, first);
-    }
 
     /* The rest is read by single elements. If the input is not aligned, that is all of it. */
     ROLLED

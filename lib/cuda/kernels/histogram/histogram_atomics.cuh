@@ -18,9 +18,6 @@ struct Values {
         EACH(k, N)
             x[k] = 1;
     }
-    static DEVICE void prefetch(const Arguments &, u64, u32)
-    {
-    }
 };
 #endif
 typedef Values::Item Value;
