@@ -2,6 +2,7 @@
  * division. The arithmetic is written as users' functors are, so both backends run one text. */
 #include "algorithms/even_bins.h"
 
+#include <float.h>
 #include <math.h>
 #include <ramjet/define.h>
 
@@ -87,7 +88,7 @@ RJ_FUNCTION(bool, wide_integers_misfit, (bool ascend, Product lower, Product upp
  * An estimate gives the bin to within `slack`, which covers its own rounding and the edges'. Only an item that is so
  * near an edge is compared with it. */
 
-RJ_DECLARE(typedef struct { double lower, upper, width, bins, reciprocal, scale, slack; } FloatRuler;);
+RJ_DECLARE(typedef struct { double lower, upper, width, bins, reciprocal, scale, slack, step; } FloatRuler;);
 
 RJ_FUNCTION(bool, floats_misfit, (double lower, double upper, double bins), {
     return !(lower < upper) || !isfinite((upper - lower) * bins);
@@ -97,7 +98,8 @@ RJ_FUNCTION(FloatRuler, float_ruler, (double lower, double upper, double bins), 
     const double scale = bins / (upper - lower);
     const double slack = (fmax(-lower, upper) * scale + bins) * 0x1p-49;
     const bool sharp = scale > 0x1p-1000 && slack < bins;
-    return (FloatRuler){lower, upper, upper - lower, bins, 1 / bins, sharp ? scale : 0, sharp ? slack : bins};
+    return (FloatRuler){lower, upper, upper - lower, bins, 1 / bins, sharp ? scale : 0, sharp ? slack : bins,
+                        (upper - lower) / bins};
 });
 
 RJ_FUNCTION(uint64_t, float_bin, (double x, const FloatRuler *ruler), {
@@ -144,19 +146,34 @@ RJ_FUNCTION(double, wide_unsigned_floor, (Product x), {
 });
 
 /* For fewer than 2^20 bins and little slack, with no conversion, division or loop. Adding 2^20 leaves the estimate in
- * fixed point in the sum's bits, and whatever is far outside the bins, or NaN, gives a number past the last. With so
- * short a divisor, one correction by the remainder gives the very quotient that dividing would. */
+ * fixed point in the sum's bits, and whatever is far outside the bins, or NaN, gives a number past the last. An item
+ * that is near an edge may belong to the bin before. */
+RJ_DECLARE(
+    typedef struct { uint32_t bin; bool is_near_edge; double edge_number; } BinEstimate;
+    static BinEstimate estimate_bin(double x, const FloatRuler *ruler)
+    {
+        union { double sum; uint64_t bits; } raised = {(x - ruler->lower) * ruler->scale + (0x1p20 + 0x1p-20)};
+        const uint32_t fraction = (uint32_t)raised.bits;
+        raised.bits -= fraction;
+        return (BinEstimate){(uint32_t)(raised.bits >> 32) - 0x41300000, fraction <= 1 << 13, raised.sum - 0x1p20};
+    }
+);
+
+/* With so short a divisor, one correction by the remainder gives the very quotient that dividing would. */
 RJ_FUNCTION(uint32_t, short_float_bin, (double x, const FloatRuler *ruler), {
-    union { double sum; uint64_t bits; } raised = {(x - ruler->lower) * ruler->scale + (0x1p20 + 0x1p-20)};
-    const uint32_t bin = (uint32_t)(raised.bits >> 32) - 0x41300000;
-    const uint32_t fraction = (uint32_t)raised.bits;
-    if (fraction > 1 << 13) return bin;
-    raised.bits -= fraction;
-    const double k = raised.sum - 0x1p20;
-    const double product = ruler->width * k;
+    const BinEstimate estimate = estimate_bin(x, ruler);
+    if (!estimate.is_near_edge) return estimate.bin;
+    const double product = ruler->width * estimate.edge_number;
     const double rough = product * ruler->reciprocal;
     const double edge = ruler->lower + fma(fma(-rough, ruler->bins, product), ruler->reciprocal, rough);
-    return bin - (x < (k == ruler->bins ? ruler->upper : edge));
+    return estimate.bin - (x < (estimate.edge_number == ruler->bins ? ruler->upper : edge));
+});
+
+/* For a ruler that has_round_steps. Those are the edges that real data often lies on. */
+RJ_FUNCTION(uint32_t, round_float_bin, (double x, const FloatRuler *ruler), {
+    const BinEstimate estimate = estimate_bin(x, ruler);
+    if (!estimate.is_near_edge) return estimate.bin;
+    return estimate.bin - (x < ruler->lower + ruler->step * estimate.edge_number);
 });
 // clang-format on
 
@@ -254,6 +271,22 @@ static Iter *wide_bins(Call *call, Iter *in, Bounds b)
     return through(call, ZIP(call, through(call, tests, rj_logical_and), in, lower, upper, bins), rj_fn(wide_bin));
 }
 
+/* Whether each edge is the lower bound plus an exact multiple of the step. A float times a bin's number is exact in
+ * a double. */
+static bool has_round_steps(const FloatRuler *ruler)
+{
+    return ruler->width <= FLT_MAX && (float)ruler->width == ruler->width && (float)ruler->step == ruler->step &&
+           ruler->step * ruler->bins == ruler->width && ruler->lower + ruler->width == ruler->upper;
+}
+
+static rj_functor float_function(const FloatRuler *ruler)
+{
+    const bool is_short = ruler->bins < 0x1p20 && ruler->slack < 0x1p-21 && ruler->width > 0x1p-900;
+    if (!is_short)
+        return rj_fn(float_bin);
+    return has_round_steps(ruler) ? rj_fn(round_float_bin) : rj_fn(short_float_bin);
+}
+
 static Iter *float_bins(Call *call, Iter *in, Bounds b)
 {
     if (is_wide_integer(in->type))
@@ -262,9 +295,8 @@ static Iter *float_bins(Call *call, Iter *in, Bounds b)
         in = through(call, in, is_signed(in->type) ? rj_fn(signed_floor) : rj_fn(unsigned_floor));
     if (are_known(b)) {
         const FloatRuler ruler = float_ruler(value_of(b.lower), value_of(b.upper), (double)b.count.most);
-        const bool plain = ruler.bins < 0x1p20 && ruler.slack < 0x1p-21 && ruler.width > 0x1p-900;
         Iter *known = known_ruler(call, &ruler, sizeof ruler, floats_misfit(ruler.lower, ruler.upper, ruler.bins));
-        return through(call, ZIP(call, in, known), plain ? rj_fn(short_float_bin) : rj_fn(float_bin));
+        return through(call, ZIP(call, in, known), float_function(&ruler));
     }
     Iter *all = ZIP(call, b.lower, b.upper, repeated(call, length_number(call, b.count)));
     Iter *ruler =

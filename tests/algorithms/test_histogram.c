@@ -159,6 +159,17 @@ SLOW_TEST(histogram_bins_of_floats_are_exact_at_their_edges)
         check_float_edges(1 + random_below(200), fmin(ends[k], ends[k + 1]) / 3, fmax(ends[k], ends[k + 1]) / 3);
 }
 
+TEST(histogram_bins_of_floats_are_exact_at_edges_that_are_round_numbers_or_nearly_so)
+{
+    check_float_edges(256, 0, 256);
+    check_float_edges(40, -2.5, 7.5);
+    check_float_edges(100, 1e-300, 25);
+    check_float_edges(100, 0.1, 100.1);
+    check_float_edges(3, 0x1p24, 0x1p25 + 2);
+    check_float_edges(10, 0, 1);
+    check_float_edges(7, -7 * 0x1p130, 0);
+}
+
 SLOW_TEST(a_histogram_of_integers_may_have_bounds_that_are_floats)
 {
     float *got = blank(float, 3);
