@@ -11,6 +11,9 @@
 /* REACHES has the greatest end so far. With few segments there is no INDEX. */
 enum { BOUNDS, REACHES, COUNT, SLOTS, INDEX };
 
+/* Its words: a Result, and whether valid bounds fit in 32 bits. */
+enum { RESULT, NARROW_BOUNDS };
+
 /* What its elements are. Those of the index are the segments of the spaced elements. */
 typedef enum { GIVES_NUMBERS, GIVES_RANKS, GIVES_INDEX } Result;
 
@@ -60,11 +63,14 @@ static Iter *places_in_rows(Call *call, const Node *rows, Result result)
     return transformed(call, given, placing, USE_MAP);
 }
 
-static Iter *places_new(Call *call, Iter *const *children, size_t count, Result result)
+static Iter *places_new(Call *call, Iter *const *children, size_t count, Result result, const Type *segment)
 {
     Iter *it = iter_new(call, &places_kind, number_type(RJ_U64), children, count);
-    if (it)
-        it->word = result;
+    if (!it)
+        return NULL;
+    it->words[RESULT] = result;
+    it->words[NARROW_BOUNDS] = segment->count == 2 && segment->members[0]->size <= sizeof(uint32_t) &&
+                               segment->members[1]->size <= sizeof(uint32_t);
     return it;
 }
 
@@ -90,11 +96,11 @@ static Iter *places(Call *call, Iter *segments, const Node *given, Result result
     const Length slots = length_divided_up(call, count, SEGMENTS_FOR_ONE_SLOT);
     Iter *children[] = {bounds, reaches, length_number(call, count), length_number(call, slots), NULL};
     if (count.most < FEWEST_INDEXED)
-        return places_new(call, children, INDEX, result);
+        return places_new(call, children, INDEX, result, segments->type);
 
-    Iter *index = places_new(call, children, INDEX, GIVES_INDEX);
+    Iter *index = places_new(call, children, INDEX, GIVES_INDEX, segments->type);
     children[INDEX] = require_copy(call, index, length_plus(call, slots, fixed_length(1)));
-    return places_new(call, children, INDEX + 1, result);
+    return places_new(call, children, INDEX + 1, result, segments->type);
 }
 
 Iter *open_segment_numbers(Call *call, const Node *node, Iter *const *children)
@@ -189,7 +195,7 @@ static bool merge_segments(const Search *search, const size_t *elements, size_t 
 static void place_elements(const Search *search, const size_t *elements, size_t count, size_t *found)
 {
     const Iter *bounds = search->it->children[BOUNDS];
-    const bool gives_ranks = search->it->word == GIVES_RANKS;
+    const bool gives_ranks = search->it->words[RESULT] == GIVES_RANKS;
     size_t *list = batch_take(search->batch, count, search->it->type);
     for (size_t i = 0; i < count; i++)
         list[i] = smaller(found[i], search->count - 1);
@@ -225,15 +231,16 @@ static Column read(const Iter *it, Batch *batch, Positions at)
     size_t *elements = found + at.count;
     const size_t count = read_number(it->children[COUNT], batch);
     if (!count)
-        return dense_column(memset(found, it->word == GIVES_RANKS ? 0xFF : 0, at.count * sizeof *found), it->type);
+        return dense_column(memset(found, it->words[RESULT] == GIVES_RANKS ? 0xFF : 0, at.count * sizeof *found),
+                            it->type);
 
     const Search search = search_of(it, batch, count);
     for (size_t i = 0; i < at.count; i++)
-        elements[i] = number_at(it, at, i) << (it->word == GIVES_INDEX ? search.shift : 0);
+        elements[i] = number_at(it, at, i) << (it->words[RESULT] == GIVES_INDEX ? search.shift : 0);
     const bool ascend = !at.list && it->step > 0 && at.count > 2;
     if (!ascend || !merge_segments(&search, elements, at.count, found))
         find_segments(&search, elements, at.count, found);
-    if (it->word != GIVES_INDEX)
+    if (it->words[RESULT] != GIVES_INDEX)
         place_elements(&search, elements, at.count, found);
     return dense_column(found, it->type);
 }
@@ -245,20 +252,28 @@ static unsigned number_bits(const Iter *it)
     return it->children[BOUNDS]->length <= INT32_MAX ? 32 : 64;
 }
 
+static unsigned position_bits(const Iter *it)
+{
+    return it->words[NARROW_BOUNDS] ? 32 : 64;
+}
+
 static void pack(const Iter *it, Packing *packing)
 {
     pack_numbering(it, packing);
-    pack_key(packing, it->word << 8 | number_bits(it));
+    pack_key(packing, it->words[RESULT] << 16 | position_bits(it) << 8 | number_bits(it));
 }
 
 static void text(const Iter *it, bool writes, Text *out)
 {
-    static const char *const methods[] = {
-        [GIVES_NUMBERS] = "number_of", [GIVES_RANKS] = "rank_of", [GIVES_INDEX] = "slot"};
     (void)writes;
-    text_print(out, "SegmentCursor<u%u, Child0, Child1, %s> cursor(p, get<Child2>(p, 0), get<Child3>(p, 0));\n",
-               number_bits(it), it->count > INDEX ? "Child4" : "NoIndex");
-    text_print(out, "EACH(k, N) x[k] = cursor.%s(" NUMBER_TEXT ");", methods[it->word]);
+    text_print(
+        out, "const SegmentFinder<u%u, u%u, Child0, Child1, %s> finder(p, get<Child2>(p, 0), get<Child3>(p, 0));\n",
+        number_bits(it), position_bits(it), it->count > INDEX ? "Child4" : "NoIndex");
+    if (it->words[RESULT] == GIVES_INDEX)
+        text_add(out, "EACH(k, N) x[k] = finder.slot(" NUMBER_TEXT ");");
+    else
+        text_print(out, "finder.place<%d>(p.word[WORD] + i * p.word[WORD + 1], p.word[WORD + 1], x);",
+                   it->words[RESULT] == GIVES_RANKS);
 }
 
 static const IterKind places_kind = {"rj_segment_numbers", NODE_SEGMENT_NUMBERS, .elsewhere = ~0U, .only_read = ~0U,

@@ -238,6 +238,55 @@ SLOW_TEST(segment_numbers_and_ranks_are_right_among_so_many_segments_that_they_a
     check_places(9000);
 }
 
+/* Segments of one element, with up to 6 empty ones between them, take the most steps for each element. */
+TEST(segment_numbers_are_right_among_many_empty_segments_whatever_the_types)
+{
+    enum { LENGTH = 9001, FIRST = 3 };
+    int32_t *narrow = host_array(int32_t, 7 * LENGTH);
+    int64_t *wide = host_array(int64_t, 7 * LENGTH);
+    int32_t *want = host_array(int32_t, LENGTH);
+    size_t count = 0;
+    for (int32_t i = FIRST; i < LENGTH; i++) {
+        for (size_t starts = 1 + random_below(7); starts; starts--, count++) {
+            narrow[count] = i;
+            wide[count] = i;
+        }
+        want[i] = (int32_t)count - 1;
+    }
+    for (size_t i = 0; i < FIRST; i++)
+        want[i] = (int32_t)count - 1;
+
+    const rj_iter offsets[] = {input(narrow, count), input(wide, count)};
+    for (size_t k = 0; k < COUNT(offsets); k++) {
+        int32_t *got = blank(int32_t, LENGTH);
+        assert_ok(rj_copy(rj, rj_segment_numbers(rj_offsets(offsets[k])), rj_array(got, LENGTH)));
+        assert_items(got, want, LENGTH);
+    }
+}
+
+SLOW_TEST(segment_ranks_are_right_on_both_sides_of_element_two_to_the_32)
+{
+    enum { LENGTH = 9000, WIDTH = 7 };
+    const size_t first = ((size_t)1 << 32) - LENGTH / 2;
+    size_t *offsets = host_array(size_t, LENGTH);
+    size_t *want = host_array(size_t, LENGTH);
+    for (size_t i = 0; i < LENGTH; i++) {
+        offsets[i] = first + i * WIDTH;
+        want[i] = i % WIDTH;
+    }
+    size_t *got = blank(size_t, LENGTH);
+    const rj_iter ranks = rj_segment_ranks(rj_offsets(input(offsets, LENGTH)));
+    assert_ok(rj_copy(rj, rj_sliced(ranks, first, LENGTH), rj_array(got, LENGTH)));
+    assert_items(got, want, LENGTH);
+
+    /* Bounds of 32 bits hold no element from there on. */
+    for (size_t i = 0; i < LENGTH; i++)
+        want[i] = first + i < UINT32_MAX ? first + i : SIZE_MAX;
+    const rj_iter in_one = rj_segment_ranks(rj_offsets(input_of(uint32_t, 0, UINT32_MAX)));
+    assert_ok(rj_copy(rj, rj_sliced(in_one, first, LENGTH), rj_array(got, LENGTH)));
+    assert_items(got, want, LENGTH);
+}
+
 SLOW_TEST(the_numbers_of_truncated_segments_are_those_of_a_slice)
 {
     enum { CAPACITY = 6000, WIDTH = 3, LENGTH = CAPACITY * WIDTH };

@@ -28,12 +28,12 @@ template <bool WIDE, u32 N, u32 BATCH> DEVICE void copy_chunks(const Arguments &
 
 DEVICE void copy_tile(const Arguments &p, const PlainParameters &q)
 {
-    constexpr u32 CHUNK = smaller<u32>(ITEMS, smaller(In::CHUNK, Out::CHUNK));
+    constexpr u32 CHUNK = smaller<u32>(ITEMS, VECTORS * smaller(In::CHUNK, Out::CHUNK));
     constexpr u32 BATCH = smaller(ITEMS, 8);
     const u64 first = (u64)tile_index(q.tiling) * THREADS * ITEMS;
 
-    /* A short input may have a thread for each element. */
-    if (HAS_RUN_LENGTH && q.tiling.items == 1) {
+    /* A short input has a thread for each element. */
+    if (q.tiling.items == 1) {
         const u64 i = (u64)tile_index(q.tiling) * THREADS + thread_index();
         if (is_wanted(p, i, q.tiling.length))
             put<Out>(p, i, get<In>(p, i));

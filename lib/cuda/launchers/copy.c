@@ -6,6 +6,10 @@ enum {
     THREADS = 256,
     /* What a thread has in flight, of the widest of what it reads, holds and writes. */
     THREAD_BYTES = 32,
+    /* With a length that is read on the device, and a capacity that fits the cache, so few blocks for each
+     * multiprocessor are enough. They leave room for the next kernel to be launched. */
+    FEW_BLOCKS = 4,
+    MOST_CACHED_LENGTH = 1 << 21,
     /* In a graph, a kernel copies this much sooner than the driver, whose node cannot overlap its neighbours. */
     MOST_BYTES_IN_GRAPH = 1024,
 };
@@ -19,12 +23,12 @@ static bool is_transfer(const Step *step)
            is_dense_array(copy->out);
 }
 
-/* A power of two. */
-static size_t items_of(Iter *in)
+/* A power of two, which fills `scale` times THREAD_BYTES. */
+static size_t items_of(Iter *in, size_t scale)
 {
     const size_t bytes = larger(in->type->size, streamed_bytes(in) / 2);
     size_t items = 1;
-    while (items < 16 && 2 * items * bytes <= THREAD_BYTES)
+    while (items < 16 && 2 * items * bytes <= scale * THREAD_BYTES)
         items *= 2;
     return items;
 }
@@ -50,17 +54,40 @@ static const Step *as_copy_of_bytes(Call *call, const Step *step, size_t bytes)
     return call_copy(call, &(Step){PRIMITIVE_COPY, bytes, .copy = copy}, sizeof *step);
 }
 
+typedef struct {
+    Visitor visitor;
+    bool searches;
+} Searching;
+
+static void note_search(Visitor *visitor, Iter *it, Reach reach)
+{
+    ((Searching *)visitor)->searches |= reach.parallel && it->kind->node == NODE_SEGMENT_NUMBERS;
+}
+
+/* How many vectors lie side by side in a thread's chunk. Two make slower accesses, but halve the searches of an
+ * input that makes one for each chunk. */
+static size_t vectors_of(Iter *in)
+{
+    Searching searching = {{.iter = note_search}, false};
+    visit_iter(&searching.visitor, in, (Reach){.reads = true, .parallel = true});
+    return searching.searches ? 2 : 1;
+}
+
 static void plan_plain_copy(Call *call, const Step *step, StepPlan *plan)
 {
     static const char *const entries[] = {"copy", NULL};
-    const size_t items = items_of(step->copy.in);
-    plan->spec.variant = (Variant){"copy.cuh", {{"THREADS", THREADS}, {"ITEMS", items}}};
+    const size_t vectors = vectors_of(step->copy.in);
+    const size_t items = items_of(step->copy.in, vectors);
+    plan->spec.variant = (Variant){"copy.cuh", {{"THREADS", THREADS}, {"ITEMS", items}, {"VECTORS", vectors}}};
     plan->entries = entries;
 
-    /* A length that turns out short gets a thread for each element. */
-    const size_t tile = step->exact_length ? THREADS : THREADS * items;
-    const PlainParameters q = {{.length = step->length}};
-    add_tiled_launch(call, plan, (Launch){0, {divide_up(step->length, tile), THREADS, 0}, PARAMETERS(q)});
+    /* A length that is less than a tile, or turns out short, gets a thread for each element. */
+    const size_t own_items = step->exact_length || step->length < THREADS * items ? 1 : items;
+    size_t blocks = divide_up(step->length, THREADS * own_items);
+    if (step->exact_length && step->length <= MOST_CACHED_LENGTH)
+        blocks = smaller(blocks, FEW_BLOCKS * plan->card->multiprocessors);
+    const PlainParameters q = {{.length = step->length, .items = (unsigned)own_items}};
+    add_tiled_launch(call, plan, (Launch){0, {blocks, THREADS, 0}, PARAMETERS(q)});
 }
 
 static void plan_transfer(Call *call, const Step *step, StepPlan *plan)

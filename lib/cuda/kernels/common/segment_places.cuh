@@ -1,6 +1,6 @@
 /* How one thread finds the segments that hold some elements, for rj_segment_numbers and rj_segment_ranks. It
- * searches for the first element's, and steps from there while the elements ascend. iterators/segment_places.c has
- * the method. */
+ * searches for the first element's. If the elements are consecutive, it then merges them with the segments from
+ * there on. iterators/segment_places.c has the method. */
 #pragma once
 
 struct NoIndex {
@@ -17,19 +17,14 @@ DEVICE void narrow_window(const Arguments &p, Index, u64 slot, Number &low, Numb
     high = get<Index>(p, slot + 1);
 }
 
-template <class Number, class Bounds, class Reaches, class Index> struct SegmentCursor {
+/* A Number holds that of any segment, and a Position any of their bounds. */
+template <class Number, class Position, class Bounds, class Reaches, class Index> struct SegmentFinder {
     const Arguments &p;
     Number count;
-    u64 total_reach = 0;
+    Position total_reach = 0;
     u32 shift = 0;
 
-    /* `number` is the first segment that reaches beyond each element from `passed` to `reach - 1`. */
-    Number number = 0;
-    u64 passed = ~0ull;
-    u64 reach = 0;
-    u64 begin = 0;
-
-    DEVICE SegmentCursor(const Arguments &arguments, u64 segments, u64 slots) : p(arguments), count(segments)
+    DEVICE SegmentFinder(const Arguments &arguments, u64 segments, u64 slots) : p(arguments), count(segments)
     {
         if (count)
             total_reach = get<Reaches>(p, count - 1);
@@ -38,15 +33,15 @@ template <class Number, class Bounds, class Reaches, class Index> struct Segment
     }
 
     /* The first segment that reaches beyond an element which some segment does. */
-    DEVICE Number search(u64 element) const
+    DEVICE Number search(Position element) const
     {
         Number low = 0;
         Number high = count;
-        narrow_window(p, Index(), element >> shift, low, high);
+        narrow_window(p, Index(), (u64)element >> shift, low, high);
         ROLLED
         while (low < high) {
             const Number middle = (low + high) / 2;
-            if (get<Reaches>(p, middle) <= element)
+            if ((Position)get<Reaches>(p, middle) <= element)
                 low = middle + 1;
             else
                 high = middle;
@@ -54,41 +49,58 @@ template <class Number, class Bounds, class Reaches, class Index> struct Segment
         return low;
     }
 
-    /* Returns whether a segment holds the element. */
-    DEVICE bool move_to(u64 element)
-    {
-        if (element >= passed && element < reach)
-            return element >= begin;
-        if (element >= total_reach)
-            return false;
-
-        /* The next segment is the likeliest. */
-        if (element >= passed) {
-            number++;
-            reach = get<Reaches>(p, number);
-        }
-        if (element < passed || element >= reach) {
-            number = search(element);
-            reach = get<Reaches>(p, number);
-        }
-        passed = element;
-        begin = get<Bounds>(p, number).m0;
-        return element >= begin;
-    }
-
-    DEVICE u64 number_of(u64 element)
-    {
-        return move_to(element) ? number : count;
-    }
-
-    DEVICE u64 rank_of(u64 element)
-    {
-        return move_to(element) ? element - begin : ~0ull;
-    }
-
     /* An entry of the index. */
     DEVICE u64 slot(u64 slot_number) const
     {
         return slot_number << shift < total_reach ? search(slot_number << shift) : count;
+    }
+
+    /* Sets those of N consecutive elements that a segment holds. Some segment must reach beyond the first. */
+    template <bool RANKS, u32 N> DEVICE void merge(Position first, u64 (&x)[N]) const
+    {
+        /* So many steps may be passing over a long run of empty segments, which a search does sooner. */
+        constexpr u32 STEPS_FOR_SEARCH = 4;
+        typedef Unit<(N < 32 ? 4 : 8)> Mask;
+        static_assert(N < 64);
+        const auto offset_of = [&](Position at) -> u32 { return smaller<Position>(larger(at, first) - first, N); };
+        Number number = search(first);
+        ROLLED
+        for (u32 steps = 1; steps <= N * STEPS_FOR_SEARCH; steps++) {
+            /* Set the elements of this segment. */
+            const typename Bounds::Item bounds = get<Bounds>(p, number);
+            const Position reach = get<Reaches>(p, number);
+            const Mask held = (Mask(1) << offset_of(bounds.m1)) - (Mask(1) << offset_of(bounds.m0));
+            EACH(k, N)
+                if (held >> k & 1)
+                    x[k] = RANKS ? Position(first + k - (Position)bounds.m0) : number;
+
+            /* Go on, if a later one can hold any. */
+            if (offset_of(reach) >= offset_of(total_reach))
+                return;
+            number = steps % STEPS_FOR_SEARCH ? number + 1 : search(reach);
+        }
+    }
+
+    /* Gives each of N elements, `step` apart, its segment's number, or if RANKS its rank in that. */
+    template <bool RANKS, u32 N> DEVICE void place(u64 first, u64 step, u64 (&x)[N]) const
+    {
+        EACH(k, N)
+            x[k] = RANKS ? ~0ull : count;
+        if (N > 1 && step == 1) {
+            if (first < total_reach)
+                merge<RANKS>(first, x);
+            return;
+        }
+
+        /* Otherwise each takes a search. */
+        EACH(k, N) {
+            const u64 element = first + k * step;
+            if (element >= total_reach)
+                continue;
+            const Number number = search(element);
+            const Position begin = get<Bounds>(p, number).m0;
+            if (element >= begin)
+                x[k] = RANKS ? element - begin : number;
+        }
     }
 };
