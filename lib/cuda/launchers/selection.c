@@ -92,12 +92,12 @@ static size_t samples_of(const SelectionStep *selection)
     return selection->ranks ? smaller(most_entries(selection), MOST_SAMPLES) : THREADS;
 }
 
-/* A median's bracket keeps about 4.5 / sqrt(samples) of the list. */
+/* A median's bracket keeps about 3.5 / sqrt(samples) of the list. */
 static Shrinkage shrinkage_of(const SelectionStep *selection)
 {
     if (!selection->ranks)
         return (Shrinkage){400, 4};
-    return (Shrinkage){samples_of(selection) == MOST_SAMPLES ? 13 : 10, 3};
+    return (Shrinkage){samples_of(selection) == MOST_SAMPLES ? 18 : 14, 3};
 }
 
 /* Few threads waste less on a short segment, so long as there are segments enough to fill the card. */

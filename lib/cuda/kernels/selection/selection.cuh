@@ -22,8 +22,9 @@ typedef In::Item Item;
 
 #include "selection_block.cuh"
 
-/* A miss costs a whole round, so the margin makes one about as rare as 1 in 20,000. */
-constexpr float ROUND_DEVIATIONS = 4;
+/* A miss costs a whole round. For a top-k, the margin makes one about as rare as 1 in 20,000. A quantile's
+ * candidates grow in proportion to its margin, so there 1 in 400 is quicker on average. */
+constexpr float ROUND_DEVIATIONS = HAS_RANKS ? 3 : 4;
 
 /* A segment, or what rounds have left of it. */
 struct Problem {
