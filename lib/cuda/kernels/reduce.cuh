@@ -19,6 +19,9 @@ constexpr u32 ROW = 32 * CHUNK;
 /* How many rows a warp has in flight. */
 constexpr u32 BATCH = larger<u32>(1, smaller<u32>(ROWS, ROWS * sizeof(Vector) / (CHUNK * sizeof(Item))));
 
+/* The same at the end of a span. The shortest span takes one such batch. */
+constexpr u32 LAST_BATCH = larger<u32>(1, smaller<u32>(BATCH / 2, SPAN_UNIT / ROW));
+
 struct Combine {
     const Arguments &p;
     DEVICE Item operator()(const Item &a, const Item &b) const
@@ -27,18 +30,16 @@ struct Combine {
     }
 };
 
-/* Reduces whole rows, and returns the total in lane 0. */
-template <bool WIDE> DEVICE Item reduce_whole_rows(const Arguments &p, u64 first, u64 rows)
+/* Reduces whole batches of rows, and returns the total in lane 0. */
+template <bool WIDE> DEVICE Item reduce_batches(const Arguments &p, u64 first, u64 batches)
 {
     Item total = {};
     first += lane_index() * CHUNK;
     ROLLED
-    for (u64 row = 0; row < rows; row += BATCH) {
-        /* Load a batch of rows. Past the end the last row is read again, which needs no branch. */
-        const u32 count = smaller<u64>(rows - row, BATCH);
+    for (u64 batch = 0; batch < batches; batch++) {
         Item x[BATCH][CHUNK];
         EACH(b, BATCH)
-            In::read<WIDE>(p, first + smaller(b, count - 1) * ROW, x[b]);
+            In::read<WIDE>(p, first + b * ROW, x[b]);
 
         /* Reduce each row, first within the lanes and then across them. */
         EACH(b, BATCH) {
@@ -49,40 +50,54 @@ template <bool WIDE> DEVICE Item reduce_whole_rows(const Arguments &p, u64 first
 
         /* Lane 0 adds the rows to the total, in order. */
         EACH(b, BATCH)
-            if (lane_index() == 0 && b < count)
-                total = row || b ? Op::apply(p, total, x[b][0]) : x[b][0];
+            if (lane_index() == 0)
+                total = batch || b ? Op::apply(p, total, x[b][0]) : x[b][0];
         first += BATCH * ROW;
     }
     return total;
 }
 
-/* Reduces less than a row, and returns the total in lane 0. */
-DEVICE Item reduce_partial_row(const Arguments &p, u64 first, u32 count)
+/* Adds less than a batch to lane 0's total, which holds nothing yet if `is_first`. For a short input this is all
+ * the work, so it has its loads in flight together too. */
+DEVICE Item add_last_rows(const Arguments &p, u64 first, u32 count, Item total, bool is_first)
 {
-    /* Each lane reduces what there is of its chunk. */
-    const u32 begin = lane_index() * CHUNK;
-    const u32 end = smaller(begin + CHUNK, count);
-    Item total = {};
-    if (begin < end)
-        total = get<In>(p, first + begin);
-    for (u32 i = begin + 1; i < end; i++)
-        total = Op::apply(p, total, get<In>(p, first + i));
-    return warp_reduce(total, divide_up(count, CHUNK), Combine{p});
+    ROLLED
+    for (u32 done = 0; done < count; done += LAST_BATCH * ROW) {
+        /* Past the end a lane reads the last element again, which needs no branch. */
+        const u32 own = done + lane_index() * CHUNK;
+        Item x[LAST_BATCH][CHUNK];
+        if (is_wide<In>(p) && done + LAST_BATCH * ROW <= count)
+            EACH(b, LAST_BATCH)
+                In::read<true>(p, first + own + b * ROW, x[b]);
+        else
+            EACH(b, LAST_BATCH)
+                EACH(k, CHUNK)
+                    x[b][k] = get<In>(p, first + smaller(own + b * ROW + k, count - 1));
+
+        /* Reduce what there is of each row. */
+        EACH(b, LAST_BATCH) {
+            EACH(k, CHUNK - 1)
+                if (own + b * ROW + k + 1 < count)
+                    x[b][0] = Op::apply(p, x[b][0], x[b][k + 1]);
+            const u32 left = count - smaller(done + b * ROW, count);
+            x[b][0] = warp_reduce(x[b][0], smaller(divide_up(left, CHUNK), 32u), Combine{p});
+        }
+        EACH(b, LAST_BATCH)
+            if (lane_index() == 0 && done + b * ROW < count)
+                total = is_first && done + b == 0 ? x[b][0] : Op::apply(p, total, x[b][0]);
+    }
+    return total;
 }
 
 /* Reduces a warp's `count` elements, and returns the total in lane 0. */
 DEVICE Item reduce_span(const Arguments &p, u64 first, u64 count)
 {
-    const u64 rows = count / ROW;
-    const u64 whole = rows * ROW;
-    const Item total =
-        is_wide<In>(p) ? reduce_whole_rows<true>(p, first, rows) : reduce_whole_rows<false>(p, first, rows);
-    if (whole == count)
-        return total;
-
-    /* Only the input's last span can end with a partial row. */
-    const Item rest = reduce_partial_row(p, first + whole, count - whole);
-    return rows && lane_index() == 0 ? Op::apply(p, total, rest) : rest;
+    const u64 batches = count / (BATCH * ROW);
+    const u64 whole = batches * BATCH * ROW;
+    Item total = {};
+    if (batches)
+        total = is_wide<In>(p) ? reduce_batches<true>(p, first, batches) : reduce_batches<false>(p, first, batches);
+    return add_last_rows(p, first + whole, count - whole, total, !batches);
 }
 
 struct Shared {
@@ -102,9 +117,7 @@ DEVICE void reduce_tile(const Arguments &p, const ReduceParameters &q)
         total = reduce_span(p, first, smaller(length - first, q.span));
 
     /* The block combines the totals of those warps that had any elements. */
-    u32 warps = WARPS;
-    while (block_first + (warps - 1) * q.span >= length)
-        warps--;
+    const u32 warps = count_ones(ballot(lane_index() < WARPS && block_first + lane_index() * q.span < length));
     total = reduce_warp_totals(total, warps, shared.warps, Combine{p});
 
     /* Publish the result. Only the last block, and those that complete a node of the tree, need to look back. */

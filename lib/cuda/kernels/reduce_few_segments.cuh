@@ -16,28 +16,35 @@ struct FewShared {
 };
 static_assert(sizeof(FewShared) <= FEW_BYTES);
 
-/* Returns whether all segments lie within the input. Otherwise it reports the first that does not. */
-DEVICE bool check_few_segments(const Arguments &p, const SegmentedReduceParameters &q)
+DEVICE bool is_bad(const Arguments &p, const SegmentedReduceParameters &q, u32 segment)
 {
-    const auto is_bad = [&](u32 segment) {
-        const Segments::Item bounds = get_bounds(p, segment, q.count);
-        return (bounds.m0 > bounds.m1) | (bounds.m1 > q.length);
-    };
-    bool any = false;
-    ROLLED
-    for (u32 first = thread_index(); first < q.count; first += 8 * FEW_THREADS)
-        EACH(k, 8)
-            any |= is_bad(first + k * FEW_THREADS);
-    if (!sync_block_any(any))
-        return true;
+    const Segments::Item bounds = get_bounds(p, segment, q.count);
+    return (bounds.m0 > bounds.m1) | (bounds.m1 > q.length);
+}
 
-    if (tile_index(q.tiling) == 0 && thread_index() == 0) {
-        u32 segment = 0;
-        while (!is_bad(segment) && segment + 1 < q.count)
-            segment++;
-        report_error(p.header, DATA_ERROR_SEGMENT_RANGE, q.argument, segment, q.length);
-    }
-    return false;
+/* Whether any of this thread's share of all the segments leaves the input. */
+DEVICE bool sees_bad_segment(const Arguments &p, const SegmentedReduceParameters &q)
+{
+    /* The first few are read before the loop, so that their loads join those of the thread's own bounds. */
+    constexpr u32 FIRST = 1024 / FEW_THREADS;
+    constexpr u32 BATCH = 10;
+    bool any = false;
+    EACH(k, FIRST)
+        any |= is_bad(p, q, k * FEW_THREADS + thread_index());
+    ROLLED
+    for (u32 first = FIRST * FEW_THREADS + thread_index(); first < q.count; first += BATCH * FEW_THREADS)
+        EACH(k, BATCH)
+            any |= is_bad(p, q, first + k * FEW_THREADS);
+    return any;
+}
+
+DEVICE void report_first_bad_segment(const Arguments &p, const SegmentedReduceParameters &q)
+{
+    u32 segment = 0;
+    ROLLED
+    while (!is_bad(p, q, segment) && segment + 1 < q.count)
+        segment++;
+    report_error(p.header, DATA_ERROR_SEGMENT_RANGE, q.argument, segment, q.length);
 }
 
 /* Each group of `lanes` in the warp reduces a range, and its first lane gets the total, unless the range is empty.
@@ -93,6 +100,7 @@ DEVICE void reduce_own_segments(const Arguments &p, const SegmentedReduceParamet
     const u32 number = segment_of(thread_index());
     const Segment segment = as_segment(get_bounds(p, number, q.count));
     const Item init = get<Init>(p, 0);
+    const bool sees_bad = sees_bad_segment(p, q);
 
     /* The check's barrier also tells all warps which segments are long. */
     const bool is_real = number < q.count;
@@ -101,8 +109,11 @@ DEVICE void reduce_own_segments(const Arguments &p, const SegmentedReduceParamet
     const u32 long_ones = ballot(leads && is_long);
     if (lane_index() == 0)
         shared.long_ones[warp_index()] = long_ones;
-    if (!check_few_segments(p, q))
+    if (sync_block_any(sees_bad)) {
+        if (tile_index(q.tiling) == 0 && thread_index() == 0)
+            report_first_bad_segment(p, q);
         return;
+    }
 
     /* Each group's own, if that is short. */
     const Item total = reduce_range(p, q.length, is_real && !is_long ? segment : Segment{}, lanes);

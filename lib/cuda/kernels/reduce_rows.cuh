@@ -68,6 +68,26 @@ DEVICE void reduce_pieces(const Arguments &p, const RowsParameters &q)
     }
 }
 #else
+/* A warp's full batches of rounds need no test of the length, so their trees can overlap. Returns how many elements
+ * it has put into `total`, which only lane 0 gets. */
+DEVICE u32 reduce_full_rounds(const Arguments &p, u64 first, u32 count, Item &total)
+{
+    constexpr u32 ROUND = 32 * CHUNK_ITEMS;
+    u32 at = 0;
+    ROLLED
+    for (; at + ROUNDS * ROUND <= count; at += ROUNDS * ROUND) {
+        Item x[ROUNDS][CHUNK_ITEMS];
+        EACH(r, ROUNDS)
+            read_chunk(p, first, ~0u, at + r * ROUND + lane_index() * CHUNK_ITEMS, x[r]);
+        EACH(r, ROUNDS)
+            x[r][0] = reduce_round(p, x[r], ROUND, lane_index(), 32);
+        EACH(r, ROUNDS)
+            if (lane_index() == 0)
+                total = at + r == 0 ? x[r][0] : Op::apply(p, total, x[r][0]);
+    }
+    return at;
+}
+
 DEVICE void reduce_pieces(const Arguments &p, const RowsParameters &q)
 {
     /* Find the group's piece. Groups past the last repeat it, so that the warp stays together. */
@@ -82,8 +102,9 @@ DEVICE void reduce_pieces(const Arguments &p, const RowsParameters &q)
     /* Load several rounds at once, and then reduce them in order. */
     const u32 round = q.lanes * CHUNK_ITEMS;
     Item total = {};
+    u32 at = q.lanes == 32 ? reduce_full_rounds(p, first, count, total) : 0;
     ROLLED
-    for (u32 at = 0; at < count; at += ROUNDS * round) {
+    for (; at < count; at += ROUNDS * round) {
         Item x[ROUNDS][CHUNK_ITEMS];
         EACH(r, ROUNDS)
             if (at + r * round < count)
