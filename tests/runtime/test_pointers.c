@@ -121,3 +121,19 @@ TEST_ON(ON_GPU, long_host_arrays_are_transferred_to_and_from_the_gpu_intact)
             fail_msg("sum %u is wrong", i);
     assert_int_equal(back[n], 0);
 }
+
+/* The second array of each call outgrows the pinned buffers while the first may still be on its way through them.
+ */
+TEST_ON(ON_GPU, host_arrays_are_transferred_intact_while_the_pinned_buffers_grow)
+{
+    assert_ok(rj_release_scratch(rj));
+    for (size_t n = 140001; n < 600000; n *= 4) {
+        const uint8_t *bytes = random_array(uint8_t, n);
+        const uint32_t *words = random_array(uint32_t, n);
+        uint64_t *sums = host_array(uint64_t, n);
+        assert_ok(rj_transform(rj, rj_zip(rj_array(bytes, n), rj_array(words, n)), rj_array(sums, n), rj_bit_xor));
+        for (size_t i = 0; i < n; i++)
+            if (sums[i] != (bytes[i] ^ words[i]))
+                fail_msg("element %zu of %zu is wrong", i, n);
+    }
+}

@@ -270,7 +270,7 @@ void exchange_begin(Exchange *exchange, rj_context *context, Fault *fault)
     *exchange = (Exchange){context, .fault = fault};
 
     /* Without pinned buffers the copies are only slower. */
-    char *buffers = gpu_bounce_buffers(context->gpu);
+    char *buffers = gpu_bounce_buffers(context);
     if (!buffers) {
         exchange->pageable = host_allocate(context, BOUNCE_BYTES);
         buffers = exchange->pageable;

@@ -22,6 +22,7 @@ void gpu_free_bounce_buffers(Gpu *gpu)
     if (gpu->bounce_buffers)
         driver.free_pinned(gpu->bounce_buffers);
     gpu->bounce_buffers = NULL;
+    gpu->bounce_bytes = 0;
 }
 
 void gpu_free_exchange_buffer(Gpu *gpu)

@@ -18,8 +18,9 @@ typedef struct Gpu {
     Workspace workspace;
     size_t withheld;      /* Bytes past the pool's end that belong to its block: see gpu_withhold. */
     CUevent handover;     /* From one stream to the next. */
-    char *bounce_buffers; /* Pinned buffers for long transfers, made at the first. */
-    char *staging;        /* Host memory for the mirrors of host arrays, kept from call to call. */
+    char *bounce_buffers; /* Pinned buffers for long transfers, which grow with them. */
+    size_t bounce_bytes;
+    char *staging; /* Host memory for the mirrors of host arrays, kept from call to call. */
     size_t staging_bytes;
     char *exchange_buffer; /* Pinned, for what ranks send each other. NULL while a call has borrowed it. */
     size_t exchange_bytes;

@@ -1,6 +1,6 @@
 /* Copies between host and device. The driver moves pageable memory through one thread's memcpy, at a fraction of
- * what the bus can carry. A long copy goes instead through two pinned bounce buffers: all cores fill or empty one
- * while the other is on the bus. */
+ * what the bus can carry. All but a short copy goes instead through pinned bounce buffers: all cores fill or empty
+ * one while the other is on the bus. */
 #include "lib/cuda/runtime/transfer.h"
 
 #include <string.h>
@@ -10,9 +10,9 @@
 
 enum {
     BUFFER_BYTES = BOUNCE_BYTES / 2,
-    /* Below this, allocating the buffers and waking the threads would not pay. */
-    MIN_BOUNCED_BYTES = 8 << 20,
-    THREAD_BYTES = 256 << 10,
+    /* The driver is as quick with less. */
+    MIN_BOUNCED_BYTES = 128 << 10,
+    THREAD_BYTES = 128 << 10,
 };
 
 void copy_on_all_cores(const rj_context *context, char *to, const char *from, size_t bytes)
@@ -68,24 +68,36 @@ static void bounce_to_host(const rj_context *context, char *to, const char *from
     }
 }
 
-static CUresult ensure_buffers(Gpu *gpu)
+/* Pinning is slow, so the buffers grow only as far as copies need. One that fits the first needs no second. */
+static CUresult ensure_buffers(const rj_context *context, size_t copied_bytes)
 {
-    void *buffers = gpu->bounce_buffers;
-    const CUresult result = buffers ? 0 : driver.allocate_pinned(&buffers, 2 * (size_t)BUFFER_BYTES, 0);
+    Gpu *gpu = context->gpu;
+    const size_t bytes = (size_t)1 << levels_for(smaller(copied_bytes, BOUNCE_BYTES));
+    if (bytes <= gpu->bounce_bytes)
+        return 0;
+
+    /* A copy may still be reading the old ones. */
+    void *buffers = NULL;
+    CUresult result = gpu->bounce_buffers ? driver.synchronize(context->stream) : 0;
     if (!result)
-        gpu->bounce_buffers = buffers;
-    return result;
+        result = driver.allocate_pinned(&buffers, bytes, 0);
+    if (result)
+        return result;
+    gpu_free_bounce_buffers(gpu);
+    gpu->bounce_buffers = buffers;
+    gpu->bounce_bytes = bytes;
+    return 0;
 }
 
 /* Without the buffers a copy is only slower. */
-static bool has_buffers(Gpu *gpu)
+static bool has_buffers(const rj_context *context, size_t copied_bytes)
 {
-    return !ensure_buffers(gpu);
+    return !ensure_buffers(context, copied_bytes);
 }
 
-char *gpu_bounce_buffers(Gpu *gpu)
+char *gpu_bounce_buffers(const rj_context *context)
 {
-    return has_buffers(gpu) ? gpu->bounce_buffers : NULL;
+    return has_buffers(context, BOUNCE_BYTES) ? context->gpu->bounce_buffers : NULL;
 }
 
 static void transfer_piece(const rj_context *context, void *to, const void *from, size_t bytes, Fault *fault)
@@ -93,7 +105,7 @@ static void transfer_piece(const rj_context *context, void *to, const void *from
     const bool is_long = bytes >= MIN_BOUNCED_BYTES;
     const bool up = is_long && is_pageable(from);
     const bool down = is_long && is_pageable(to);
-    if (up == down || !has_buffers(context->gpu))
+    if (up == down || !has_buffers(context, bytes))
         queue_copy(context, to, from, bytes, fault);
     else if (up)
         bounce_to_device(context, to, bytes, produce_copy, from, fault);
@@ -112,6 +124,6 @@ void gpu_transfer(const rj_context *context, void *to, const void *from, size_t 
 void gpu_upload(const rj_context *context, char *to, size_t bytes, Producer *produce, const void *state,
                 Fault *fault)
 {
-    if (driver_check(ensure_buffers(context->gpu), "allocating pinned memory", fault))
+    if (driver_check(ensure_buffers(context, bytes), "allocating pinned memory", fault))
         bounce_to_device(context, to, bytes, produce, state, fault);
 }

@@ -7,8 +7,8 @@
 
 enum { BOUNCE_BYTES = 32 << 20 };
 
-/* The pinned memory that long copies pass through, or NULL if there is none to be had. */
-char *gpu_bounce_buffers(struct Gpu *gpu);
+/* All BOUNCE_BYTES of the pinned memory that long copies pass through, or NULL if that is not to be had. */
+char *gpu_bounce_buffers(const rj_context *context);
 
 /* Queues a copy between any two kinds of memory. It may wait for one with the host. */
 void gpu_transfer(const rj_context *context, void *to, const void *from, size_t bytes, Fault *fault);
