@@ -11,7 +11,10 @@ enum {
     /* With so many slots for each block, a look-up seldom needs a second probe. */
     SLOTS_FOR_BLOCK = 8,
     /* A thread reads this many blocks at a time, with one system call if they are neighbours. */
-    TASK_BLOCKS = 8,
+    TASK_BLOCKS = 16,
+    /* Threads that read through one of the system's page tables, which spans 2 MiB, contend for its lock. So tasks
+     * that run at the same time lie this many tasks apart. */
+    TASK_SPACING = 4,
     /* Each of the driver's allocations begins at a multiple of this. */
     ALLOCATION_ALIGNMENT = 256,
 };
@@ -67,8 +70,7 @@ static Extent neighbourhood(const MirroredPages *pages, size_t block, size_t gro
                     smaller(first + group, divide_up(mapping->extent.end, HOST_BLOCK_BYTES))};
 }
 
-/* Returns how many blocks are to be copied. Unless `fresh` is NULL, it receives their entries, with no pages yet.
- */
+/* Returns how many blocks are to be copied. Unless `fresh` is NULL, it receives their numbers, in order. */
 static size_t choose_blocks(const MirroredPages *pages, const unsigned *missed, size_t count, size_t group,
                             Word *fresh)
 {
@@ -80,11 +82,22 @@ static size_t choose_blocks(const MirroredPages *pages, const unsigned *missed, 
             if (*slot_of(pages, block))
                 continue;
             if (fresh)
-                fresh[chosen] = page_entry(block, pages->count + chosen, 0);
+                fresh[chosen] = block;
             chosen++;
         }
     }
     return chosen;
+}
+
+/* Where the k-th of `count` blocks comes among their frames, which are filled in order. Whole tasks are dealt into
+ * TASK_SPACING piles, and those that are left over stay at the end. */
+static size_t turn_of(size_t k, size_t count)
+{
+    const size_t pile = count / TASK_BLOCKS / TASK_SPACING;
+    const size_t task = k / TASK_BLOCKS;
+    if (task >= pile * TASK_SPACING)
+        return k;
+    return (task % TASK_SPACING * pile + task / TASK_SPACING) * TASK_BLOCKS + k % TASK_BLOCKS;
 }
 
 /* ---- Copying them ---- */
@@ -186,15 +199,21 @@ bool pages_fetch(MirroredPages *pages, unsigned *missed, size_t count, size_t gr
     const size_t chosen = choose_blocks(pages, missed, count, group, NULL);
 
     /* Give each an entry and a frame. */
+    Word *blocks = NEW(run->call, Word, chosen);
     Word *entries = NEW(run->call, Word, pages->count + chosen);
     const size_t used_bytes = pages->count * HOST_BLOCK_BYTES;
     const size_t fresh_bytes = chosen * HOST_BLOCK_BYTES;
-    if (!entries || !gpu_reserve_frames(run->context, used_bytes + fresh_bytes + FRAME_PADDING, used_bytes, fault))
+    if (fault->status ||
+        !gpu_reserve_frames(run->context, used_bytes + fresh_bytes + FRAME_PADDING, used_bytes, fault))
         return false;
     if (pages->count)
         memcpy(entries, pages->entries, pages->count * sizeof *entries);
     pages->entries = entries;
-    choose_blocks(pages, missed, count, group, entries + pages->count);
+    choose_blocks(pages, missed, count, group, blocks);
+    for (size_t k = 0; k < chosen; k++) {
+        const size_t frame = pages->count + turn_of(k, chosen);
+        entries[frame] = page_entry(blocks[k], frame, 0);
+    }
 
     /* Fill the frames. */
     gpu_upload(run->context, run->context->gpu->frames + used_bytes, fresh_bytes, produce_frames, pages, fault);

@@ -2,7 +2,8 @@
 #include "lib/cuda/launchers/segments.h"
 #include "lib/cuda/launchers/sort.h"
 
-enum { SORT_TILES, PARTITION_RUNS, MERGE_RUNS, FIND_SPANS };
+/* A kernel has at most one of the last two. */
+enum { SORT_TILES, PARTITION_RUNS, MERGE_RUNS, FIND_SPANS, PROBE_NEIGHBOURS = FIND_SPANS };
 enum {
     CUT_THREADS = 128,
     CUT_BLOCKS = 12,
@@ -24,6 +25,16 @@ typedef struct {
     size_t stride_bits;    /* That a step of the search for cuts settles: 2 waits less, and 1 reads less. */
 } Shape;
 
+static bool reads_host(const Formula *before, const Lifting *liftings)
+{
+    for (size_t k = 0; k < before->count; k++) {
+        const Lifted *lifted = before->terms[k]->kind == TERM_CALL ? lifted_call(liftings, before->terms[k]) : NULL;
+        if (lifted && lifted->needs.reads_host)
+            return true;
+    }
+    return false;
+}
+
 bool is_costly(const Formula *before, const Lifting *liftings)
 {
     size_t operations = 0;
@@ -35,11 +46,9 @@ bool is_costly(const Formula *before, const Lifting *liftings)
         if (term->kind != TERM_CALL)
             continue;
         const Lifted *lifted = lifted_call(liftings, term);
-        if (lifted && lifted->needs.reads_host)
-            return true;
         operations += lifted ? lifted->operations : term->function->operations;
     }
-    return operations > MOST_CHEAP_OPERATIONS;
+    return operations > MOST_CHEAP_OPERATIONS || reads_host(before, liftings);
 }
 
 /* The most items that `words` registers hold, within the bounds, as an odd number. */
@@ -126,6 +135,12 @@ static Grid warp_for_each(size_t count)
     return (Grid){divide_up(count, CUT_THREADS / 32), CUT_THREADS, 0};
 }
 
+/* What lies between segments must not be compared. */
+static bool has_probe(const Step *step, const StepPlan *plan)
+{
+    return !step->sort.segments.bounds && reads_host(step->sort.before, plan->spec.liftings);
+}
+
 /* The lengths of segments are not known here, so they get the passes that the whole input would need. */
 static void add_launches(Call *call, const Step *step, Shape shape, StepPlan *plan)
 {
@@ -138,6 +153,9 @@ static void add_launches(Call *call, const Step *step, Shape shape, StepPlan *pl
                         .segment_count = segments ? segments->length : 0,
                         .spans = scratch_offset(0),
                         .skips_gaps = step->sort.skips_gaps};
+
+    if (has_probe(step, plan) && tiles > 1)
+        add_tiled_launch(call, plan, (Launch){PROBE_NEIGHBOURS, {tiles, shape.threads, 0}, PARAMETERS(q)});
 
     /* Each tile is sorted by itself. */
     if (segments)
@@ -159,7 +177,10 @@ void plan_merge_sort(Call *call, const Step *step, StepPlan *plan)
     static const char *const entries[] = {"sort_tiles", "partition_runs", "merge_runs", NULL};
     static const char *const segmented_entries[] = {"sort_tiles", "partition_runs", "merge_runs", "find_spans",
                                                     NULL};
+    static const char *const probed_entries[] = {"sort_tiles", "partition_runs", "merge_runs", "probe_neighbours",
+                                                 NULL};
     const bool segmented = step->sort.segments.bounds;
+    const bool probes = has_probe(step, plan);
     const Shape shape = shape_of(step, plan);
     const size_t tiles = divide_up(step->length, tile_length(shape));
     plan->spec.variant = (Variant){"merge_sort.cuh",
@@ -174,8 +195,9 @@ void plan_merge_sort(Call *call, const Step *step, StepPlan *plan)
                                     {"CUT_THREADS", CUT_THREADS},
                                     {"CUT_BLOCKS", shape.stride_bits > 1 ? 1 : CUT_BLOCKS},
                                     {"WIDE_CUTS", step->length > NARROW_CUTS},
+                                    {"PROBES", probes},
                                     index_bytes(step->sort.segments, step->length)}};
-    plan->entries = segmented ? segmented_entries : entries;
+    plan->entries = segmented ? segmented_entries : probes ? probed_entries : entries;
     plan->scratch_bytes = segmented ? (tiles + 1) * sizeof(Span) : 0;
     plan->status_words = tiles * tile_words(shape);
     add_launches(call, step, shape, plan);

@@ -107,6 +107,29 @@ DEVICE MergeGroup group_of(Span span, u64 tile, u32 pass)
     return {span, first_tile, done, ways, in_spare};
 }
 
+#if PROBES
+/* ---- Probing, for a comparator that reads host memory ---- */
+
+/* Each element is compared with both its neighbours, and the results are dropped. That logs the pages that the
+ * comparator misses in a fraction of the time of sort_tiles, and if they are many, the round ends here. */
+DEVICE void probe_tile(const Arguments &p, const SortParameters &q)
+{
+    const u64 first = (u64)tile_index(q.tiling) * TILE;
+    const u64 end = smaller<u64>(first + TILE, q.tiling.length);
+    ROLLED
+    for (u64 i = first + thread_index(); i < end; i += THREADS) {
+        const u64 next = i + 1 < q.tiling.length ? i + 1 : 0;
+        if (next != i)
+            Test::apply(p, get<In>(p, i), get<In>(p, next));
+    }
+}
+
+KERNEL(THREADS, 1) probe_neighbours(UNIFORM Arguments p, UNIFORM SortParameters q)
+{
+    each_tile<divide_input, probe_tile>(p, q);
+}
+#endif
+
 /* ---- Sorting tiles ---- */
 
 /* Returns the index of the first element that a tile's block sorts, given the span at the tile's start. */
