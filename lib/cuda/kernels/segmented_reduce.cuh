@@ -132,20 +132,6 @@ DEVICE Item scan_chunks(const Arguments &p, const Round &round, Item value, bool
     return value;
 }
 
-/* A round of very short segments has too few bytes in flight to keep memory busy. Such segments mostly follow each
- * other, so this asks for what a round as long would read a little further on. */
-DEVICE void prefetch_round(const Arguments &p, const SegmentedReduceParameters &q, const Round &round,
-                           const Cursor &cursor)
-{
-    constexpr u32 AHEAD = 16 * SEGMENT_CHUNK;
-    const Index first = shuffle(round.chunk.base, 0);
-    const Index span = shuffle(round.chunk.base, 31) - first;
-    if (lane_index() || span > AHEAD || first + 3 * AHEAD > q.length || cursor.segment + 4 * 32 > q.count)
-        return;
-    In::prefetch(p, first + AHEAD, span + SEGMENT_CHUNK);
-    Segments::prefetch(p, cursor.segment + 2 * 32, 32 + CHUNK_ALIGNMENT);
-}
-
 DEVICE void reduce_own_shares(const Arguments &p, const SegmentedReduceParameters &q)
 {
     /* Find this warp's share of the chunks. To begin with, it has no partial results. */
@@ -174,9 +160,6 @@ DEVICE void reduce_own_shares(const Arguments &p, const SegmentedReduceParameter
         const Index segment = cursor.segment + round.rank;
         cursor.segment += count_ones(round.lasts);
         bounds = get_bounds(p, cursor.segment + lane_index(), q.count);
-
-        if (left > 2)
-            prefetch_round(p, q, round, cursor);
 
         /* Each lane reduces its chunk. */
         const bool real = segment < (Index)q.count;
