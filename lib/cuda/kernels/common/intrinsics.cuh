@@ -330,12 +330,15 @@ DEVICE void prefetch_bytes(const void *at, u32 bytes)
 extern "C" __device__ void cudaGraphSetConditional(u64 handle, u32 value);
 
 /* Every kernel begins with this. A kernel is launched while the one before it still runs, which hides the time that
- * a launch takes (programmatic dependent launch). This lets the next be launched too, and then waits until the one
- * before has ended and its writes are visible. That one has waited in turn, so all earlier kernels have ended. */
+ * a launch takes (programmatic dependent launch). This waits until that one has ended and its writes are visible,
+ * and then lets the next be launched. A kernel of one block is soon over, so it lets the next be launched at once.
+ * A larger grid that did so would leave the next one's blocks spread unevenly over the multiprocessors. */
 DEVICE void await_previous_kernel()
 {
 #if __CUDA_ARCH__ >= 900
-    asm volatile("griddepcontrol.launch_dependents; griddepcontrol.wait;" ::: "memory");
+    if (gridDim.x == 1)
+        asm volatile("griddepcontrol.launch_dependents;" ::: "memory");
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" ::: "memory");
 #endif
 }
 
