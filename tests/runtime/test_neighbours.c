@@ -231,19 +231,21 @@ TEST_ON(ON_GPU, a_compilation_leaves_signals_the_stack_limit_the_locale_and_roun
     run_child(compiles_under_settings_of_its_own, NULL);
 }
 
-RJ_DECLARE(typedef const int32_t *Link;);
-RJ_FUNCTION(int32_t, followed, (Link link), { return *link; });
+RJ_FUNCTION(int32_t, element_at, (size_t i, const int32_t *all), { return all[i]; });
 
 /* The stand-in would abort at the fault, so there it is only told that there was one. */
 CHILD(faults_in_a_kernel)
 {
     use_context(RJ_AUTO);
     int32_t host = 0;
-    int32_t *device = rj_new(rj, int32_t, 1);
+    int32_t *device = rj_new(rj, int32_t, 2);
     assert_ok(rj_copy(rj, rj_scalar(&host), rj_scalar(device)));
     if (running_on(ON_STANDIN))
         ((void (*)(int))driver_function("standin_break"))(700);
-    assert_refused(rj_transform(rj, rj_constant((Link)16), rj_scalar(device), rj_fn(followed)), RJ_ERROR_DEVICE,
+
+    /* Nothing checks how a function's text indexes a bound array. */
+    const rj_functor lookup = rj_bind(rj_fn(element_at), rj_scalar(device));
+    assert_refused(rj_transform(rj, rj_constant((size_t)1 << 44), rj_scalar(device + 1), lookup), RJ_ERROR_DEVICE,
                    "illegal memory access", "restart");
     for (int round = 0; round < 2; round++) {
         assert_refused(rj_copy(rj, rj_scalar(device), rj_scalar(&host)), RJ_ERROR_DEVICE, "illegal memory access");
