@@ -32,8 +32,8 @@ DEVICE void copy_tile(const Arguments &p, const PlainParameters &q)
     constexpr u32 BATCH = smaller(ITEMS, 8);
     const u64 first = (u64)tile_index(q.tiling) * THREADS * ITEMS;
 
-    /* A short input has a thread for each element. */
-    if (q.tiling.items == 1) {
+    /* A short input has a thread for each element. If every tile has, full ones still move by vectors below. */
+    if (ITEMS > 1 && q.tiling.items == 1) {
         const u64 i = (u64)tile_index(q.tiling) * THREADS + thread_index();
         if (is_wanted(p, i, q.tiling.length))
             put<Out>(p, i, get<In>(p, i));
