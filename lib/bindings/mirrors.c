@@ -136,9 +136,9 @@ bool mirrors_plan(const Run *run, char *const *counts, Memory memory, Mirrors *m
     /* The host memory that they pass through. A mirror of device memory is on the host already. */
     for (Mirror *mirror = mirrors->list; mirror; mirror = mirror->next) {
         const bool replaces_input = run->all_or_nothing && mirror->is_written && mirror->needs_content;
-        mirror->is_staged =
-            memory == IN_HOST_MEMORY && (mirror->is_staged || mirror->is_compared || replaces_input);
-        const size_t copies = (size_t)mirror->is_staged + mirror->is_compared;
+        mirror->is_staged = memory == IN_HOST_MEMORY && (mirror->is_staged || mirror->is_compared);
+        mirror->needs_backup = memory == IN_HOST_MEMORY && replaces_input && !mirror->is_staged;
+        const size_t copies = (size_t)mirror->is_staged + mirror->is_compared + mirror->needs_backup;
         mirrors->host_bytes =
             saturating_add(mirrors->host_bytes, copies * whole_blocks(extent_bytes(mirror->home)));
     }
@@ -195,15 +195,42 @@ char **mirrors_fill(const Run *run, const Mirrors *mirrors, char *host)
             mirror->after = host;
             host += whole_blocks(bytes);
         }
-        if (mirror->is_compared) {
+        if (mirror->is_compared || mirror->needs_backup) {
             mirror->before = host;
             host += whole_blocks(bytes);
-            fill_through_snapshot(run, mirror, mirrors->memory);
-        } else if (mirror->needs_content) {
-            cross_bus(run, image_of(mirror, mirror->home.begin), (const void *)mirror->home.begin, bytes);
         }
+        if (mirror->is_compared)
+            fill_through_snapshot(run, mirror, mirrors->memory);
+        else if (mirror->needs_content)
+            cross_bus(run, image_of(mirror, mirror->home.begin), (const void *)mirror->home.begin, bytes);
     }
     return mirrored_bases(run, mirrors);
+}
+
+/* ---- Backups. They cover only the outputs, which are dense. ---- */
+
+static char *backup_of(const Output *output)
+{
+    return output->mirror->before + (output->home.begin - output->mirror->home.begin);
+}
+
+void mirrors_back_up(const Run *run, Mirrors *mirrors)
+{
+    if (mirrors->has_backups || call_failed(run->call))
+        return;
+    for (const Output *output = mirrors->outputs; output; output = output->next)
+        if (output->mirror->needs_backup)
+            copy_on_all_cores(run->context, backup_of(output), (const char *)output->home.begin,
+                              extent_bytes(output->home));
+    mirrors->has_backups = true;
+}
+
+static void restore_backups(const Run *run, const Mirrors *mirrors)
+{
+    for (const Output *output = mirrors->outputs; output && mirrors->has_backups; output = output->next)
+        if (output->mirror->needs_backup)
+            copy_on_all_cores(run->context, (char *)output->home.begin, backup_of(output),
+                              extent_bytes(output->home));
 }
 
 /* ---- Sending them home ---- */
@@ -244,8 +271,10 @@ static Changes changes_of(const Mirror *mirror, const char *after)
     return (Changes){(char *)mirror->home.begin, mirror->before, after, extent_bytes(mirror->home)};
 }
 
-void mirrors_send_home(const Run *run, const Mirrors *mirrors)
+void mirrors_send_home(const Run *run, Mirrors *mirrors)
 {
+    mirrors_back_up(run, mirrors);
+
     /* Over the bus. */
     for (const Output *output = mirrors->outputs; output; output = output->next)
         cross_back(run, output->mirror, output->home);
@@ -258,8 +287,10 @@ void mirrors_send_home(const Run *run, const Mirrors *mirrors)
             write_changes_to_device(run, changes_of(mirror, image_of(mirror, mirror->home.begin)),
                                     mirrors->copy_changes);
     }
-    if (!gpu_drain(run->context, &run->call->fault) || call_failed(run->call))
+    if (!gpu_drain(run->context, &run->call->fault) || call_failed(run->call)) {
+        restore_backups(run, mirrors);
         return;
+    }
 
     /* Into the user's arrays. Nothing can fail from here on. */
     for (const Output *output = mirrors->outputs; output; output = output->next)

@@ -18,10 +18,11 @@ typedef struct Mirror {
     bool is_mapped;     /* That memory is the host's, and the device can write it. */
     bool needs_content; /* Not all that is read or sent home is written first. */
     bool is_written;
-    bool is_compared; /* It goes home by comparison with `before`. */
-    bool is_staged;   /* It comes home through `after`. */
-    char *before;     /* Host memory: the snapshot, */
-    char *after;      /* and the mirror once the job has run. */
+    bool is_compared;  /* It goes home by comparison with `before`. */
+    bool is_staged;    /* It comes home through `after`. */
+    bool needs_backup; /* It goes straight home, over an input that a failure must restore from `before`. */
+    char *before;      /* Host memory: the snapshot or the backup, */
+    char *after;       /* and the mirror once the job has run. */
     struct Mirror *next;
 } Mirror;
 
@@ -29,8 +30,9 @@ typedef struct {
     Memory memory;    /* Where the originals are. */
     Access *accesses; /* The job's to that memory, of the elements that this run uses. */
     Mirror *list;
-    struct Output *outputs;   /* Of the mirrors that are not compared. */
-    size_t host_bytes;        /* For snapshots and staging. */
+    struct Output *outputs; /* Of the mirrors that are not compared. */
+    size_t host_bytes;      /* For snapshots, backups and staging. */
+    bool has_backups;
     MaskedCopy *copy_changes; /* The caller sets this for mirrors of device memory. */
 } Mirrors;
 
@@ -39,12 +41,14 @@ bool mirrors_plan(const Run *run, char *const *counts, Memory memory, Mirrors *m
 /* What running the job on them would copy between host and device. */
 size_t mirrors_traffic(const Mirrors *mirrors);
 
-/* These two need the context's GPU to have been entered. */
+/* These need the context's GPU to have been entered. */
 /* Queues the copies that fill them, and gives the run's bases with theirs in place of the originals', or NULL with
  * a fault. `host` has room for their `host_bytes`. */
 char **mirrors_fill(const Run *run, const Mirrors *mirrors, char *host);
-/* Once the job has run, and has been waited for. Staged mirrors go home only after all of them have arrived, so a
- * device that fails on the way leaves their arrays as they were. */
-void mirrors_send_home(const Run *run, const Mirrors *mirrors);
+/* Makes the backups, unless that has been done. The time for it is while the kernels run. */
+void mirrors_back_up(const Run *run, Mirrors *mirrors);
+/* Once the job has run, and has been waited for. If the device fails on the way, the arrays of mirrors that are
+ * staged or backed up stay as they were. */
+void mirrors_send_home(const Run *run, Mirrors *mirrors);
 
 #endif

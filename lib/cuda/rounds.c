@@ -34,6 +34,7 @@ typedef struct {
     const Queue *queue;
     const CudaPlan *plan;
     const Run *run;
+    Mirrors *mirrors;
     Findings *findings;
     RoundsMemory *memory;
     char *const *bases;
@@ -91,12 +92,17 @@ static bool run_round(Rounds *rounds)
     if (queue.fault->status || !sink_clear(queue.sink, log, offsetof(MissLog, blocks), queue.fault))
         return false;
 
-    /* Run the job, and see how it went. */
+    /* Queue the job. If it has missed nothing so far, its results are likely to go home, so the backups are made
+     * during its last kernel. */
     rounds->run->report->rounds++;
     rounds->findings->error = (DataError){0};
     rounds->has_launched = false;
     rounds->misses = (Misses){0};
     queue_steps(&queue, rounds->plan, rounds->bases, rounds->scratch);
+    if (rounds->pages.count && !rounds->misses.count)
+        mirrors_back_up(rounds->run, rounds->mirrors);
+
+    /* See how it went. */
     const bool has_run = gpu_synchronize(rounds->run->context, &rounds->findings->error, queue.fault);
     rounds->run->context->gpu->busy = true;
     return has_run && read_misses(rounds);
@@ -203,8 +209,8 @@ static size_t most_blocks(const Run *run, const Findings *findings)
     return smaller(run->most_mirrored_bytes / HOST_BLOCK_BYTES - findings->copied_blocks, MOST_FRAMES);
 }
 
-bool run_in_rounds(const Queue *queue, const CudaPlan *plan, const Run *run, const Mirrors *mirrors,
-                   char *const *bases, char *scratch, Findings *findings)
+bool run_in_rounds(const Queue *queue, const CudaPlan *plan, const Run *run, Mirrors *mirrors, char *const *bases,
+                   char *scratch, Findings *findings)
 {
     Shadows shadows;
     shadows_plan(run, mirrors, &shadows);
@@ -212,6 +218,7 @@ bool run_in_rounds(const Queue *queue, const CudaPlan *plan, const Run *run, con
     Rounds rounds = {queue,
                      plan,
                      run,
+                     mirrors,
                      findings,
                      .memory = (RoundsMemory *)scratch,
                      .bases = shadows_fill(run, &shadows, bases, shadow_memory),

@@ -18,7 +18,7 @@ typedef struct {
 /* In place of queue_steps, once the mirrors of host arrays are filled. `scratch` has room for bytes_for_rounds too.
  * True if a round has run to its end, and its outputs are queued for their arrays or mirrors. Otherwise nothing has
  * been written, and there is either a fault, or a new callee for which the job must be planned again. */
-bool run_in_rounds(const Queue *queue, const CudaPlan *plan, const Run *run, const Mirrors *mirrors,
-                   char *const *bases, char *scratch, Findings *findings);
+bool run_in_rounds(const Queue *queue, const CudaPlan *plan, const Run *run, Mirrors *mirrors, char *const *bases,
+                   char *scratch, Findings *findings);
 
 #endif

@@ -193,9 +193,10 @@ static bool reads_pageable_memory(const Run *run)
 }
 
 /* `error` is one that has been taken from the GPU already, or none. */
-static void await_results(const Run *run, const Mirrors *mirrors, DataError error)
+static void await_results(const Run *run, Mirrors *mirrors, DataError error)
 {
     Fault *fault = &run->call->fault;
+    mirrors_back_up(run, mirrors);
     if (!gpu_synchronize(run->context, &error, fault))
         return;
     if (leaves_results(data_error_status(&error)) && !fault->status)
@@ -216,8 +217,9 @@ static void run_loaded(const CudaPlan *plan, const Run *run, Findings *findings)
     if (blocks || pool_bytes_of(plan) > gpu->workspace.pool.bytes)
         device_relax_capture_mode();
 
-    /* A call that blocks keeps earlier calls' data errors apart from its own. */
-    if (has_host_arrays && (run->job->counts || reads_pageable_memory(run)))
+    /* A call that blocks keeps earlier calls' data errors apart from its own. Before the host reads counts, backups
+     * or pageable memory, the user's own work on the stream must be done too. */
+    if (has_host_arrays && (run->job->counts || run->all_or_nothing || reads_pageable_memory(run)))
         gpu->busy = true;
     if (blocks && !gpu_drain(context, fault))
         return;

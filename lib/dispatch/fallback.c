@@ -80,7 +80,7 @@ static char **fetch(const Run *run, const Mirrors *mirrors, char *memory)
 }
 
 /* The CPU has a call of its own, since a short output is a fault whose results still go home. */
-static void run_and_send_home(Invocation *invocation, const Mirrors *mirrors, char **bases)
+static void run_and_send_home(Invocation *invocation, Mirrors *mirrors, char **bases)
 {
     const Run *run = &invocation->run;
     Call on_cpu;

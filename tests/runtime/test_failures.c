@@ -1,7 +1,7 @@
 /* Each call to the driver or malloc that can fail does so in turn, under a few typical algorithms. Ramjet
  * must say so, leak nothing, and work again. Each attempt is a child process, so that it meets every first-time
  * step. */
-#include "tests/harness/harness.h"
+#include "tests/harness/driver.h"
 #include "tests/harness/mallocs.h"
 #include "tests/harness/operators.h"
 #include "tests/standin/standin.h"
@@ -25,6 +25,7 @@ typedef struct {
     const uint32_t *before, *after;
     size_t length;
     rj_backend backend;
+    bool keeps_out; /* After any failure, and not just one that comes before the work. */
 } Scenario;
 
 static Scenario scenario;
@@ -54,7 +55,7 @@ static void check_report(rj_context *context, rj_status status, const char *fail
     if (status != (short_of_memory ? RJ_ERROR_MEMORY : RJ_ERROR_DEVICE))
         fail_msg("%s failed, and the call gave %s: %s", failed, rj_status_name(status), message);
     assert_words(message, scenario.algorithm, short_of_memory ? "memory" : "illegal memory access");
-    if (comes_before_the_work(failed))
+    if (scenario.keeps_out || comes_before_the_work(failed))
         assert_items(scenario.out, scenario.before, scenario.length);
 }
 
@@ -258,6 +259,32 @@ TEST_ON(ON_STANDIN, a_sort_in_place_survives_each_injected_failure)
     }
     walk((Scenario){"sort", sort, "cuMemAlloc_v2", NULL, placed(in, N), NULL, want, N, RJ_CUDA});
     walk((Scenario){"sort", sort, "hostAlloc", NULL, in, NULL, want, N, RJ_CPU});
+}
+
+static rj_status sort_pairs(rj_context *context)
+{
+    return rj_sort_by_key(context, rj_array(scenario.out, N), rj_array(scenario.out + N, N), rj_fn(goes_before));
+}
+
+/* The keys are home already when the copy of the values fails. */
+TEST_ON(ON_STANDIN, a_sort_of_host_arrays_leaves_them_as_they_were_wherever_the_device_fails)
+{
+    uint32_t *want = host_array(uint32_t, 2 * N);
+    uint32_t *arrays[] = {host_array(uint32_t, 2 * N), NULL};
+    enter_primary_context();
+    CU(cuMemHostAlloc, (uint32_t **, size_t, unsigned), &arrays[1], 2 * N * sizeof *want, 0);
+    for (size_t k = 0; k < COUNT(arrays); k++) {
+        for (uint32_t i = 0; i < N; i++) {
+            const uint32_t key = i * 7919 % N;
+            arrays[k][i] = want[key] = key;
+            arrays[k][N + i] = want[N + key] = i;
+        }
+        const uint32_t *before = fetched(arrays[k], 2 * N);
+        scenario = (Scenario){"sort_by_key", sort_pairs, "cuMemcpyAsync", NULL,    arrays[k],
+                              before,        want,       (size_t)2 * N,   RJ_CUDA, true};
+        assert_true(walk_with(ILLEGAL_ADDRESS));
+    }
+    CU(cuMemFreeHost, (void *), arrays[1]);
 }
 
 TEST_ON(ON_STANDIN, creating_a_functor_survives_each_failed_allocation)
