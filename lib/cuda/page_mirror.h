@@ -14,7 +14,7 @@ typedef struct {
     Mappings mappings;  /* They are listed when they are first needed. */
     size_t count;
     Word *entries; /* In the order of their frames. */
-    size_t slots;
+    size_t slots;  /* A power of two. */
     Word *table;
 } MirroredPages;
 
