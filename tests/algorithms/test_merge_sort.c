@@ -14,6 +14,9 @@ enum { N = SEVERAL_TILES };
 
 RJ_FUNCTION(bool, by_first_byte, (const void *a, const void *b),
             { return *(const uint8_t *)a < *(const uint8_t *)b; });
+/* It reads a bound array, which makes it costly. */
+RJ_FUNCTION(bool, by_rank_of_first_byte, (const void *a, const void *b, const int32_t *ranks),
+            { return ranks[*(const uint8_t *)a] < ranks[*(const uint8_t *)b]; });
 /* Real elements are multiples of 77, other than 0. */
 RJ_FUNCTION(bool, watchful, (uint64_t a, uint64_t b, int32_t *strayed), {
     if (a % 77 || b % 77 || !a || !b)
@@ -57,13 +60,18 @@ static rj_iter opaque(const void *first, size_t size, size_t alignment, size_t n
     return rj_array_of((rj_type){RJ_BYTES, (uint16_t)alignment, (uint32_t)size}, first, n, (ptrdiff_t)size, false);
 }
 
-static void check_size(size_t size, size_t alignment, size_t offset, size_t n)
+static void check_size_by(rj_functor before, size_t size, size_t alignment, size_t offset, size_t n)
 {
     const uint8_t *in = random_array(uint8_t, offset + n * size);
     uint8_t *items = placed(in, offset + n * size);
-    assert_ok(rj_sort(rj, opaque(items + offset, size, alignment, n), rj_fn(by_first_byte)));
+    assert_ok(rj_sort(rj, opaque(items + offset, size, alignment, n), before));
     assert_items(items, in, offset);
     assert_items(items + offset, in_order(in + offset, size, n), n * size);
+}
+
+static void check_size(size_t size, size_t alignment, size_t offset, size_t n)
+{
+    check_size_by(rj_fn(by_first_byte), size, alignment, offset, n);
 }
 
 TEST(merge_sort_takes_structs_whether_or_not_they_are_aligned_for_vectors)
@@ -101,6 +109,21 @@ SLOW_TEST(merge_sort_merges_every_count_of_tiles)
 {
     for (size_t n = 900; n < (running_on(ON_STANDIN) ? 300000 : 6000000); n += n / 3)
         check_size(4, 4, 0, n);
+}
+
+SLOW_TEST(merge_sort_by_a_costly_comparator_is_stable_at_every_size_of_element_and_of_input)
+{
+    int32_t *ranks = blank(int32_t, 256);
+    assert_ok(rj_copy(rj, rj_indices(256), rj_array(ranks, 256)));
+    const rj_functor before = rj_bind(rj_fn(by_rank_of_first_byte), rj_array(ranks, 256));
+    EACH_SIZE(n)
+        check_size_by(before, 4, 4, 0, n);
+    EACH_LENGTH(n) {
+        check_size_by(before, 3, 1, 1, n);
+        check_size_by(before, 8, 8, 0, n);
+        check_size_by(before, 16, 4, 4, n);
+        check_size_by(before, 40, 8, 0, n);
+    }
 }
 
 RJ_FUNCTION(bool, byte_before, (uint8_t a, uint8_t b), { return a < b; });

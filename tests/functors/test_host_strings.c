@@ -66,9 +66,8 @@ static Word *sorted(const Word *words, size_t n)
     return copy;
 }
 
-TEST_ON(ON_GPU, a_sort_by_strcmp_is_stable_in_host_and_in_device_memory)
+static void check_sort_of_words(size_t n)
 {
-    const size_t n = running_on(ON_CARD) ? 1000003 : 9001;
     Word *words = dense_words(n);
     Word *on_device = placed(words, n);
     const Word *want = sorted(words, n);
@@ -76,6 +75,14 @@ TEST_ON(ON_GPU, a_sort_by_strcmp_is_stable_in_host_and_in_device_memory)
     assert_items(words, want, n);
     assert_ok(rj_sort(rj, rj_array(on_device, n), rj_fn(by_string)));
     assert_items(on_device, want, n);
+}
+
+/* The second length takes a card's large tiles. */
+TEST_ON(ON_GPU, a_sort_by_strcmp_is_stable_in_host_and_in_device_memory)
+{
+    check_sort_of_words(running_on(ON_CARD) ? 1000003 : 9001);
+    if (running_on(ON_CARD))
+        check_sort_of_words(4500017);
 }
 
 TEST_ON(ON_GPU, a_sort_that_meets_a_string_with_no_end_leaves_its_array_as_it_was)

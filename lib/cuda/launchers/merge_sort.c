@@ -11,7 +11,7 @@ enum {
     NARROW_CUTS = 1 << 27,
     /* Elements for each multiprocessor. From here on the card is full even of large tiles. */
     LARGE_SORT = 32768,
-    /* A comparator is inlined several times for each of a thread's items, so one that does more gets few. */
+    /* A cheap comparator is inlined several times for each of a thread's items. One that does more is not. */
     MOST_CHEAP_OPERATIONS = 66,
     BULKY_BYTES = 32,
     /* With the spare, scratch memory then stays within 105% of the data. */
@@ -105,8 +105,14 @@ static Shape fastest_shape(const Step *step, const StepPlan *plan)
         const Shape longer = {256, items_in(35, type, 17), 2, 5, 2};
         return !costly && busiest_load(step, longer, card) < busiest_load(step, half, card) ? longer : half;
     }
-    if (is_short || costly)
+    if (is_short || (costly && segmented))
         return full;
+    if (costly) {
+        /* What the resident tiles point to should stay in the L2 cache. With two blocks, scattered objects do not.
+         */
+        const size_t blocks = reads_host(step->sort.before, plan->spec.liftings) ? 1 : 2;
+        return (Shape){512, items_in(23, type, 11), blocks, 5, 2};
+    }
     if (segmented)
         return (Shape){256, items_in(41, type, 41), 4, 5, 1};
     return (Shape){256, items_in(60, type, 47), type->size > 4 ? 3 : 4, 5, 1};
@@ -196,6 +202,7 @@ void plan_merge_sort(Call *call, const Step *step, StepPlan *plan)
                                     {"CUT_BLOCKS", shape.stride_bits > 1 ? 1 : CUT_BLOCKS},
                                     {"WIDE_CUTS", step->length > NARROW_CUTS},
                                     {"PROBES", probes},
+                                    {"HAS_COSTLY_ORDER", is_costly(step->sort.before, plan->spec.liftings)},
                                     index_bytes(step->sort.segments, step->length)}};
     plan->entries = segmented ? segmented_entries : probes ? probed_entries : entries;
     plan->scratch_bytes = segmented ? (tiles + 1) * sizeof(Span) : 0;

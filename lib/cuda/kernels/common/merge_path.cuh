@@ -10,8 +10,9 @@
 #pragma once
 
 /* Finds where the merge path crosses a diagonal: the last offset from `low` to `high` for which `reaches` holds. It
- * is taken to hold at `low`. Elements are UNIT apart, and neighbouring threads' diagonals are N elements apart. */
-template <u32 N, u32 UNIT, class Offset, class Reaches>
+ * is taken to hold at `low`. Elements are UNIT apart, and neighbouring threads' diagonals are N elements apart. If
+ * `reaches` is COSTLY, no loop around it is unrolled. */
+template <u32 N, u32 UNIT, bool COSTLY = false, class Offset, class Reaches>
 DEVICE Offset search_diagonal(Offset low, Offset high, Reaches reaches)
 {
     if (low == high)
@@ -30,7 +31,7 @@ DEVICE Offset search_diagonal(Offset low, Offset high, Reaches reaches)
         probe(step * N * UNIT);
 
     /* Finish among the last N + 1 candidates, in a fixed number of steps. */
-    UNROLL_BY((N < 64 ? 8 : 1))
+    UNROLL_BY((N < 64 && !COSTLY ? 8 : 1))
     for (u32 candidates = N + 1; candidates > 1; candidates -= candidates / 2)
         probe(candidates / 2 * UNIT);
     return low;
@@ -82,7 +83,7 @@ struct Merge {
 };
 
 /* Returns the offset in the first run that the merge has reached after `rank` bytes of output. */
-template <class T, u32 N, class Before> DEVICE u32 merge_path(Merge merge, u32 rank, Before before)
+template <class T, u32 N, bool COSTLY, class Before> DEVICE u32 merge_path(Merge merge, u32 rank, Before before)
 {
     const u32 sum = merge.begin + merge.middle + rank;
     const auto reaches = [&](u32 offset) {
@@ -90,7 +91,7 @@ template <class T, u32 N, class Before> DEVICE u32 merge_path(Merge merge, u32 r
     };
     const u32 low = larger<i32>(merge.begin, sum - merge.end);
     const u32 high = smaller(merge.begin + rank, merge.middle);
-    return search_diagonal<N, sizeof(T), u32>(low, high, reaches);
+    return search_diagonal<N, sizeof(T), COSTLY>(low, high, reaches);
 }
 
 /* Merges N items serially from `start`, which merge_path gave for `rank`, and returns the offset that it reaches in
@@ -124,6 +125,35 @@ DEVICE u32 merge_items(Merge merge, u32 rank, u32 start, Packed<T> (&items)[N], 
             x = pick(second, x, next);
             y = pick(second, next, y);
         }
+    }
+    return a;
+}
+
+/* The same for a costly comparator. Only an unrolled loop can fill registers, so the choices are made beforehand,
+ * in a rolled one. That has one copy of the comparator, and calls it only while both runs have elements. */
+template <class T, u32 N, class Before>
+DEVICE u32 choose_and_merge_items(Merge merge, u32 rank, u32 start, Packed<T> (&items)[N], Before before)
+{
+    constexpr u32 SIZE = sizeof(T);
+    static_assert(N <= 32);
+    const u32 second_start = merge.begin + merge.middle + rank - start;
+
+    /* Set a bit for each item that comes from the second run. */
+    u32 seconds = 0;
+    ROLLED
+    for (u32 k = 0, a = start, b = second_start; k < N; k++) {
+        const bool second = a == merge.middle || (b < merge.end && before(Packed<T>::at(b), Packed<T>::at(a)));
+        seconds |= (u32)second << k;
+        add_to_either<SIZE>(second, b, a);
+    }
+
+    /* Load the items. */
+    u32 a = start;
+    u32 b = second_start;
+    EACH(k, N) {
+        const bool second = seconds >> k & 1;
+        items[k] = Packed<T>::at(smaller(second ? b : a, merge.end - SIZE));
+        add_to_either<SIZE>(second, b, a);
     }
     return a;
 }

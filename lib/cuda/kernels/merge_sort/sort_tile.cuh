@@ -2,7 +2,8 @@
  * radix sort's fallback use it. The tile is read from device memory once, and written once.
  *
  * Each thread sorts its ITEMS consecutive elements in registers, by odd-even transposition. Teams of 2, 4, 8 and
- * more threads then merge adjacent runs in place, by merge path: see merge_path.cuh.
+ * more threads then merge adjacent runs in place, by merge path: see merge_path.cuh. A costly comparator is instead
+ * called as seldom as may be, and only from rolled loops, which halves the time to compile it.
  *
  * A tile may hold many segments, which are sorted separately but at the same time. In this file a segment means
  * only the part that lies within the tile. A plain sort has just one. */
@@ -19,6 +20,12 @@ constexpr u32 WARP_ITEMS = 32 * ITEMS;
 constexpr bool SEGMENTED = true;
 #else
 constexpr bool SEGMENTED = false;
+#endif
+
+#if HAS_COSTLY_ORDER
+constexpr bool COSTLY = true;
+#else
+constexpr bool COSTLY = false;
 #endif
 
 /* The offsets in the first run at which a thread's part of a merge path starts and ends. */
@@ -183,14 +190,44 @@ template <u32 N, bool MASKED, class Order> DEVICE void odd_even_sort(Item *own, 
         items[k].put(own + k);
 }
 
+/* The same by binary insertion, in shared memory. It makes half as many comparisons, but moves more. */
+template <u32 N, class Order> DEVICE void insertion_sort(Item *own, u32 joined, Order before)
+{
+    ROLLED
+    for (u32 k = 1, head = 0; k < N; k++) {
+        if (!(joined >> k & 1))
+            head = k;
+
+        /* Find the item's place in its segment, after any that equal it. */
+        const Packed<Item> item = Packed<Item>::at(own + k);
+        u32 low = head;
+        ROLLED
+        for (u32 high = k; low < high;) {
+            const u32 middle = (low + high) / 2;
+            if (before(item, Packed<Item>::at(own + middle)))
+                high = middle;
+            else
+                low = middle + 1;
+        }
+
+        /* Make room for it there. */
+        ROLLED
+        for (u32 to = k; to > low; to--)
+            Packed<Item>::at(own + to - 1).put(own + to);
+        item.put(own + low);
+    }
+}
+
 /* Sorts N of the thread's items from FIRST on. A warp without any segment boundary takes the faster, unmasked
- * form. */
+ * form of transposition. */
 template <u32 FIRST, u32 N, class Order> DEVICE void sort_own_part(u64 joined, Order before)
 {
     constexpr u32 ALL = (1ull << N) - 2;
     Item *own = tile() + thread_index() * ITEMS + FIRST;
     const u32 bits = joined >> FIRST & ALL;
-    if (ballot(bits != ALL))
+    if constexpr (COSTLY)
+        insertion_sort<N>(own, bits, before);
+    else if (ballot(bits != ALL))
         odd_even_sort<N, true>(own, bits, before);
     else
         odd_even_sort<N, false>(own, ALL, before);
@@ -246,8 +283,11 @@ template <class Order> DEVICE void merge_pair(Pair pair, bool across_warps, Orde
     /* Each thread finds its start on the merge path, and merges ITEMS into registers. */
     sync_teams(across_warps);
     if (works) {
-        const u32 start = merge_path<Item, ITEMS>(merge, rank, before);
-        *path = {start, merge_items(merge, rank, start, items, before)};
+        const u32 start = merge_path<Item, ITEMS, COSTLY>(merge, rank, before);
+        if constexpr (COSTLY)
+            *path = {start, choose_and_merge_items(merge, rank, start, items, before)};
+        else
+            *path = {start, merge_items(merge, rank, start, items, before)};
     }
 
     /* An inconsistent comparator can make the threads' parts overlap, which would lose elements. A team whose parts
