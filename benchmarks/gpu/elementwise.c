@@ -1,10 +1,16 @@
 #include "benchmarks/jobs.h"
 
 Run cub_saxpy, thrust_saxpy, thrust_gather, cub_min_element, thrust_min_element, cub_count_if, thrust_count_if;
-Run cub_minmax_element, cub_adjacent_difference;
+Run cub_minmax_element, cub_adjacent_difference, cub_move_particles;
 
 RJ_FUNCTION(float, saxpy, (float x, float y), { return 3 * x + y; });
 RJ_FUNCTION(bool, is_positive, (float x), { return x > 0; });
+RJ_DECLARE(typedef struct { float place[4], speed[4]; } Particle;);
+RJ_FUNCTION(Particle, moved, (Particle particle), {
+    for (int k = 0; k < 4; k++)
+        particle.place[k] += particle.speed[k];
+    return particle;
+});
 
 static void make_pairs(Work *work)
 {
@@ -23,6 +29,19 @@ static void make_floats(Work *work)
 {
     work->in = input_array(work, work->n * sizeof(float));
     platform_random(work->in, work->n, AS_F32, -(1 << 23), 1 << 24);
+}
+
+static void make_particles(Work *work)
+{
+    const size_t bytes = work->n * sizeof(Particle);
+    work->in = input_array(work, bytes);
+    platform_random(work->in, bytes / sizeof(float), AS_F32, 0, 1 << 20);
+    work->out = output_array(work, bytes);
+}
+
+static rj_status move_particles(Work *work)
+{
+    return rj_transform(work->rj, ITEMS(Particle, in), ITEMS(Particle, out), rj_fn(moved));
 }
 
 static rj_status transform(Work *work)
@@ -70,6 +89,8 @@ static rj_status count_if(Work *work)
 static const Row rows[] = {
     {"transform, saxpy of 2^28 floats", 1 << 28, 0, make_pairs, transform,
      {PEER("CUB", cub_saxpy, 0.95), PEER("Thrust", thrust_saxpy, 0.95), COPY(0)}, 0, HEADLINE},
+    {"transform, 2^25 structs of 32 bytes", 1 << 25, 0, make_particles, move_particles,
+     {PEER("CUB", cub_move_particles, 0.95), COPY(0)}, 0},
     {"gather, 2^26 floats from anywhere", 1 << 26, 1 << 26, make_gather, gather, {PEER("Thrust", thrust_gather, 0.95)}, 0},
     {"gather, 2^26 floats from the first 2^16", 1 << 26, 1 << 16, make_gather, gather, {PEER("Thrust", thrust_gather, 0.95)}, 0},
     {"min_element, 2^28 floats", 1 << 28, 0, make_floats, min_element,

@@ -24,6 +24,19 @@ struct IsPositive {
     }
 };
 
+struct Particle {
+    float place[4], speed[4];
+};
+
+struct Moved {
+    __device__ Particle operator()(Particle particle) const
+    {
+        for (int k = 0; k < 4; k++)
+            particle.place[k] += particle.speed[k];
+        return particle;
+    }
+};
+
 #define IN ((float *)work->in)
 #define OUT ((float *)work->out)
 
@@ -37,6 +50,12 @@ RUN(thrust_saxpy)
 {
     thrust::transform(pooled(), IN, IN + work->n, (float *)work->keys, OUT, Saxpy{});
     return finish();
+}
+
+RUN(cub_move_particles)
+{
+    return finish(
+        cub::DeviceTransform::Transform((Particle *)work->in, (Particle *)work->out, length(work), Moved{}));
 }
 
 RUN(thrust_gather)
