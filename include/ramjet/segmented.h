@@ -1,6 +1,6 @@
 /** @file
  * Segmented algorithms, which solve a batch of small problems in one call. The load is balanced by elements, so
- * segments of any mix of lengths run at about the same speed.
+ * any mix of lengths keeps the whole GPU busy.
  *
  * `segments` is any iterator of (begin, end) pairs of integers: rj_offsets(), rj_rows(), `rj_zip(begins, ends)`, or
  * one that computes them. A segment is the elements from `begin` to `end - 1`. It may be empty, and segments may
